@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.23)
+project(Slant VERSION 0.1.0 LANGUAGES NONE)
+
+option(BUILD_TESTING "Build the tests, which need GoogleTest" ON)
+option(SLANT_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/PETSc.cmake)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+# GCC cannot see that PetscCall() returns on an error, and takes the outputs for uninitialised.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
+if(SLANT_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+
+add_subdirectory(src)
+add_subdirectory(bench)
+add_subdirectory(examples/solve)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+install(CODE [[
+  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
+  message("To use Slant in a PETSc program, add these options:")
+  message("  -dll_append ${prefix}/lib/libslant.so -mat_type diaadaptive -dm_mat_type diaadaptive")]])
+if(PETSC_HAVE_CUDA)
+  install(CODE [[
+    message("On a GPU, also keep the vectors there:")
+    message("  -vec_type cuda -dm_vec_type cuda")]])
+endif()

@@ -1,0 +1,66 @@
+# Short cuts around CMake. `make help` lists them.
+
+export SLANT_CACHE ?= $(HOME)/.cache/slant
+CUDA_PETSC_VERSION := 3.26.2
+CUDA_PETSC := $(SLANT_CACHE)/petsc-cuda-$(CUDA_PETSC_VERSION)
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+
+# Without a PETSc of the user's own, a machine with a GPU and nvcc gets the CUDA one.
+ifndef PETSC_DIR
+ifeq ($(shell command -v nvcc >/dev/null && nvidia-smi -L >/dev/null 2>&1 && echo yes),yes)
+PETSC_DIR := $(CUDA_PETSC)
+endif
+endif
+export PETSC_DIR
+ifeq ($(PETSC_DIR),$(CUDA_PETSC))
+BUILD ?= build-cuda
+deps: petsc-cuda
+endif
+BUILD ?= build
+
+SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.cu' '*.h')
+
+.PHONY: build demo test bench gpu install deps petsc-cuda format lint help
+
+build: deps ## build in $(BUILD); CMAKE_FLAGS go to CMake
+	cmake -S . -B $(BUILD) -DPETSC_DIR=$(PETSC_DIR) $(CMAKE_FLAGS)
+	cmake --build $(BUILD) --parallel $(JOBS) $(if $(TARGET),--target $(TARGET))
+
+demo: TARGET = slant-bench
+demo: build ## solve a model problem with stock PETSc and with Slant
+	bench/run.sh $(BUILD) demo
+
+test: build ## run the tests; TESTS=regex picks some
+	ctest --test-dir $(BUILD) --output-on-failure $(if $(TESTS),--tests-regex '$(TESTS)')
+
+bench: build ## print the tables of docs/performance.md
+	bench/run.sh $(BUILD)
+
+gpu: test ## on a GPU: all tests, compute-sanitizer and the benchmarks
+	tests/sanitize.sh $(BUILD)
+	bench/run.sh $(BUILD)
+
+install: build ## install in PREFIX
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+deps: ## say what is missing, and get it
+	scripts/deps.sh $(SLANT_CACHE) $(PACKAGES)
+
+petsc-cuda: ## build a CUDA PETSc in the cache, once; CUDA_ARCH=80 overrides the GPU's architecture
+	PETSC_DIR=$(CUDA_PETSC) scripts/deps.sh $(SLANT_CACHE) libopenmpi-dev openmpi-bin libblas-dev liblapack-dev
+	scripts/petsc-cuda.sh $(CUDA_PETSC) $(CUDA_PETSC_VERSION) $(CUDA_ARCH)
+	@echo "PETSC_DIR=$(CUDA_PETSC)"
+
+format: ## format the sources
+	clang-format -i $(SOURCES)
+
+lint: build ## check the format, and run clang-tidy and shellcheck
+	clang-format --dry-run --Werror $(SOURCES)
+	git ls-files '*.cpp' | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) $(addprefix --extra-arg=-isystem,$(shell mpicxx --showme:incdirs))
+	shellcheck --external-sources .ci/run $(shell git ls-files '*.sh')
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s%s\n", $$1, $$2 }' makefile
+
+.DEFAULT_GOAL := build

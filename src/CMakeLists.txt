@@ -1,0 +1,55 @@
+# Plans that run on either executor: nvcc compiles them in a CUDA build, and the C++ compiler otherwise.
+set(portable_sources
+    core/executor.cpp
+    mat/packed/census.cpp
+    mat/packed/diagonals.cpp
+    mat/packed/long_rows.cpp
+    mat/packed/remainder.cpp
+    pattern/blocks.cpp
+    pattern/survey.cpp)
+
+set(device_sources
+    mat/packed/device.cu)
+
+add_library(slant SHARED
+    ${portable_sources}
+    glue/abi.cpp
+    glue/local_csr.cpp
+    glue/log.cpp
+    glue/placement.cpp
+    mat/api.cpp
+    mat/bdia.cpp
+    mat/cache.cpp
+    mat/decoration.cpp
+    mat/diaadaptive.cpp
+    mat/guard.cpp
+    mat/lifecycle.cpp
+    mat/packed/host.cpp
+    mat/packed/lists.cpp
+    mat/packed/packed_matrix.cpp
+    mat/packed/search.cpp
+    mat/products.cpp
+    mat/staging.cpp
+    mat/storage_type.cpp
+    mat/view.cpp
+    pattern/layout.cpp
+    register.cpp)
+
+if(PETSC_HAVE_CUDA)
+  target_sources(slant PRIVATE ${device_sources})
+  set_source_files_properties(${portable_sources} PROPERTIES LANGUAGE CUDA)
+  target_compile_options(slant PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda --expt-relaxed-constexpr>)
+endif()
+
+# Vectors are passed only to functions that are inlined, so how the ABI would pass them does not matter.
+target_compile_options(slant PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>)
+target_include_directories(slant PRIVATE . PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(slant PUBLIC PETSc::PETSc)
+# PetscFinalize() closes the library, but objects that it destroys later may still call into it.
+target_link_options(slant PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
+set_target_properties(slant PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
+    CUDA_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    PUBLIC_HEADER ${PROJECT_SOURCE_DIR}/include/slant.h)
+install(TARGETS slant LIBRARY DESTINATION lib PUBLIC_HEADER DESTINATION include)

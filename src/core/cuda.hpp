@@ -1,0 +1,52 @@
+// Checked CUDA calls and launches, for files that nvcc compiles.
+#pragma once
+
+#include "core/error.hpp"
+#include "core/executor.hpp"
+
+#include <cuda_runtime.h>
+
+namespace slant {
+
+inline constexpr int kWarpSize = 32;
+inline constexpr unsigned kFullWarp = 0xffffffffU;
+
+inline void check_cuda(cudaError_t status, const char *call) {
+  if (status != cudaSuccess) throw Error(Error::Cause::Device, std::string(call) + ": " + cudaGetErrorString(status));
+}
+#define SLANT_CUDA(call) ::slant::check_cuda((call), #call)
+
+inline cudaStream_t stream_of(const Executor &exec) { return static_cast<cudaStream_t>(exec.stream()); }
+
+// Runs kernel on at least `threads` threads, in whole blocks.
+template <class... Parameters, class... Arguments>
+void launch(const Executor &exec, void (*kernel)(Parameters...), Count threads, int block_size,
+            const Arguments &...arguments) {
+  if (threads == 0) return;
+  kernel<<<unsigned(ceil_div(threads, block_size)), block_size, 0, stream_of(exec)>>>(arguments...);
+  check_cuda(cudaGetLastError(), "kernel launch");
+}
+
+__device__ inline Count thread_index() { return Count(blockIdx.x) * blockDim.x + threadIdx.x; }
+
+// Loads read-only data. The compiler may issue it ahead of earlier stores, and keeps it out of later branches.
+template <class T>
+__device__ T load_early(const T *address) {
+  return __ldg(address);
+}
+template <class T>
+__device__ Complex<T> load_early(const Complex<T> *address) {
+  return {__ldg(&address->re), __ldg(&address->im)};
+}
+
+// Loads data that is read once, so that it does not push reused data out of the caches.
+template <class T>
+__device__ T load_once(const T *address) {
+  return __ldcs(address);
+}
+template <class T>
+__device__ Complex<T> load_once(const Complex<T> *address) {
+  return load_early(address); // the second half comes from the line that the first half fetched
+}
+
+} // namespace slant

@@ -1,0 +1,68 @@
+// Vector arithmetic for the host kernels, in one portable binary.
+#pragma once
+
+#include "core/types.hpp"
+
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+// Compiles a function, with all that it calls, once for AVX2 and once for the baseline; the loader picks one.
+// Neither uses fused multiply-add, so both give the same bits.
+#if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__) && !defined(__AVX2__)
+#define SLANT_VECTORISED __attribute__((flatten, target_clones("avx2", "default")))
+#else
+#define SLANT_VECTORISED __attribute__((flatten))
+#endif
+
+namespace slant {
+
+// Consecutive scalars that +, - and * treat one by one. A complex number is a vector already.
+#ifdef PETSC_USE_COMPLEX
+using Pack = Scalar;
+#else
+using Pack = Real __attribute__((vector_size(32)));
+#endif
+inline constexpr int kPackSize = sizeof(Pack) / sizeof(Scalar);
+
+inline Pack load_pack(const Scalar *from) {
+  Pack pack;
+  std::memcpy(&pack, from, sizeof(pack));
+  return pack;
+}
+
+inline void store_pack(Scalar *to, Pack pack) { std::memcpy(to, &pack, sizeof(pack)); }
+
+// {element(0), element(1), ...}
+template <class Element, int... K>
+Pack make_pack(const Element &element, std::integer_sequence<int, K...>) {
+  return Pack{element(K)...};
+}
+template <class Element>
+Pack make_pack(const Element &element) {
+  return make_pack(element, std::make_integer_sequence<int, kPackSize>{});
+}
+
+inline Pack broadcast(Scalar value) {
+  return make_pack([=](int) { return value; });
+}
+
+#ifdef PETSC_USE_COMPLEX
+inline Pack keep_where_nonzero(Pack test, Pack pack) { return is_zero(test) ? Pack(0) : pack; }
+inline Pack keep_where_set(std::uint32_t bits, int first, Pack pack) { return bits >> first & 1 ? pack : Pack(0); }
+#else
+using PackMask = decltype(Pack{} == Pack{});
+
+inline Pack conjugate(Pack pack) { return pack; }
+inline Pack keep_where_nonzero(Pack test, Pack pack) { return Pack(PackMask(pack) & (test != 0)); }
+
+// Keeps element k if bit first + k is set, and zeroes it otherwise.
+inline Pack keep_where_set(std::uint32_t bits, int first, Pack pack) {
+  using Word = std::remove_reference_t<decltype(PackMask{}[0])>;
+  PackMask bit{};
+  for (int k = 0; k < kPackSize; ++k) bit[k] = Word(1U << (first + k));
+  return Pack(PackMask(pack) & ((bit & Word(bits)) == bit));
+}
+#endif
+
+} // namespace slant

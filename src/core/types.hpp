@@ -1,0 +1,79 @@
+// Number types of the plans and kernels. They match PETSc's in memory, without needing its headers.
+#pragma once
+
+#include <petscconf.h>
+
+#include <cmath>
+#include <cstdint>
+
+#if defined(PETSC_USE_REAL___FLOAT128) || defined(PETSC_USE_REAL___FP16)
+#error "Slant needs a PETSc in single or double precision"
+#endif
+
+#ifdef __CUDACC__
+#define SLANT_HD __host__ __device__
+#else
+#define SLANT_HD
+#endif
+
+namespace slant {
+
+using Index = std::int32_t; // a row or column on one rank
+using Count = std::int64_t; // a size, or a position in a packed array
+
+#ifdef PETSC_USE_64BIT_INDICES
+using CsrIndex = std::int64_t;
+#else
+using CsrIndex = std::int32_t;
+#endif
+
+#ifdef PETSC_USE_REAL_SINGLE
+using Real = float;
+#else
+using Real = double;
+#endif
+
+// Unlike std::complex, this works in device code, and its product has no branch to stop vectorisation.
+template <class T>
+struct Complex {
+  T re, im;
+
+  Complex() = default;
+  SLANT_HD constexpr Complex(T real, T imaginary = 0) : re(real), im(imaginary) {}
+  template <class U>
+  SLANT_HD constexpr explicit Complex(Complex<U> z) : re(T(z.re)), im(T(z.im)) {}
+
+  SLANT_HD friend Complex operator-(Complex a) { return {-a.re, -a.im}; }
+  SLANT_HD friend Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+  SLANT_HD friend Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+  SLANT_HD friend Complex operator*(Complex a, T b) { return {a.re * b, a.im * b}; }
+  SLANT_HD friend Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+  SLANT_HD friend bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
+  SLANT_HD friend bool operator!=(Complex a, Complex b) { return !(a == b); }
+  SLANT_HD Complex &operator+=(Complex b) { return *this = *this + b; }
+  SLANT_HD Complex &operator-=(Complex b) { return *this = *this - b; }
+};
+
+#ifdef PETSC_USE_COMPLEX
+using Scalar = Complex<Real>;
+SLANT_HD inline Scalar conjugate(Scalar z) { return {z.re, -z.im}; }
+SLANT_HD inline Real real_part(Scalar z) { return z.re; }
+SLANT_HD inline Real imaginary_part(Scalar z) { return z.im; }
+#else
+using Scalar = Real;
+SLANT_HD inline Scalar conjugate(Scalar x) { return x; }
+SLANT_HD inline Real real_part(Scalar x) { return x; }
+SLANT_HD inline Real imaginary_part(Scalar) { return 0; }
+#endif
+
+SLANT_HD inline bool is_zero(Scalar value) { return value == Scalar(0); }
+
+// For a >= 0 and b > 0.
+SLANT_HD constexpr Count ceil_div(Count a, Count b) { return (a + b - 1) / b; }
+
+// For b > 0 and either sign of a.
+SLANT_HD constexpr Count floor_div(Count a, Count b) { return (a >= 0 ? a : a - b + 1) / b; }
+
+} // namespace slant

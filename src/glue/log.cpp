@@ -1,0 +1,15 @@
+#include "glue/log.hpp"
+
+namespace slant {
+
+Events events;
+
+PetscErrorCode RegisterEvents() {
+  PetscFunctionBegin;
+  PetscCall(MatInitializePackage());
+  PetscCall(PetscLogEventRegister("SlantPack", MAT_CLASSID, &events.pack));
+  PetscCall(PetscLogEventRegister("SlantMult", MAT_CLASSID, &events.mult));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace slant

@@ -1,0 +1,34 @@
+// Slant's rows in -log_view.
+#pragma once
+
+#include "core/executor.hpp"
+#include "glue/petsc.hpp"
+
+namespace slant {
+
+struct Events {
+  PetscLogEvent pack, mult;
+};
+extern Events events;
+
+PetscErrorCode RegisterEvents();
+
+// Runs `work`, which may throw, and books its time and flops to the executor's processor.
+template <class Work>
+PetscErrorCode RunLogged([[maybe_unused]] const Executor &exec, double flops, const Work &work) {
+  PetscFunctionBegin;
+#ifdef PETSC_HAVE_CUDA
+  if (exec.on_device()) {
+    PetscCall(PetscLogGpuTimeBegin());
+    SlantCall(work());
+    PetscCall(PetscLogGpuTimeEnd());
+    PetscCall(PetscLogGpuFlops(flops));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+#endif
+  SlantCall(work());
+  PetscCall(PetscLogFlops(flops));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace slant

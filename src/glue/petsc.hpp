@@ -1,0 +1,95 @@
+// PETSc's headers, its differences between 3.18 and 3.26, and the boundary that exceptions do not cross.
+#pragma once
+
+#include "core/error.hpp"
+#include "core/types.hpp"
+
+#include <petscksp.h>
+
+#include <memory>
+#include <new>
+#include <type_traits>
+
+#if PETSC_VERSION_LT(3, 18, 0)
+#error "Slant needs PETSc 3.18 or later"
+#endif
+#if PETSC_VERSION_LT(3, 19, 0)
+#define PETSC_SUCCESS 0
+#endif
+
+// Runs C++ statements, and turns what they throw into a PETSc error.
+#define SlantCall(...)                                                                                                 \
+  do {                                                                                                                 \
+    try {                                                                                                              \
+      __VA_ARGS__;                                                                                                     \
+    } catch (const std::exception &error_) {                                                                           \
+      SETERRQ(PETSC_COMM_SELF, ::slant::ErrorCodeOf(error_), "%s", error_.what());                                     \
+    }                                                                                                                  \
+  } while (0)
+
+namespace slant {
+
+static_assert(sizeof(Scalar) == sizeof(PetscScalar) && sizeof(CsrIndex) == sizeof(PetscInt));
+
+#if PETSC_VERSION_LT(3, 23, 0)
+using OptionItems = PetscOptionItems *;
+#else
+using OptionItems = PetscOptionItems;
+#endif
+
+inline PetscErrorCode ErrorCodeOf(const std::exception &error) {
+  if (const auto *own = dynamic_cast<const Error *>(&error)) {
+    if (own->cause() == Error::Cause::Device) return PETSC_ERR_GPU;
+    return own->cause() == Error::Cause::OutOfMemory ? PETSC_ERR_MEM : PETSC_ERR_ARG_OUTOFRANGE;
+  }
+  return dynamic_cast<const std::bad_alloc *>(&error) ? PETSC_ERR_MEM : PETSC_ERR_LIB;
+}
+
+template <class Handle>
+PetscObject AsObject(Handle handle) {
+  return reinterpret_cast<PetscObject>(handle);
+}
+
+struct VecDeleter {
+  void operator()(Vec v) const { PetscCallVoid(VecDestroy(&v)); }
+};
+using OwnedVec = std::unique_ptr<std::remove_pointer_t<Vec>, VecDeleter>;
+
+// Makes `object` the owner of `value`, under `name`.
+template <class T>
+PetscErrorCode Compose(PetscObject object, const char *name, std::unique_ptr<T> value) {
+  PetscContainer container;
+
+  PetscFunctionBegin;
+  PetscCall(PetscContainerCreate(PETSC_COMM_SELF, &container));
+  PetscCall(PetscContainerSetPointer(container, value.release()));
+#if PETSC_VERSION_LT(3, 23, 0)
+  PetscCall(PetscContainerSetUserDestroy(container, [](void *owned) -> PetscErrorCode {
+    delete static_cast<T *>(owned);
+    return PETSC_SUCCESS;
+  }));
+#else
+  PetscCall(PetscContainerSetCtxDestroy(container, [](auto address) -> PetscErrorCode {
+    delete static_cast<T *>(*static_cast<void **>(address));
+    return PETSC_SUCCESS;
+  }));
+#endif
+  PetscCall(PetscObjectCompose(object, name, AsObject(container)));
+  PetscCall(PetscContainerDestroy(&container));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Null if nothing is composed under `name`.
+template <class T>
+PetscErrorCode Query(PetscObject object, const char *name, T **value) {
+  PetscObject container;
+  void *pointer = nullptr;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQuery(object, name, &container));
+  if (container) PetscCall(PetscContainerGetPointer(reinterpret_cast<PetscContainer>(container), &pointer));
+  *value = static_cast<T *>(pointer);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace slant

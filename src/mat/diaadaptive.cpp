@@ -1,0 +1,17 @@
+// MATDIAADAPTIVE: the packed format with 1 x 1 blocks. See docs/diaadaptive.md.
+#include "mat/storage_type.hpp"
+
+#include <slant.h>
+
+namespace slant {
+namespace {
+
+constexpr StorageType kDiaAdaptive{MATDIAADAPTIVE, false, nullptr};
+
+} // namespace
+
+PetscErrorCode RegisterDiaAdaptive() {
+  return RegisterStorageType(kDiaAdaptive, [](Mat A) { return CreateMatrix(A, kDiaAdaptive); });
+}
+
+} // namespace slant

@@ -1,0 +1,70 @@
+#include "mat/packed/census.hpp"
+
+#include "mat/packed/census_ops.hpp"
+#include "pattern/blocks.hpp"
+
+#include <algorithm>
+
+namespace slant {
+namespace {
+
+constexpr Index kLargestCode = 255;
+constexpr Index kSlotsPerCode = 16;       // keeps a dictionary small beside its diagonal
+constexpr Count kSampledBlockRows = 4096; // overflows the set of a varying diagonal, even one that few rows have
+
+} // namespace
+
+Census::Census(const Executor &exec, const Layout &layout) : exec_(exec) {
+  Index buckets = 0, values = 0;
+  for (const Layout::Diagonal &diagonal : layout.diagonals) {
+    const auto capacity = Index(std::min<Count>(kLargestCode, diagonal.slots / kSlotsPerCode - 1));
+    Index bucket_count = 1;
+    while (bucket_count < 2 * capacity) bucket_count *= 2;
+    sets_.push_back({buckets, bucket_count, values, capacity});
+    buckets += bucket_count;
+    values += capacity + 1;
+  }
+  stored_sets_ = {exec, sets_};
+  keys_ = Buffer<CensusView::Key>::zeros(exec, buckets);
+  codes_ = Buffer<std::uint8_t>::zeros(exec, buckets);
+  dictionary_ = Buffer<Scalar>::zeros(exec, values);
+  counters_ = Buffer<Index>::zeros(exec, Count(sets_.size()) + 2);
+}
+
+CensusView Census::view() {
+  Index *const flags = counters_.data() + sets_.size();
+  return {stored_sets_.data(), keys_.data(), codes_.data(), dictionary_.data(), counters_.data(), flags, flags + 1};
+}
+
+void Census::sample(const ShortRows &matrix, const ListsView &lists) {
+  const CensusView census = view();
+  const Count block_rows = ceil_div(matrix.rows, lists.block), samples = std::min(block_rows, kSampledBlockRows);
+  for_each(
+      exec_, samples * lists.block, SLANT_LAMBDA(Count t) {
+        const auto on_member = [&](CsrIndex m, CsrIndex k) {
+          if (k >= 0 && !is_zero(matrix.value[k])) insert(census, lists.diagonal[m], matrix.value[k]);
+        };
+        const auto on_stray = [&](CsrIndex k) {
+          if (!is_zero(matrix.value[k])) raise_flag(census.nonzero_stray);
+        };
+        lists.walk(matrix, sampled_row(t / lists.block, samples, block_rows), int(t % lists.block), on_member,
+                   on_stray);
+      });
+}
+
+Codings Census::codings(bool *missed) {
+  const std::vector<Index> counters = counters_.to_host();
+  Codings codings{{}, counters[sets_.size()] != 0};
+  for (std::size_t d = 0; d < sets_.size(); ++d) {
+    const Index size = counters[d];
+    codings.of_diagonal.push_back(size == 0                   ? Coding::Dropped
+                                  : size == 1                 ? Coding::Constant
+                                  : size <= sets_[d].capacity ? Coding::Coded
+                                                              : Coding::Varying);
+  }
+  if (missed) *missed = counters.back() != 0;
+  exec_.zero(view().missed, sizeof(Index));
+  return codings;
+}
+
+} // namespace slant

@@ -1,0 +1,34 @@
+// The strays of a layout: in blocks with one index each where those are well filled, and otherwise as CSR.
+#pragma once
+
+#include "mat/packed/format.hpp"
+#include "mat/packed/lists.hpp"
+
+namespace slant {
+
+// Whether blocks with this fill beat one index for each entry.
+bool blocks_pay(int block, double fill);
+
+Count count_strays(const Executor &exec, const ShortRows &matrix, const ListsView &lists);
+
+class Remainder {
+public:
+  Remainder(const Executor &exec, const ShortRows &matrix, const ListsView &lists);
+
+  void fill(const ShortRows &matrix, const ListsView &lists);
+  void scatter(Operation operation, const Scalar *x, Scalar *y) const;
+
+  RemainderView view() const;
+  Count bytes() const { return block_row_.bytes() + start_.bytes() + block_column_.bytes() + values_.bytes(); }
+
+private:
+  Executor exec_;
+  Index rows_, cols_;
+  int block_ = 1;
+  Buffer<Index> block_row_;
+  Buffer<CsrIndex> start_;
+  Buffer<Index> block_column_;
+  Buffer<Scalar> values_;
+};
+
+} // namespace slant

@@ -1,0 +1,31 @@
+// The library's entry points.
+#include "glue/abi.hpp"
+#include "glue/log.hpp"
+#include "mat/storage_type.hpp"
+
+#include <slant.h>
+
+namespace {
+
+bool registered = false;
+
+} // namespace
+
+PetscErrorCode SlantRegisterAll() {
+  if (registered) return PETSC_SUCCESS;
+  PetscCall(slant::CheckRunningPetsc());
+
+  PetscFunctionBegin;
+  PetscCall(PetscRegisterFinalize([]() -> PetscErrorCode {
+    registered = false;
+    return PETSC_SUCCESS;
+  }));
+  registered = true;
+  PetscCall(slant::RegisterEvents());
+  PetscCall(slant::RegisterDiaAdaptive());
+  PetscCall(slant::RegisterBdia());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc calls this for -dll_append.
+SLANT_EXTERN PetscErrorCode PetscDLLibraryRegister_slant() { return SlantRegisterAll(); }
