@@ -1,0 +1,17 @@
+find_package(ZLIB)
+find_package(Threads)
+find_path(FAST_MATRIX_MARKET_INCLUDE_DIR fast_matrix_market/fast_matrix_market.hpp
+          PATHS $ENV{SLANT_CACHE} $ENV{HOME}/.cache/slant PATH_SUFFIXES include)
+if(NOT ZLIB_FOUND OR NOT FAST_MATRIX_MARKET_INCLUDE_DIR)
+  message(STATUS "Slant: skipping slant-solve, which needs zlib and fast_matrix_market; `make deps` gets them")
+  return()
+endif()
+
+add_library(slant_files STATIC files.cpp matrix_market.cpp)
+target_include_directories(slant_files PUBLIC .)
+target_include_directories(slant_files SYSTEM PRIVATE ${FAST_MATRIX_MARKET_INCLUDE_DIR})
+target_link_libraries(slant_files PUBLIC slant PRIVATE ZLIB::ZLIB Threads::Threads)
+
+add_executable(slant-solve solve.cpp)
+target_link_libraries(slant-solve PRIVATE slant_files)
+install(TARGETS slant-solve DESTINATION bin)

@@ -1,0 +1,162 @@
+// slant-solve: solves a linear system from a file.
+#include "files.hpp"
+
+#include <slant.h>
+
+#include <array>
+#include <cstdio>
+
+namespace {
+
+constexpr char kHelp[] = "Solves A x = b, with Slant's types unless the options name others.\n"
+                         "  -f FILE         the matrix: Matrix Market, also gzipped, or PETSc binary\n"
+                         "  -rhs FILE       b, in the same formats; all ones by default\n"
+                         "  -solution FILE  where to write x: Matrix Market if it ends in .mtx, else PETSc binary\n"
+                         "Any PETSc option applies too.\n";
+
+constexpr auto kSuccess = PetscErrorCode(0);
+
+using Path = std::array<char, PETSC_MAX_PATH_LEN>;
+
+// One line instead of a traceback. An error that only this rank knows of must end the others too.
+PetscErrorCode PrintOneLine(MPI_Comm comm, int, const char *, const char *, PetscErrorCode code, PetscErrorType type,
+                            const char *message, void *) {
+  int rank = 0, ranks = 1, all_ranks = 1;
+  if (type != PETSC_ERROR_INITIAL) return code;
+  MPI_Comm_rank(comm, &rank);
+  MPI_Comm_size(comm, &ranks);
+  MPI_Comm_size(PETSC_COMM_WORLD, &all_ranks);
+  if (rank == 0) (void)std::fprintf(stderr, "slant-solve: %s\n", message);
+  if (ranks < all_ranks) MPI_Abort(PETSC_COMM_WORLD, 1);
+  return code;
+}
+
+PetscErrorCode GetPath(const char *option, Path *path) {
+  PetscBool given;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscOptionsGetString(nullptr, nullptr, option, path->data(), path->size(), &given));
+  PetscCheck(!given || (*path)[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s needs a file name", option);
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Describe(Mat A) {
+  MatInfo info;
+  PetscInt rows;
+  MatType storage, type;
+  SlantMatFormat format;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetSize(A, &rows, nullptr));
+  PetscCall(MatGetInfo(A, MAT_GLOBAL_SUM, &info));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "rows %" PetscInt_FMT " nnz %.0f\n", rows, info.nz_used));
+  PetscCall(MatGetType(A, &type));
+  PetscCall(MatSlantGetStorageType(A, &storage));
+  if (!storage) PetscFunctionReturn(PetscPrintf(PETSC_COMM_WORLD, "storage %s\n", type));
+  const double start = MPI_Wtime();
+  PetscCall(MatSlantGetFormat(A, &format));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "storage %s, format %s, on %s\npack time %.4f s\n", storage,
+                        SlantMatFormats[format], type, MPI_Wtime() - start));
+  PetscFunctionReturn(kSuccess);
+}
+
+// Unless told otherwise, methods that can do so test the true residual.
+PetscErrorCode CreateSolver(Mat A, KSP *ksp) {
+  PetscBool side_given, norm_given, can;
+
+  PetscFunctionBeginUser;
+  PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp));
+  PetscCall(KSPSetOperators(*ksp, A, A));
+  PetscCall(KSPSetTolerances(*ksp, 1e-8, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT));
+  PetscCall(KSPSetFromOptions(*ksp));
+  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-ksp_pc_side", &side_given));
+  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-ksp_norm_type", &norm_given));
+  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(*ksp), &can, KSPGMRES, KSPLGMRES, KSPCG, KSPBCGS,
+                                      KSPRICHARDSON, ""));
+  if (can && !side_given && !norm_given) PetscCall(KSPSetNormType(*ksp, KSP_NORM_UNPRECONDITIONED));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
+  KSP ksp;
+  PC pc;
+  Vec r;
+  KSPType method;
+  PCType preconditioner;
+  KSPConvergedReason reason;
+  PetscInt iterations;
+  PetscReal residual, norm;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateSolver(A, &ksp));
+  const double start = MPI_Wtime();
+  PetscCall(KSPSetUp(ksp));
+  PetscCall(KSPSetUpOnBlocks(ksp));
+  PetscCall(VecNorm(b, NORM_2, &norm));
+  const double ready = MPI_Wtime();
+  PetscCall(KSPSolve(ksp, b, x));
+  PetscCall(VecDuplicate(b, &r));
+  PetscCall(MatResidual(A, b, x, r));
+  PetscCall(VecNorm(r, NORM_2, &residual));
+  const double solved = MPI_Wtime();
+
+  PetscCall(KSPGetType(ksp, &method));
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PCGetType(pc, &preconditioner));
+  PetscCall(KSPGetIterationNumber(ksp, &iterations));
+  PetscCall(KSPGetConvergedReason(ksp, &reason));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD,
+                        "solver %s with %s\nsetup time %.4f s\nsolve time %.4f s\niterations %" PetscInt_FMT
+                        "\ntrue residual %.3e\n",
+                        method, preconditioner, ready - start, solved - ready, iterations,
+                        double(norm > 0 ? residual / norm : residual)));
+  PetscCall(VecDestroy(&r));
+  PetscCall(KSPDestroy(&ksp));
+  PetscCheck(reason > 0 && !PetscIsInfOrNanReal(residual), PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
+             "%s: the solve did not converge (%s)", name,
+             reason > 0 ? "the residual is not finite" : KSPConvergedReasons[reason]);
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Run() {
+  Path matrix{}, rhs{}, solution{};
+  PetscBool wants_help;
+  Mat A;
+  Vec x, b;
+
+  PetscFunctionBeginUser;
+  PetscCall(SlantRegisterAll());
+  PetscCall(GetPath("-f", &matrix));
+  PetscCall(GetPath("-rhs", &rhs));
+  PetscCall(GetPath("-solution", &solution));
+  PetscCall(PetscOptionsHasHelp(nullptr, &wants_help));
+  if (wants_help && !matrix[0]) PetscFunctionReturn(kSuccess);
+  PetscCheck(matrix[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "name a matrix with -f FILE; -help lists the options");
+
+  const double start = MPI_Wtime();
+  PetscCall(MatCreate(PETSC_COMM_WORLD, &A));
+  PetscCall(LoadMatrix(matrix.data(), A));
+  PetscCall(MatCreateVecs(A, &x, &b));
+  PetscCall(rhs[0] ? LoadVector(rhs.data(), b) : VecSet(b, 1));
+  const double loaded = MPI_Wtime();
+  PetscCall(Describe(A));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "load time %.4f s\n", loaded - start));
+  PetscCall(Solve(matrix.data(), A, b, x));
+  if (solution[0]) PetscCall(SaveVector(solution.data(), x));
+  PetscCall(VecDestroy(&x));
+  PetscCall(VecDestroy(&b));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(kSuccess);
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  PetscCall(PetscInitialize(&argc, &argv, nullptr, kHelp));
+  PetscCall(PetscPushErrorHandler(PrintOneLine, nullptr));
+  const bool failed = Run() != kSuccess;
+  if (failed) PetscCall(PetscOptionsSetValue(nullptr, "-options_left", "0"));
+  PetscCall(PetscPopErrorHandler());
+  PetscCall(PetscFinalize());
+  return failed ? 1 : 0;
+}
