@@ -1,0 +1,78 @@
+find_package(GTest REQUIRED)
+
+set(SLANT_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Folder with matrices/*.mtx.gz; tests that need it skip without it")
+set(MPIEXEC "${petsc_mpiexec}" CACHE STRING "Starts MPI programs")
+if(NOT MPIEXEC)
+  set(MPIEXEC mpiexec)
+endif()
+list(JOIN MPIEXEC " " mpiexec_words)
+
+add_executable(slant-tests
+    bdia_test.cpp
+    main.cpp
+    mat_changes_test.cpp
+    mat_layouts_test.cpp
+    mat_petsc_test.cpp
+    mat_products_test.cpp
+    support.cpp)
+target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
+target_compile_options(slant-tests PRIVATE -O1) # builds in half the time
+if(TARGET slant_files)
+  target_sources(slant-tests PRIVATE collection_test.cpp)
+  target_link_libraries(slant-tests PRIVATE slant_files)
+endif()
+
+# PETSc's tutorials, unmodified, where its installation has them.
+find_path(PETSC_TUTORIALS ksp/ksp/tutorials/ex45.c NO_DEFAULT_PATH PATHS ${PETSC_DIR} ${petsc_prefix} PATH_SUFFIXES share/petsc/examples/src src)
+if(PETSC_TUTORIALS)
+  foreach(tutorial ksp/ksp/tutorials/ex2 ksp/ksp/tutorials/ex45 snes/tutorials/ex19 ts/tutorials/advection-diffusion-reaction/ex5)
+    cmake_path(GET tutorial FILENAME name)
+    set(sources ${PETSC_TUTORIALS}/${tutorial}.c)
+    if(name STREQUAL ex5)
+      list(APPEND sources ${PETSC_TUTORIALS}/ts/tutorials/advection-diffusion-reaction/reaction_diffusion.c)
+    endif()
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE PETSc::PETSc m)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tutorials EXPORT_COMPILE_COMMANDS OFF)
+  endforeach()
+endif()
+
+# Adds a test for the host and, in a CUDA build, one for the GPU, which skips without one.
+function(slant_test name)
+  set(places host)
+  if(PETSC_HAVE_CUDA)
+    list(APPEND places gpu)
+  endif()
+  set(options_host "-device_enable none")
+  set(options_gpu "-needs_gpu")
+  foreach(place ${places})
+    add_test(NAME ${place}.${name} COMMAND ${ARGN})
+    set(environment
+        "PETSC_OPTIONS=-use_gpu_aware_mpi 0 -options_left 0 ${options_${place}}"
+        "SLANT_PLACE=${place}" "SLANT_BUILD=${PROJECT_BINARY_DIR}" "SLANT_DATA=${SLANT_DATA}" "MPIEXEC=${mpiexec_words}"
+        OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+        OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMP_NUM_THREADS=1)
+    set_tests_properties(${place}.${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${place})
+  endforeach()
+endfunction()
+
+foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Collection)
+  set(filter ${suite}.*)
+  if(suite STREQUAL MatLayouts)
+    slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)
+    continue()
+  endif()
+  foreach(ranks 1 2 3)
+    slant_test(${suite}.${ranks} ${MPIEXEC} -n ${ranks} $<TARGET_FILE:slant-tests> --gtest_brief=1 --gtest_filter=${filter})
+  endforeach()
+endforeach()
+
+foreach(script loading solve)
+  slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
+endforeach()
+foreach(ranks 1 4)
+  foreach(type diaadaptive bdia)
+    slant_test(tutorials.${type}.${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/tutorials.sh ${ranks} ${type})
+  endforeach()
+endforeach()

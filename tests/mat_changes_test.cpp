@@ -1,0 +1,167 @@
+// No product may use stale values.
+#include "patterns.hpp"
+
+#ifdef PETSC_HAVE_CUDA
+#include <cuda_runtime.h>
+#endif
+
+namespace slant::test {
+namespace {
+
+using MatChanges = EachType;
+FOR_EACH_TYPE(MatChanges);
+
+constexpr char kConstant[] = "laplace3d:12", kVarying[] = "convdiff3d:12";
+
+void SetEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value) {
+  OK(MatSetOption(A, MAT_NEW_NONZERO_LOCATIONS, PETSC_TRUE));
+  OK(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  OK(MatSetValue(A, i, j, value, INSERT_VALUES));
+  Assemble(A);
+}
+
+// A matrix of A's type.
+Matrix Companion(Mat A, const Problem &problem) {
+  return Assembled(problem, StorageOf(A).empty() ? MATAIJ : StorageOf(A).c_str());
+}
+
+const std::vector<std::pair<const char *, void (*)(Mat)>> kChanges = {
+    {"set a value", [](Mat A) { SetEntry(A, 700, 701, 2.5); }},
+    {"add a nonzero", [](Mat A) { SetEntry(A, 3, 300, -4); }},
+    {"scale", [](Mat A) { OK(MatScale(A, -1.5)); }},
+    {"shift", [](Mat A) { OK(MatShift(A, 0.25)); }},
+    {"zero", [](Mat A) { OK(MatZeroEntries(A)); }},
+    {"zero rows",
+     [](Mat A) {
+       const PetscInt rows[] = {0, 500, 1727};
+       OK(MatZeroRows(A, 3, rows, 2, nullptr, nullptr));
+     }},
+    {"zero rows and columns",
+     [](Mat A) {
+       const PetscInt rows[] = {5, 900};
+       OK(MatZeroRowsColumns(A, 2, rows, 1, nullptr, nullptr));
+     }},
+    {"scale by host vectors",
+     [](Mat A) {
+       OK(MatDiagonalScale(A, RandomVector(A, Side::Rows, 4, VECSTANDARD),
+                           RandomVector(A, Side::Columns, 5, VECSTANDARD)));
+     }},
+    {"set the diagonal", [](Mat A) { OK(MatDiagonalSet(A, RandomVector(A, Side::Rows, 6, nullptr), ADD_VALUES)); }},
+    {"add the same pattern",
+     [](Mat A) {
+       Matrix same;
+       OK(MatDuplicate(A, MAT_COPY_VALUES, same.out()));
+       OK(MatAXPY(A, 0.5, same, SAME_NONZERO_PATTERN));
+     }},
+    {"add another pattern",
+     [](Mat A) {
+       OK(MatAXPY(A, 2, Companion(A, Banded(1728, 1728, {-7, 0, 3})), DIFFERENT_NONZERO_PATTERN));
+     }},
+    {"copy",
+     [](Mat A) {
+       Matrix other;
+       OK(MatDuplicate(A, MAT_DO_NOT_COPY_VALUES, other.out()));
+       OK(MatShift(other, 3));
+       OK(MatCopy(other, A, SAME_NONZERO_PATTERN));
+     }},
+    {"transpose", [](Mat A) { OK(MatTranspose(A, MAT_INPLACE_MATRIX, &A)); }},
+    {"retrieve values",
+     [](Mat A) {
+       Mat block;
+       const PetscScalar *values;
+       OK(MatGetDiagonalBlock(A, &block)); // stock PETSc stores the host's values, however old
+       OK(MatSeqAIJGetArrayRead(block, &values));
+       OK(MatSeqAIJRestoreArrayRead(block, &values));
+       OK(MatSetOption(block, MAT_NEW_NONZERO_LOCATIONS, PETSC_FALSE));
+       OK(MatStoreValues(block));
+       OK(MatScale(block, 7));
+       OK(MatMult(A, RandomVector(A, Side::Columns, 1, nullptr), RandomVector(A, Side::Rows, 1, nullptr)));
+       OK(MatRetrieveValues(block));
+       OK(MatSetOption(block, MAT_NEW_NONZERO_LOCATIONS, PETSC_TRUE));
+     }},
+};
+
+TEST_P(MatChanges, EachOneShowsInTheNextProduct) {
+  for (const char *spec : {kConstant, kVarying})
+    for (const auto &[name, change] : kChanges) {
+      SCOPED_TRACE(std::string(spec) + ": " + name);
+      const Matrix A = Assembled(spec, GetParam()), stock = Assembled(spec, MATAIJ);
+      ExpectSameProducts(A, stock);
+      change(A);
+      change(stock);
+      const int before = EventCount("SlantMult");
+      ExpectSameProducts(A, stock);
+      EXPECT_GT(EventCount("SlantMult"), before);
+      EXPECT_EQ(StorageOf(A), GetParam());
+    }
+}
+
+TEST_P(MatChanges, RandomSequencesShowToo) {
+  for (int seed = 0; seed < 6; ++seed) {
+    const Matrix A = Assembled(kConstant, GetParam()), stock = Assembled(kConstant, MATAIJ);
+    std::string history;
+    for (int step = 0; step < 10; ++step) {
+      const auto &[name, change] = kChanges[std::size_t(Noise(seed, step) * double(kChanges.size()))];
+      SCOPED_TRACE(history += std::string(name) + "; ");
+      change(A);
+      change(stock);
+      ExpectSameProducts(A, stock);
+    }
+  }
+}
+
+TEST_P(MatChanges, NothingIsRepackedWithoutOne) {
+  const Matrix A = Assembled(kVarying, GetParam()), stock = Assembled(kVarying, MATAIJ);
+  const int before = EventCount("SlantPack");
+  ExpectSameProducts(A, stock);
+  ExpectSameProducts(A, stock);
+  EXPECT_EQ(EventCount("SlantPack"), before + 1);
+}
+
+// Runs use(pointer) on a copy of the values in the memory where the matrix is.
+template <class T, class Use>
+void WithArray(std::vector<T> values, const Use &use) {
+#ifdef PETSC_HAVE_CUDA
+  if (OnGpu()) {
+    T *device;
+    OK(cudaMalloc(&device, values.size() * sizeof(T)));
+    OK(cudaMemcpy(device, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
+    use(device);
+    return OK(cudaFree(device));
+  }
+#endif
+  use(values.data());
+}
+
+TEST_P(MatChanges, CooAssemblyShows) {
+  const Matrix stock = Assembled(kVarying, MATAIJ), A = EmptyLike(stock, GetParam());
+  std::vector<PetscInt> rows, columns;
+  std::vector<PetscScalar> values;
+  PetscInt begin, end, count;
+  OK(MatGetOwnershipRange(stock, &begin, &end));
+  for (PetscInt i = begin; i < end; ++i) {
+    const PetscInt *row_columns;
+    const PetscScalar *row_values;
+    OK(MatGetRow(stock, i, &count, &row_columns, &row_values));
+    rows.insert(rows.end(), count, i);
+    columns.insert(columns.end(), row_columns, row_columns + count);
+    values.insert(values.end(), row_values, row_values + count);
+    OK(MatRestoreRow(stock, i, &count, &row_columns, &row_values));
+  }
+  for (int pattern = 0; pattern < 2; ++pattern) {
+    WithArray(rows, [&](PetscInt *i) {
+      WithArray(columns, [&](PetscInt *j) { OK(MatSetPreallocationCOO(A, PetscCount(rows.size()), i, j)); });
+    });
+    WithArray(values, [&](PetscScalar *v) { OK(MatSetValuesCOO(A, v, INSERT_VALUES)); });
+    ExpectSameProducts(A, stock);
+  }
+  WithArray(values, [&](PetscScalar *v) { OK(MatSetValuesCOO(A, v, ADD_VALUES)); });
+  OK(MatScale(stock, 2));
+  const int downloads = OnGpu() ? EventCount("MatCUSPARSCopyFr") : 0;
+  ExpectSameProducts(A, stock);
+  EXPECT_NE(FormatOf(A), SLANT_MAT_FORMAT_CSR);
+  EXPECT_EQ(OnGpu() ? EventCount("MatCUSPARSCopyFr") : 0, downloads);
+}
+
+} // namespace
+} // namespace slant::test
