@@ -38,7 +38,7 @@ endif()
 install(CODE [[
   get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
   message("To use Slant in a PETSc program, add these options:")
-  message("  -dll_append ${prefix}/lib/libslant.so -mat_type diaadaptive -dm_mat_type diaadaptive")]])
+  message("  -dll_append ${prefix}/lib/libslant.so -mat_type diaadaptive -dm_mat_type diaadaptive -ksp_type tgmres")]])
 if(PETSC_HAVE_CUDA)
   install(CODE [[
     message("On a GPU, also keep the vectors there:")

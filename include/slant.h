@@ -55,4 +55,18 @@ SLANT_EXTERN PetscErrorCode MatSlantGetFormat(Mat A, SlantMatFormat *format);
 SLANT_EXTERN PetscErrorCode MatSlantGetPackedBytes(Mat A, PetscInt64 *bytes);
 SLANT_EXTERN PetscErrorCode MatBDIAGetBlockSize(Mat A, PetscInt *bs);
 
+/* Restarted GMRES with a contiguous basis. KSPGMRESSetRestart() and KSPGMRESGetRestart() apply to it. */
+#define KSPTGMRES "tgmres"
+
+/* How the basis is stored. Arithmetic is always in PETSc's precision. */
+typedef enum { KSP_TGMRES_BASIS_DOUBLE, KSP_TGMRES_BASIS_SINGLE } KSPTGMRESBasisType;
+SLANT_EXTERN const char *const KSPTGMRESBasisTypes[];
+
+/* Logically collective. These do nothing to a solver of another type. */
+SLANT_EXTERN PetscErrorCode KSPTGMRESSetBasisType(KSP ksp, KSPTGMRESBasisType type);
+/* Allows a preconditioner that varies between applications. It implies right preconditioning. */
+SLANT_EXTERN PetscErrorCode KSPTGMRESSetFlexible(KSP ksp, PetscBool flexible);
+/* Whether to recompute the residual before reporting convergence. Turn it off for an inexact shell operator. */
+SLANT_EXTERN PetscErrorCode KSPTGMRESSetVerify(KSP ksp, PetscBool verify);
+
 #endif

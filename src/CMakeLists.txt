@@ -9,6 +9,7 @@ set(portable_sources
     pattern/survey.cpp)
 
 set(device_sources
+    ksp/tgmres/device.cu
     mat/packed/device.cu)
 
 add_library(slant SHARED
@@ -17,6 +18,12 @@ add_library(slant SHARED
     glue/local_csr.cpp
     glue/log.cpp
     glue/placement.cpp
+    ksp/tgmres/arnoldi.cpp
+    ksp/tgmres/basis.cpp
+    ksp/tgmres/hessenberg.cpp
+    ksp/tgmres/host.cpp
+    ksp/tgmres/solver.cpp
+    ksp/tgmres/tgmres.cpp
     mat/api.cpp
     mat/bdia.cpp
     mat/cache.cpp

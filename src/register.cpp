@@ -1,6 +1,7 @@
 // The library's entry points.
 #include "glue/abi.hpp"
 #include "glue/log.hpp"
+#include "ksp/tgmres/tgmres.hpp"
 #include "mat/storage_type.hpp"
 
 #include <slant.h>
@@ -24,6 +25,7 @@ PetscErrorCode SlantRegisterAll() {
   PetscCall(slant::RegisterEvents());
   PetscCall(slant::RegisterDiaAdaptive());
   PetscCall(slant::RegisterBdia());
+  PetscCall(slant::RegisterTgmres());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -14,7 +14,8 @@ add_executable(slant-tests
     mat_layouts_test.cpp
     mat_petsc_test.cpp
     mat_products_test.cpp
-    support.cpp)
+    support.cpp
+    tgmres_test.cpp)
 target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
 target_compile_options(slant-tests PRIVATE -O1) # builds in half the time
 if(TARGET slant_files)
@@ -57,7 +58,7 @@ function(slant_test name)
   endforeach()
 endfunction()
 
-foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Collection)
+foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Collection)
   set(filter ${suite}.*)
   if(suite STREQUAL MatLayouts)
     slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)

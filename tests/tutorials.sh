@@ -16,7 +16,7 @@ same_answer() {
   succeeds "${run[@]}" "$2" :stock.txt
   for vectors in "${vector_options[@]}"; do
     # shellcheck disable=SC2086
-    succeeds "${run[@]}" "$2" :slant.txt -dll_append "$library" -mat_type "$type" -dm_mat_type "$type" $vectors -log_view
+    succeeds "${run[@]}" "$2" :slant.txt -dll_append "$library" -mat_type "$type" -dm_mat_type "$type" -ksp_type tgmres $vectors -log_view
     prints '^SlantMult +[1-9]'
     paste <(values stock.txt) <(values slant.txt) | awk '
       function abs(x) { return x < 0 ? -x : x }
@@ -30,3 +30,8 @@ same_answer ex2 -ksp_view_solution -m 60 -n 60 -random_exact_sol -ksp_rtol 1e-10
 same_answer ex45 -ksp_view_solution -da_refine 2 -pc_type mg -ksp_rtol 1e-10
 same_answer ex19 -snes_view_solution -da_refine 4 -snes_fd_color -snes_rtol 1e-10 -pc_type asm
 same_answer ex5 -ts_view_solution -ts_max_steps 4 -snes_rtol 1e-10
+
+# A finite-difference operator cannot confirm a residual this small, and must not be asked to.
+succeeds on "$ranks" "$SLANT_BUILD/tutorials/ex19" -da_refine 3 -snes_mf_operator -ksp_rtol 1e-10 -snes_converged_reason \
+  -dll_append "$library" -dm_mat_type "$type" -ksp_type tgmres
+prints 'Nonlinear solve converged'

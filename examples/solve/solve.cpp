@@ -66,13 +66,14 @@ PetscErrorCode CreateSolver(Mat A, KSP *ksp) {
 
   PetscFunctionBeginUser;
   PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp));
+  PetscCall(KSPSetType(*ksp, KSPTGMRES));
   PetscCall(KSPSetOperators(*ksp, A, A));
   PetscCall(KSPSetTolerances(*ksp, 1e-8, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT));
   PetscCall(KSPSetFromOptions(*ksp));
   PetscCall(PetscOptionsHasName(nullptr, nullptr, "-ksp_pc_side", &side_given));
   PetscCall(PetscOptionsHasName(nullptr, nullptr, "-ksp_norm_type", &norm_given));
-  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(*ksp), &can, KSPGMRES, KSPLGMRES, KSPCG, KSPBCGS,
-                                      KSPRICHARDSON, ""));
+  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(*ksp), &can, KSPTGMRES, KSPGMRES, KSPLGMRES, KSPCG,
+                                      KSPBCGS, KSPRICHARDSON, ""));
   if (can && !side_given && !norm_given) PetscCall(KSPSetNormType(*ksp, KSP_NORM_UNPRECONDITIONED));
   PetscFunctionReturn(kSuccess);
 }

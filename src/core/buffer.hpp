@@ -54,6 +54,19 @@ private:
   std::unique_ptr<T, Release> data_;
 };
 
+struct ReleasePinned {
+  Executor exec = Executor::host();
+
+  void operator()(void *memory) const { exec.release_pinned(memory); }
+};
+template <class T>
+using PinnedArray = std::unique_ptr<T, ReleasePinned>;
+
+template <class T>
+PinnedArray<T> allocate_pinned(const Executor &exec, Count size) {
+  return {static_cast<T *>(exec.allocate_pinned(size * sizeof(T))), {exec}};
+}
+
 // Reads one value of the executor's memory. Waits for queued work.
 template <class T>
 T fetch(const Executor &exec, const T *address) {

@@ -66,6 +66,24 @@ void Executor::release(void *memory) const noexcept {
   ::operator delete(memory, kCacheLine);
 }
 
+void *Executor::allocate_pinned(std::size_t bytes) const {
+#ifdef __CUDACC__
+  if (on_device_) {
+    void *memory = nullptr;
+    SLANT_CUDA(cudaMallocHost(&memory, bytes));
+    return memory;
+  }
+#endif
+  return allocate(bytes);
+}
+
+void Executor::release_pinned(void *memory) const noexcept {
+#ifdef __CUDACC__
+  if (on_device_) return (void)cudaFreeHost(memory); // as in release()
+#endif
+  release(memory);
+}
+
 void Executor::zero(void *memory, std::size_t bytes) const {
   if (bytes == 0) return;
 #ifdef __CUDACC__

@@ -26,6 +26,9 @@ public:
   // Uninitialised memory, aligned for any vector load. The error on failure states the size.
   void *allocate(std::size_t bytes) const;
   void release(void *memory) const noexcept;
+  // Host memory that this executor's kernels can write.
+  void *allocate_pinned(std::size_t bytes) const;
+  void release_pinned(void *memory) const noexcept;
   void zero(void *memory, std::size_t bytes) const;
 
   // Either side may be host memory. The copy is queued like any other work.

@@ -7,7 +7,7 @@
 namespace slant {
 
 struct Events {
-  PetscLogEvent pack, mult;
+  PetscLogEvent pack, mult, project, combine;
 };
 extern Events events;
 
