@@ -57,12 +57,12 @@ TEST_P(Tgmres, FollowsTheResidualsOfGmres) {
 }
 
 TEST_P(Tgmres, CrossesEveryGroupOfColumnsOnManyRows) {
-  const Matrix large = Assembled(Banded(OnGpu() ? 300001 : 20001, OnGpu() ? 300001 : 20001, {-1, 0, 1},
-                                        [](PetscInt i, PetscInt j) { return i == j ? 2.001 : -1; }),
-                                 MATDIAADAPTIVE);
+  const PetscInt n = OnGpu() ? 140001 : 20001;
+  const Problem chain = Banded(n, n, {-1, 0, 1}, [](PetscInt i, PetscInt j) { return i == j ? 2.001 : -1; });
+  const Matrix large = Assembled(chain, MATDIAADAPTIVE), stock = Assembled(chain, MATAIJ);
   const std::string options = "-ksp_gmres_restart 135 -ksp_max_it 140";
   EXPECT_LT(
-      Distance(Solve(large, Rhs(large), Own(options)).x, Solve(large, Rhs(large), "-ksp_type gmres " + options).x),
+      Distance(Solve(large, Rhs(large), Own(options)).x, Solve(stock, Rhs(stock), "-ksp_type gmres " + options).x),
       1e-5);
 }
 

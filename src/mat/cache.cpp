@@ -17,12 +17,15 @@ PetscErrorCode PackedCache::Update(Mat A, const PackSettings &settings) {
 
   PetscFunctionBegin;
   PetscCall(IsOnDevice(A, &on_device));
-  PetscCall(GetExecutor(on_device, &exec));
   PetscCall(PetscObjectGetId(AsObject(A), &id));
   PetscCall(MatGetNonzeroState(A, &nonzero_state));
   PetscCall(PetscObjectStateGet(AsObject(A), &state));
-  const bool same_plan =
-      packed_ && exec == exec_ && settings == settings_ && id == id_ && nonzero_state == nonzero_state_;
+  bool same_plan = packed_ && on_device == exec_.on_device() && settings == settings_ && id == id_ &&
+                   nonzero_state == nonzero_state_;
+  // The stream is slow to ask for, beside a small product, and CSR does not need it.
+  if (same_plan && state == state_ && packed_->format() == Format::Csr) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GetExecutor(on_device, &exec));
+  same_plan = same_plan && exec == exec_;
   if (same_plan && state == state_) PetscFunctionReturn(PETSC_SUCCESS);
 
   PetscCall(csr.Get(exec, A));

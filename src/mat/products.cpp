@@ -165,6 +165,8 @@ PetscErrorCode PrepareBlocks(Mat A, Decoration &decoration) {
   if (!parallel) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatMPIAIJGetSeqAIJ(A, &diagonal, &off_diagonal, nullptr));
   PetscCall(EffectiveSettings(A, decoration.storage, &storage.settings));
+  // AIJCUSPARSE leaves its diagonal block without a block size, which breaks point-block Jacobi.
+  if (diagonal->rmap->bs < A->rmap->bs) PetscCall(MatSetBlockSizesFromMats(diagonal, A, A));
   PetscCall(Decorate(diagonal, storage));
   if (kHaveDevice) PetscCall(Decorate(off_diagonal, Storage{}));
 

@@ -22,26 +22,20 @@ void Basis::reserve(const Executor &exec, Count rows, int columns, bool is_singl
 
   if (columns <= columns_) return;
   sums_ = allocate_pinned<Scalar>(exec, 2 * Count(columns) + 1);
-#ifdef PETSC_HAVE_CUDA
-  if (exec.on_device()) {
-    const device::ProjectScratchSize size = device::project_scratch_size(columns);
-    blocks_ = size.blocks;
-    partial_sums_ = {exec, size.partial_sums};
-    tickets_ = Buffer<unsigned>::zeros(exec, size.tickets);
-  }
-#endif
+  if constexpr (kHaveDevice)
+    if (exec.on_device()) {
+      const device::ProjectScratchSize size = device::project_scratch_size(columns);
+      blocks_ = size.blocks;
+      partial_sums_ = {exec, size.partial_sums};
+      tickets_ = Buffer<unsigned>::zeros(exec, size.tickets);
+    }
   columns_ = columns;
 }
 
 Scalar *Basis::project(int count, const Scalar *w) {
-#ifdef PETSC_HAVE_CUDA
-  if (exec_.on_device()) {
+  if (!exec_.on_device()) host::project(view_, count, w, sums_.get());
+  else if constexpr (kHaveDevice)
     device::project(exec_, view_, count, w, sums_.get(), {blocks_, partial_sums_.data(), tickets_.data()});
-    exec_.synchronize();
-    return sums_.get();
-  }
-#endif
-  host::project(view_, count, w, sums_.get());
   return sums_.get();
 }
 

@@ -1,9 +1,12 @@
 #include "core/cuda.hpp"
 #include "ksp/tgmres/kernels.hpp"
 
+#include <cub/thread/thread_load.cuh>
 #include <cub/warp/warp_reduce.cuh>
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
 
 namespace slant::device {
 namespace {
@@ -15,19 +18,19 @@ constexpr int kWidestGroup = 128 / std::max<int>(sizeof(Scalar), 8), kWidthStep 
 // The coefficients that travel as arguments of one launch.
 constexpr int kLaunchColumns = 64;
 
-// Each thread keeps 16 bytes of each column in flight.
+// A combining thread keeps 16 bytes of each column in flight.
 template <class Stored>
 constexpr int kRowsPerThread = 16 / sizeof(Stored);
 
-#ifndef T_LD
-#define T_LD load_early
-#endif
+// A projecting thread has room for about 128 bytes in flight beside its sums.
+template <class Stored, int Width>
+constexpr int kProjectRows = std::clamp<int>(128 / (Width * sizeof(Stored)), 1, 4);
 
 // Group blockIdx.y takes up to Width columns. Its last block to finish adds up the blocks' sums in a fixed order.
 template <class Stored, int Width>
 __global__ void __launch_bounds__(kProjectThreads, kProjectBlocksPerProcessor)
     project_columns(BasisView basis, int count, int group_size, const Scalar *w, Scalar *sums, ProjectScratch scratch) {
-  constexpr int kRows = kRowsPerThread<Stored>, kSums = 2 * Width + 1, kSlices = kProjectThreads / kSums;
+  constexpr int kRows = kProjectRows<Stored, Width>, kSums = 2 * Width + 1, kSlices = kProjectThreads / kSums;
   const int first = int(blockIdx.y) * group_size, width = min(group_size, count - first);
   const Stored *const columns = basis.column<Stored>(first), *const last_column = basis.column<Stored>(count - 1);
 
@@ -42,7 +45,8 @@ __global__ void __launch_bounds__(kProjectThreads, kProjectBlocksPerProcessor)
       operand[r] = inside ? load_early(w + i) : Scalar(0);
       last[r] = inside ? load_early(last_column + i) : Stored(0);
 #pragma unroll
-      for (int j = 0; j < Width; ++j) v[r][j] = inside && j < width ? T_LD(columns + j * basis.stride + i) : Stored(0);
+      for (int j = 0; j < Width; ++j)
+        v[r][j] = inside && j < width ? load_early(columns + j * basis.stride + i) : Stored(0);
     }
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
@@ -82,11 +86,12 @@ __global__ void __launch_bounds__(kProjectThreads, kProjectBlocksPerProcessor)
   __syncthreads();
   if (!is_last) return;
 
-  __threadfence();
+  __threadfence(); // and the loads bypass L1, which may hold an old copy of a line shared with another group
   if (slice < kSlices) {
     Scalar total = 0;
 #pragma unroll 16
-    for (int block = slice; block < int(gridDim.x); block += kSlices) total += partial_sums[block * kSums + sum];
+    for (int block = slice; block < int(gridDim.x); block += kSlices)
+      total += cub::ThreadLoad<cub::LOAD_CG>(partial_sums + block * kSums + sum);
     shared[slice][sum] = total;
   }
   __syncthreads();
@@ -102,11 +107,28 @@ void launch_project(const Executor &exec, const BasisView &basis, int count, con
   if constexpr (Width < kWidestGroup)
     if (group_size > Width) return launch_project<Stored, Width + kWidthStep>(exec, basis, count, w, sums, scratch);
   const Count groups = ceil_div(count, group_size),
-              tiles = ceil_div(basis.rows, kRowsPerThread<Stored> * kProjectThreads);
+              tiles = ceil_div(basis.rows, kProjectRows<Stored, Width> * kProjectThreads);
   const dim3 grid(unsigned(std::max<Count>(1, std::min(tiles, scratch.blocks / groups))), unsigned(groups));
   project_columns<Stored, Width>
       <<<grid, kProjectThreads, 0, stream_of(exec)>>>(basis, count, group_size, w, sums, scratch);
   check_cuda(cudaGetLastError(), "kernel launch");
+}
+
+// All ones is a NaN that arithmetic does not produce.
+using Word = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
+constexpr int kPendingByte = 0xFF;
+
+// Returns as the results arrive, several microseconds before the stream reports that it is idle. The stream is asked
+// now and then, in case the kernel failed or a result looks pending.
+void await(const Executor &exec, const volatile Word *results, std::size_t count) {
+  constexpr unsigned kLooksPerQuery = 1 << 16;
+  for (unsigned looks = 1; count > 0; ++looks) {
+    if (results[count - 1] != ~Word(0)) --count;
+    if (looks % kLooksPerQuery != 0) continue;
+    if (const cudaError_t status = cudaStreamQuery(stream_of(exec)); status != cudaErrorNotReady)
+      return check_cuda(status, "projection");
+  }
+  std::atomic_thread_fence(std::memory_order_acquire);
 }
 
 struct Coefficients {
@@ -119,11 +141,7 @@ template <class Stored>
 __global__ void __launch_bounds__(kCombineThreads)
     combine_columns(BasisView basis, Combination combination, const __grid_constant__ Coefficients coefficients) {
   constexpr int kRows = kRowsPerThread<Stored>;
-#ifdef T_FWD
-  const Count first_row = Count(blockIdx.x) * kRows * kCombineThreads + threadIdx.x;
-#else
   const Count first_row = Count(gridDim.x - 1 - blockIdx.x) * kRows * kCombineThreads + threadIdx.x;
-#endif
   Count row[kRows];
   Scalar sum[kRows];
 #pragma unroll
@@ -178,7 +196,10 @@ ProjectScratchSize project_scratch_size(int columns) {
 
 void project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums,
              const ProjectScratch &scratch) {
+  const std::size_t words = (2 * count + 1) * sizeof(Scalar) / sizeof(Word);
+  std::memset(sums, kPendingByte, words * sizeof(Word));
   (basis.is_single ? launch_project<Single> : launch_project<Scalar>)(exec, basis, count, w, sums, scratch);
+  await(exec, reinterpret_cast<const Word *>(sums), words);
 }
 
 void combine(const Executor &exec, const BasisView &basis, const Combination &combination) {

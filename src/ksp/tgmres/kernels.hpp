@@ -55,7 +55,7 @@ struct ProjectScratchSize {
 };
 ProjectScratchSize project_scratch_size(int columns);
 
-// `sums` must be pinned, and is ready when the stream is.
+// Waits for `sums`, which must be pinned.
 void project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums,
              const ProjectScratch &scratch);
 void combine(const Executor &exec, const BasisView &basis, const Combination &combination);

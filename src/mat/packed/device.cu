@@ -4,13 +4,16 @@
 #include "mat/packed/kernels.hpp"
 
 #include <cub/block/block_reduce.cuh>
+#include <cub/util_ptx.cuh>
 
 namespace slant::device {
 namespace {
 
 static_assert(kStripRows == kWarpSize);
 
-constexpr int kThreads = 128, kChunkThreads = 256;
+constexpr int kThreads = 128, kChunkThreads = 256, kFewRowsThreads = 256;
+// Rows are shared among warps until there are this many threads.
+constexpr Count kEnoughThreads = 1 << 16;
 
 // The place of a thread that owns one lane of consecutive strips of one tile.
 struct Lane {
@@ -27,6 +30,15 @@ struct Lane {
   __device__ std::uint32_t first_row(int block) const { return (std::uint32_t(strip) * kStripRows + lane) * block; }
 };
 
+// One of 2^shift equal shares of a row's work.
+struct Share {
+  int index = 0, shift = 0;
+
+  __device__ Span of(CsrIndex begin, CsrIndex end) const {
+    return {begin + ((end - begin) * index >> shift), begin + ((end - begin) * (index + 1) >> shift)};
+  }
+};
+
 template <int Strips>
 struct alignas(4 * Strips) MaskWords {
   std::uint32_t strip[Strips];
@@ -34,16 +46,19 @@ struct alignas(4 * Strips) MaskWords {
 
 // Calls visit(s, column, value, present) for each term of a phase in each of Strips strips.
 template <int Strips, class Visit>
-__device__ void visit_terms(const DiagonalsView &matrix, const Lane &at, int block, int phase, Visit visit) {
+__device__ void visit_terms(const DiagonalsView &matrix, const Lane &at, int block, int phase, Share share,
+                            Visit visit) {
   const Segment &segment = at.segment;
   const TermRanges ranges = matrix.ranges[at.segment_index * block + phase];
+  const Span varying = share.of(ranges.varying, ranges.constant), constant = share.of(ranges.constant, ranges.coded);
+  const Span coded = share.of(ranges.coded, ranges.end);
   const auto column = [&](int s, const Term &term) {
     return at.first_row(block) + s * kStripRows * block + term.offset;
   };
 
   const Scalar *const values = matrix.values + segment.values_of(at.strip) + at.lane;
 #pragma unroll(Strips > 1 ? 2 : 4)
-  for (Index t = ranges.varying; t < ranges.constant; ++t) {
+  for (auto t = Index(varying.begin); t < varying.end; ++t) {
     const Term term = matrix.terms[t];
 #pragma unroll
     for (int s = 0; s < Strips; ++s) {
@@ -54,7 +69,7 @@ __device__ void visit_terms(const DiagonalsView &matrix, const Lane &at, int blo
 
   const TileMask *const masks = matrix.masks + segment.masks_of(at.strip / kTileStrips);
 #pragma unroll(Strips > 1 ? 2 : 4)
-  for (Index t = ranges.constant; t < ranges.coded; ++t) {
+  for (auto t = Index(constant.begin); t < constant.end; ++t) {
     const Term term = matrix.terms[t];
     const Scalar value = matrix.dictionary[term.dictionary + 1];
     const auto words = reinterpret_cast<const MaskWords<Strips> *>(masks + term.slot)[at.strip % kTileStrips / Strips];
@@ -64,7 +79,7 @@ __device__ void visit_terms(const DiagonalsView &matrix, const Lane &at, int blo
 
   const std::uint8_t *const codes = matrix.codes + segment.codes_of(at.strip) + at.lane;
 #pragma unroll 2
-  for (Index t = ranges.coded; t < ranges.end; ++t) {
+  for (auto t = Index(coded.begin); t < coded.end; ++t) {
     const Term term = matrix.terms[t];
 #pragma unroll
     for (int s = 0; s < Strips; ++s) {
@@ -91,7 +106,7 @@ __global__ void __launch_bounds__(kThreads, 1) multiply_rows(DiagonalsView matri
   if (strip * kStripRows >= matrix.rows) return;
   const Lane at(matrix, strip);
   Scalar sums[kTileStrips] = {};
-  visit_terms<kTileStrips>(matrix, at, 1, 0, [&](int s, std::uint32_t column, Scalar value, bool present) {
+  visit_terms<kTileStrips>(matrix, at, 1, 0, {}, [&](int s, std::uint32_t column, Scalar value, bool present) {
     accumulate(matrix, product.x, column, value, present, sums[s]);
   });
 #pragma unroll
@@ -101,10 +116,10 @@ __global__ void __launch_bounds__(kThreads, 1) multiply_rows(DiagonalsView matri
 
 // Sums Phases rows of a block row, loading each value of x once for all of them, and calls finish(row, sum) for each.
 template <int B, int Phases, class Finish>
-__device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, Finish finish) {
+__device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, std::uint32_t warp, Share share,
+                              Finish finish) {
   const int block = B == kAnyBlock ? matrix.block : B;
   const int parts = (block + Phases - 1) / Phases;
-  const auto warp = std::uint32_t(thread_index() / kWarpSize);
   const Count strip = warp / parts;
   const int first_phase = int(warp % parts) * Phases;
   if (strip * kStripRows * block >= matrix.rows) return;
@@ -114,9 +129,11 @@ __device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, Fini
   };
 
   Scalar sums[Phases] = {};
-  const Scalar *values = matrix.values + at.segment.values_of(strip) + first_phase * kStripRows + at.lane;
+  const Span dense = share.of(0, at.segment.dense_count);
+  const Scalar *values =
+      matrix.values + at.segment.values_of(strip) + (dense.begin * block * block + first_phase) * kStripRows + at.lane;
 #pragma unroll(B == 2 ? 4 : B == 3 ? 2 : 1)
-  for (Index d = 0; d < at.segment.dense_count; ++d) {
+  for (auto d = Index(dense.begin); d < dense.end; ++d) {
     const std::uint32_t first_column = at.first_row(block) + matrix.dense_offsets[at.segment.first_dense + d];
 #pragma unroll(B == kAnyBlock ? 8 / Phases : B)
     for (int c = 0; c < block; ++c, values += block * kStripRows) {
@@ -131,9 +148,10 @@ __device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, Fini
 #pragma unroll
   for (int p = 0; p < Phases; ++p) {
     if (!has_phase(p)) break;
-    visit_terms<1>(matrix, at, block, first_phase + p, [&](int, std::uint32_t column, Scalar value, bool present) {
-      accumulate(matrix, x, column, value, present, sums[p]);
-    });
+    visit_terms<1>(matrix, at, block, first_phase + p, share,
+                   [&](int, std::uint32_t column, Scalar value, bool present) {
+                     accumulate(matrix, x, column, value, present, sums[p]);
+                   });
     if (const Count row = Count(at.first_row(block)) + first_phase + p; row < matrix.rows) finish(row, sums[p]);
   }
 }
@@ -144,17 +162,18 @@ constexpr int kPhasesPerThread = B == kAnyBlock ? 4 : 2;
 
 template <int B>
 __global__ void __launch_bounds__(kThreads) multiply_block_rows(DiagonalsView matrix, Product product) {
-  sum_block_row<B, kPhasesPerThread<B>>(matrix, product.x, [&](Count row, Scalar sum) { store(product, row, sum); });
+  sum_block_row<B, kPhasesPerThread<B>>(matrix, product.x, thread_index() / kWarpSize, {},
+                                        [&](Count row, Scalar sum) { store(product, row, sum); });
 }
 
-// The threads of a block row read its blocks column by column, and share x.
+// One row of a remainder. The threads of a block row read its blocks column by column.
 template <int B>
-__device__ Scalar sum_blocks(const RemainderView &matrix, Index listed, int phase, const Scalar *x) {
+__device__ Scalar sum_blocks(const RemainderView &matrix, Index listed, int phase, Share share, const Scalar *x) {
   const int block = B == kAnyBlock ? matrix.block : B;
-  const CsrIndex end = matrix.start[listed + 1];
+  const Span blocks = share.of(matrix.start[listed], matrix.start[listed + 1]);
   Scalar sum = 0;
-#pragma unroll(B == kAnyBlock || B > 4 ? 2 : 4)
-  for (CsrIndex j = matrix.start[listed]; j < end; ++j) {
+#pragma unroll(B == kAnyBlock ? 1 : 4)
+  for (CsrIndex j = blocks.begin; j < blocks.end; ++j) {
     const Scalar *const values = matrix.values + Count(j) * block * block + phase;
     const Index first_column = matrix.block_column[j] * block;
 #pragma unroll(B == kAnyBlock ? 4 : B)
@@ -171,19 +190,54 @@ __global__ void __launch_bounds__(kThreads) multiply_blocks(RemainderView matrix
   const int phase = int(std::uint32_t(thread_index()) % block);
   if (listed >= std::uint32_t(matrix.listed)) return;
   const Count row = Count(matrix.block_row_of(listed)) * block + phase;
-  const Scalar sum = sum_blocks<B>(matrix, listed, phase, product.x);
+  const Scalar sum = sum_blocks<B>(matrix, listed, phase, {}, product.x);
   if (row < matrix.rows) store(product, row, sum);
 }
 
-// One thread for each row does everything, since a launch takes longer than the work.
-__global__ void __launch_bounds__(kThreads)
-    multiply_few_rows(DiagonalsView matrix, RemainderView remainder, Product product) {
-  sum_block_row<kAnyBlock, 1>(matrix, product.x, [&](Index row, Scalar sum) {
-    if (remainder.block == 1) sum += sum_blocks<1>(remainder, row, 0, product.x);
-    else if (remainder.block > 1)
-      sum += sum_blocks<kAnyBlock>(remainder, row / remainder.block, row % remainder.block, product.x);
-    store(product, row, sum);
+// The same with whole block rows in each warp, whose threads load one value of x each and pass it round. Loading all
+// of x in every thread would take more cache accesses than the values do.
+template <int B>
+__global__ void __launch_bounds__(kThreads) multiply_blocks_sharing_x(RemainderView matrix, Product product) {
+  constexpr int kRows = kWarpSize / B;
+  const int lane = int(threadIdx.x) % kWarpSize, phase = lane % B;
+  const Count listed = thread_index() / kWarpSize * kRows + lane / B;
+  const bool has_row = lane < kRows * B && listed < matrix.listed;
+  Span blocks = has_row ? Span{matrix.start[listed], matrix.start[listed + 1]} : Span{0, 0};
+  Index column = blocks.size() > 0 ? matrix.block_column[blocks.begin] : 0;
+  Scalar sum = 0;
+  for (; __any_sync(kFullWarp, blocks.size() > 0); ++blocks.begin) {
+    Scalar values[B];
+#pragma unroll
+    for (int c = 0; c < B; ++c)
+      values[c] = blocks.size() > 0 ? load_early(matrix.values + (Count(blocks.begin) * B + c) * B + phase) : Scalar(0);
+    const Scalar x = load_early(product.x + min(column * B + phase, matrix.cols - 1));
+    if (blocks.size() > 1) column = matrix.block_column[blocks.begin + 1];
+#pragma unroll
+    for (int c = 0; c < B; ++c) sum += times(values[c], cub::ShuffleIndex<kWarpSize>(x, lane - phase + c, kFullWarp));
+  }
+  if (!has_row) return;
+  if (const Count row = Count(matrix.block_row_of(listed)) * B + phase; row < matrix.rows) store(product, row, sum);
+}
+
+// One launch does everything, since a launch takes longer than the work. 2^shift warps share each strip of each phase.
+__global__ void __launch_bounds__(kFewRowsThreads)
+    multiply_few_rows(DiagonalsView matrix, RemainderView remainder, Product product, int shift) {
+  __shared__ Scalar sums[kFewRowsThreads];
+  const auto warp = std::uint32_t(thread_index() / kWarpSize);
+  const Share share{int(warp) & ((1 << shift) - 1), shift};
+  Index own_row = -1;
+  sum_block_row<kAnyBlock, 1>(matrix, product.x, warp >> shift, share, [&](Index row, Scalar sum) {
+    const int block = remainder.block;
+    if (block == 1) sum += sum_blocks<1>(remainder, row, 0, share, product.x);
+    else if (block > 1) sum += sum_blocks<kAnyBlock>(remainder, row / block, row % block, share, product.x);
+    sums[threadIdx.x] = sum;
+    own_row = row;
   });
+  __syncthreads();
+  if (own_row < 0 || share.index > 0) return;
+  Scalar sum = 0;
+  for (int k = 0; k < 1 << shift; ++k) sum += sums[threadIdx.x + k * kWarpSize];
+  store(product, own_row, sum);
 }
 
 // One warp for each phase of each strip. A dense block is scattered by columns instead, one for each warp.
@@ -209,7 +263,7 @@ __global__ void __launch_bounds__(kThreads)
       atomic_add(y + (at.first_row(block) + matrix.dense_offsets[at.segment.first_dense + d] + phase), sum);
   }
   const Scalar operand = x_of(phase);
-  visit_terms<1>(matrix, at, block, phase, [&](int, std::uint32_t column, Scalar value, bool present) {
+  visit_terms<1>(matrix, at, block, phase, {}, [&](int, std::uint32_t column, Scalar value, bool present) {
     if (present) atomic_add(y + column, apply(operation, value) * operand);
   });
 }
@@ -231,8 +285,12 @@ Count strip_count(const DiagonalsView &matrix) { return ceil_div(matrix.rows, Co
 void multiply(const Executor &exec, const DiagonalsView &matrix, const RemainderView &remainder,
               const Product &product) {
   const Count strips = strip_count(matrix);
-  if (has_few_rows(matrix.rows))
-    return launch(exec, multiply_few_rows, strips * matrix.block * kWarpSize, kThreads, matrix, remainder, product);
+  if (has_few_rows(matrix.rows)) {
+    const Count threads = strips * matrix.block * kWarpSize;
+    int shift = 0;
+    while (threads << shift < kEnoughThreads && kWarpSize << shift < kFewRowsThreads) ++shift;
+    return launch(exec, multiply_few_rows, threads << shift, kFewRowsThreads, matrix, remainder, product, shift);
+  }
   with_block_size(matrix.block, [&](auto b) {
     constexpr int B = decltype(b)::value;
     if constexpr (B == 1) {
@@ -247,7 +305,11 @@ void multiply(const Executor &exec, const DiagonalsView &matrix, const Remainder
 
 void multiply(const Executor &exec, const RemainderView &matrix, const Product &product) {
   with_block_size(matrix.block, [&](auto b) {
-    launch(exec, multiply_blocks<decltype(b)::value>, Count(matrix.listed) * matrix.block, kThreads, matrix, product);
+    constexpr int B = decltype(b)::value;
+    if constexpr (B >= 3)
+      launch(exec, multiply_blocks_sharing_x<B>, ceil_div(matrix.listed, kWarpSize / B) * kWarpSize, kThreads, matrix,
+             product);
+    else launch(exec, multiply_blocks<B>, Count(matrix.listed) * matrix.block, kThreads, matrix, product);
   });
 }
 
