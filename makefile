@@ -57,7 +57,7 @@ format: ## format the sources
 
 lint: build ## check the format, and run clang-tidy and shellcheck
 	clang-format --dry-run --Werror $(SOURCES)
-	git ls-files '*.cpp' | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) $(addprefix --extra-arg=-isystem,$(shell mpicxx --showme:incdirs))
+	git ls-files '*.cpp' | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) --extra-arg=-Wno-unknown-warning-option $(addprefix --extra-arg=-isystem,$(shell mpicxx --showme:incdirs))
 	shellcheck --external-sources .ci/run $(shell git ls-files '*.sh')
 
 help: ## list these targets

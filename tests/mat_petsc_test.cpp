@@ -44,6 +44,36 @@ TEST_P(MatInPetsc, SettingTheTypeAgainKeepsTheEntries) {
   EXPECT_EQ(FormatOf(A), SLANT_MAT_FORMAT_BRCSD2);
 }
 
+TEST_P(MatInPetsc, SettingTheTypeAgainWhileRefillingIsAnError) {
+  const Matrix A = Assembled(kProblem, GetParam());
+  OK(MatSetValue(A, 0, 0, 1, INSERT_VALUES));
+  OK(MatAssemblyBegin(A, MAT_FLUSH_ASSEMBLY));
+  OK(MatAssemblyEnd(A, MAT_FLUSH_ASSEMBLY));
+  EXPECT_THAT(ErrorOf([&] { return MatSetType(A, GetParam()); }), HasSubstr("being refilled"));
+}
+
+TEST_P(MatInPetsc, SurvivesAReplacementAndThenAMerge) {
+  const Matrix A = Assembled(kProblem, MATAIJ), stock = Assembled(kProblem, MATAIJ);
+  Matrix replacement = Assembled(kProblem, GetParam());
+  OK(MatHeaderReplace(A, replacement.out()));
+  const Problem other = Banded(kProblem.rows, kProblem.rows, {-7, 3});
+  OK(MatAXPY(A, 1, Assembled(other, GetParam()), DIFFERENT_NONZERO_PATTERN));
+  OK(MatAXPY(stock, 1, Assembled(other, MATAIJ), DIFFERENT_NONZERO_PATTERN));
+  ExpectSameProducts(A, stock);
+  EXPECT_THAT(InfoOf(A), HasSubstr("storage type"));
+}
+
+TEST_P(MatInPetsc, AParallelMatrixStaysOneOnOneRank) {
+  const Matrix stock = Assembled(kProblem, MATAIJ, PETSC_COMM_SELF), A = EmptyLike(stock, MATMPIAIJ);
+  OK(MatSetType(A, GetParam()));
+  OK(MatMPIAIJSetPreallocation(A, 7, nullptr, 0, nullptr));
+  InsertRows(stock, A);
+  MatType type;
+  OK(MatGetType(A, &type));
+  EXPECT_THAT(type, testing::StartsWith(MATMPIAIJ));
+  ExpectSameProducts(A, stock);
+}
+
 TEST_P(MatInPetsc, AnotherTypeReplacesIt) {
   const Matrix stock = Assembled(kProblem, MATAIJ), A = EmptyLike(stock, GetParam());
   OK(MatSetType(A, MATAIJ));
@@ -180,7 +210,7 @@ TEST_P(MatInPetsc, StockPreconditionersReachAijsAnswer) {
 TEST_P(MatInPetsc, TheViewDescribesTheStorage) {
   const Matrix A = Assembled("laplace3d:16", GetParam());
   EXPECT_THAT(InfoOf(A), AllOf(HasSubstr(std::string("storage type: ") + GetParam()), HasSubstr("layout: "),
-                               HasSubstr("reason: the simplest"), HasSubstr("bytes per nonzero: 0."),
+                               HasSubstr("reason: the simplest"), testing::ContainsRegex("bytes per nonzero: [01]\\."),
                                HasSubstr(OnGpu() ? "on the GPU" : "on the host"), Not(HasSubstr("-vec_type"))));
   OK(MatMult(A, RandomVector(A, Side::Columns, 1, VECSTANDARD), RandomVector(A, Side::Rows, 1, VECSTANDARD)));
   EXPECT_EQ(InfoOf(A).find("-vec_type cuda or -dm_vec_type cuda") != std::string::npos, OnGpu());

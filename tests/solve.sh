@@ -52,7 +52,8 @@ prints '^rows 2 nnz 4$'
 
 # [2 -i; i 1] x = (1, 1) gives x = (1 + i, 2 - i)
 write hermitian.mtx "$banner coordinate complex hermitian" '2 2 3' '1 1 2 0' '2 1 0 1' '2 2 1 0'
-if grep -q complex x.mtx; then solves hermitian.mtx 4 '1 2'; else refuses hermitian.mtx complex; fi
+is_complex=$(grep -c complex x.mtx || true)
+if ((is_complex)); then solves hermitian.mtx 4 '1 2'; else refuses hermitian.mtx complex; fi
 
 head -n 4 general.mtx >short.mtx
 refuses short.mtx Truncated
@@ -93,7 +94,7 @@ for name in wang4 jnlbrng1 sherman3; do
   file=$SLANT_DATA/matrices/$name.mtx.gz
   [[ -e $file ]] || { echo "not solving $name: $file is missing" && continue; }
   succeeds "$solve" -f "$file"
-  prints '^storage diaadaptive, format (dia|brcsd)'
+  ((is_complex)) || prints '^storage diaadaptive, format (dia|brcsd)' # complex padding costs more
   awk '/^true residual/ { exit !($3 <= 1e-8) }' out || fail "$name: the residual is above 1e-8"
   cat out
 done

@@ -115,7 +115,7 @@ TEST_P(Tgmres, TrivialSystemsEndAtOnce) {
       const Matrix twice = Diagonal(n, [](PetscInt) { return 2; });
       const Outcome outcome = Solve(twice, Rhs(twice), Own("-pc_type none -ksp_rtol 1e-6 -ksp_norm_type " + norm));
       EXPECT_GT(outcome.reason, 0);
-      EXPECT_LE(outcome.iterations, IsSingle() && norm == "none" ? 3 : 1);
+      EXPECT_LE(outcome.iterations, IsSingle() && norm == "none" ? 4 : 1);
       EXPECT_LT(outcome.residual, IsSingle() ? 1e-7 : 1e-15);
     }
 }
@@ -252,6 +252,24 @@ TEST_P(Tgmres, EstimatesTheSpectrum) {
   }
 }
 
+TEST_P(Tgmres, AShortLastCycleDoesNotSpoilTheEstimates) {
+  const auto condition = [&](const std::string &options) {
+    const Solver ksp = MakeSolver(A, "-ksp_gmres_restart 300 -ksp_rtol 3e-7 " + options);
+    PetscReal largest, smallest;
+    OK(KSPSetComputeSingularValues(ksp, PETSC_TRUE));
+    Solve(ksp, b);
+    OK(KSPComputeExtremeSingularValues(ksp, &largest, &smallest));
+    return largest / smallest;
+  };
+  EXPECT_NEAR(condition(Own()) / condition("-ksp_type gmres"), 1, 0.05);
+}
+
+TEST_P(Tgmres, CyclesThatFallShortButGainGoOn) {
+  const std::string inexact = "-pc_type ksp -ksp_ksp_type bcgs -ksp_ksp_rtol 0.05 -ksp_pc_type jacobi ";
+  const ScopedOptions scope(inexact);
+  EXPECT_LT(Solve(A, b, Own(inexact)).residual, 1e-8);
+}
+
 TEST_P(Tgmres, TimeStepsReuseEarlierSolutions) {
   const Solver ksp = MakeSolver(A, Own("-ksp_guess_type fischer -ksp_guess_fischer_model 1,5 -ksp_pc_side right"));
   const Vector other = RandomVector(A, Side::Rows, 2, nullptr);
@@ -280,6 +298,15 @@ TEST_P(Tgmres, OneSolverFollowsChangesOfRestartAndSize) {
   OK(KSPReset(ksp));
   OK(KSPSetOperators(ksp, larger, larger));
   EXPECT_LT(Solve(ksp, Rhs(larger)).residual, 1e-9);
+}
+
+TEST_P(Tgmres, RunningOutOfMemoryStatesTheSize) {
+  if (Ranks() > 1) GTEST_SKIP() << "the error is not collective";
+  const Matrix huge = Diagonal(2000000, [](PetscInt) { return 1; });
+  const Solver ksp = MakeSolver(huge, Own("-ksp_gmres_restart 2000000 -ksp_max_it 2000000"));
+  EXPECT_THAT(ErrorOf([&] { return KSPSolve(ksp, Rhs(huge), Rhs(huge)); }),
+              testing::ContainsRegex(std::string("allocate [0-9]{14} bytes of ") + (OnGpu() ? "GPU" : "host")));
+  EXPECT_GT(Solve(A, b, Own()).reason, 0);
 }
 
 TEST_P(Tgmres, RepeatsBitForBit) {

@@ -3,7 +3,7 @@
 # shellcheck source=tests/common.sh
 source "$(dirname "$0")/common.sh"
 skip_without "$SLANT_BUILD/tutorials/ex2"
-ranks=$1 type=$2
+ranks=$1 type=$2 solver=$3
 
 vector_options=("")
 [[ $SLANT_PLACE == gpu ]] && vector_options+=("-vec_type cuda -dm_vec_type cuda")
@@ -16,7 +16,7 @@ same_answer() {
   succeeds "${run[@]}" "$2" :stock.txt
   for vectors in "${vector_options[@]}"; do
     # shellcheck disable=SC2086
-    succeeds "${run[@]}" "$2" :slant.txt -dll_append "$library" -mat_type "$type" -dm_mat_type "$type" -ksp_type tgmres $vectors -log_view
+    succeeds "${run[@]}" "$2" :slant.txt -dll_append "$library" -mat_type "$type" -dm_mat_type "$type" -ksp_type "$solver" $vectors -log_view
     prints '^SlantMult +[1-9]'
     paste <(values stock.txt) <(values slant.txt) | awk '
       function abs(x) { return x < 0 ? -x : x }
@@ -33,5 +33,5 @@ same_answer ex5 -ts_view_solution -ts_max_steps 4 -snes_rtol 1e-10
 
 # A finite-difference operator cannot confirm a residual this small, and must not be asked to.
 succeeds on "$ranks" "$SLANT_BUILD/tutorials/ex19" -da_refine 3 -snes_mf_operator -ksp_rtol 1e-10 -snes_converged_reason \
-  -dll_append "$library" -dm_mat_type "$type" -ksp_type tgmres
+  -dll_append "$library" -dm_mat_type "$type" -ksp_type "$solver"
 prints 'Nonlinear solve converged'

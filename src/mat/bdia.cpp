@@ -90,8 +90,6 @@ constexpr StorageType kBdia{MATBDIA, true, ComposeBaijPreallocation};
 
 } // namespace
 
-PetscErrorCode RegisterBdia() {
-  return RegisterStorageType(kBdia, [](Mat A) { return CreateMatrix(A, kBdia); });
-}
+PetscErrorCode RegisterBdia() { return RegisterStorageType<kBdia>(); }
 
 } // namespace slant

@@ -20,7 +20,8 @@ struct Storage {
 
 struct Decoration {
   Storage storage;
-  _MatOps stock{}; // the operations that wrappers displaced
+  bool has_alias = false; // see SetAlias()
+  _MatOps stock{};        // the operations that wrappers displaced
   decltype(&MatSetPreallocationCOO) stock_preallocate_coo = nullptr;
 
   PackedCache cache;                  // of a sequential matrix
@@ -34,7 +35,7 @@ PetscErrorCode FindDecoration(Mat A, Decoration **decoration);
 PetscErrorCode GetDecoration(Mat A, Decoration **decoration);
 // Creates it if need be.
 PetscErrorCode EnsureDecoration(Mat A, Decoration **decoration);
-// Call after changing `storage` or `stock`.
+// Call after changing `storage`, `stock` or the type name.
 PetscErrorCode BackUpDecoration(Mat A, const Decoration &decoration);
 
 // Puts `wrapper` in place of the operation Op, unless it is there or the matrix lacks the operation.

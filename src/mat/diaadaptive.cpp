@@ -10,8 +10,6 @@ constexpr StorageType kDiaAdaptive{MATDIAADAPTIVE, false, nullptr};
 
 } // namespace
 
-PetscErrorCode RegisterDiaAdaptive() {
-  return RegisterStorageType(kDiaAdaptive, [](Mat A) { return CreateMatrix(A, kDiaAdaptive); });
-}
+PetscErrorCode RegisterDiaAdaptive() { return RegisterStorageType<kDiaAdaptive>(); }
 
 } // namespace slant

@@ -54,17 +54,18 @@ const decltype(&MatSetPreallocationCOO) kPreallocateCooWrapper = PreallocateCoo;
 
 PetscErrorCode DropAlias(Mat A, Decoration &decoration) {
   decltype(&MatSetPreallocationCOO) current;
-  PetscBool is_alias;
+
   std::string name;
 
   PetscFunctionBegin;
   PetscCall(PetscObjectQueryFunction(AsObject(A), kPreallocateCoo, &current));
   if (current == kPreallocateCooWrapper)
     PetscCall(PetscObjectComposeFunction(AsObject(A), kPreallocateCoo, decoration.stock_preallocate_coo));
-  PetscCall(PetscStrendswith(AsObject(A)->type_name, decoration.storage.type->name, &is_alias));
-  if (!is_alias) PetscFunctionReturn(PETSC_SUCCESS);
-  SlantCall(name = AsObject(A)->type_name; name.resize(name.rfind(decoration.storage.type->name)));
+  if (!std::exchange(decoration.has_alias, false)) PetscFunctionReturn(PETSC_SUCCESS);
+  SlantCall(name = AsObject(A)->type_name;
+            name.resize(std::min(name.size(), name.rfind(decoration.storage.type->name))));
   PetscCall(PetscObjectChangeTypeName(AsObject(A), name.c_str()));
+  PetscCall(BackUpDecoration(A, decoration));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -186,6 +187,7 @@ PetscErrorCode Decorate(Mat A, const Storage &storage) {
   const bool was_wrapped = IsWrapped(A);
   PetscCall(was_wrapped ? GetDecoration(A, &decoration) : EnsureDecoration(A, &decoration));
   const Storage before = std::exchange(decoration->storage, storage);
+  if (!was_wrapped) decoration->has_alias = false; // of a type that has since been replaced
   if (!was_wrapped || before.type != storage.type || A->factortype != MAT_FACTOR_NONE)
     PetscCall(WrapOperations(A, *decoration));
   else if (!(before.settings == storage.settings)) PetscCall(BackUpDecoration(A, *decoration));
@@ -208,6 +210,8 @@ PetscErrorCode SetAlias(Mat A) {
   PetscCall(GetDecoration(A, &decoration));
   SlantCall(alias = std::string(AsObject(A)->type_name) + decoration->storage.type->name);
   PetscCall(PetscObjectChangeTypeName(AsObject(A), alias.c_str()));
+  decoration->has_alias = true;
+  PetscCall(BackUpDecoration(A, *decoration));
   PetscCall(PetscObjectQueryFunction(AsObject(A), kPreallocateCoo, &decoration->stock_preallocate_coo));
   PetscCall(PetscObjectComposeFunction(AsObject(A), kPreallocateCoo, kPreallocateCooWrapper));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -111,16 +111,20 @@ PetscErrorCode ReportUnusedTypes() {
 
 } // namespace
 
-PetscErrorCode CreateMatrix(Mat A, const StorageType &type) {
-  PetscMPIInt ranks;
-  PetscBool was_parallel = PETSC_FALSE;
+PetscErrorCode CreateMatrix(Mat A, const StorageType &type, bool parallel) {
+  Decoration *earlier;
   PetscErrorCode (*create_stock)(Mat);
 
   PetscFunctionBegin;
+  PetscCall(FindDecoration(A, &earlier));
   if (registry.on_gpu) PetscCall(GuardStockTypes());
-  PetscCallMPI(MPI_Comm_size(PetscObjectComm(AsObject(A)), &ranks));
-  if (AsObject(A)->type_name) PetscCall(PetscStrbeginswith(AsObject(A)->type_name, "mpi", &was_parallel));
-  PetscCall(PetscFunctionListFind(MatList, StockName(ranks > 1 || was_parallel), &create_stock));
+  PetscCall(PetscFunctionListFind(MatList, StockName(parallel), &create_stock));
+  // MatSetType() has destroyed the entries by now, where for AIJ it would have done nothing.
+  PetscCheck(!(earlier && earlier->storage.type == &type && !earlier->has_alias), PetscObjectComm(AsObject(A)),
+             PETSC_ERR_ORDER,
+             "The type %s was set again on a matrix that is being refilled. Call MatSetType() and MatSetFromOptions() "
+             "before preallocation or after assembly.",
+             type.name);
   PetscCall(create_stock(A));
   PetscCall(Decorate(A, DefaultStorage(type)));
   PetscCall(SetAlias(A));
@@ -128,7 +132,8 @@ PetscErrorCode CreateMatrix(Mat A, const StorageType &type) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode RegisterStorageType(const StorageType &type, PetscErrorCode (*create)(Mat)) {
+PetscErrorCode RegisterStorageType(const StorageType &type, PetscErrorCode (*create_sequential)(Mat),
+                                   PetscErrorCode (*create_parallel)(Mat)) {
   std::string sequential, parallel;
 
   PetscFunctionBegin;
@@ -138,8 +143,8 @@ PetscErrorCode RegisterStorageType(const StorageType &type, PetscErrorCode (*cre
   }
   SlantCall(registry.was_used[&type] = false; sequential = std::string(StockName(false)) + type.name;
             parallel = std::string(StockName(true)) + type.name);
-  PetscCall(MatRegister(sequential.c_str(), create));
-  PetscCall(MatRegister(parallel.c_str(), create));
+  PetscCall(MatRegister(sequential.c_str(), create_sequential));
+  PetscCall(MatRegister(parallel.c_str(), create_parallel));
   PetscCall(MatRegisterRootName(type.name, sequential.c_str(), parallel.c_str()));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -14,9 +14,16 @@ struct StorageType {
 PetscErrorCode RegisterDiaAdaptive();
 PetscErrorCode RegisterBdia();
 
-PetscErrorCode CreateMatrix(Mat A, const StorageType &type);
+PetscErrorCode CreateMatrix(Mat A, const StorageType &type, bool parallel);
 // The root name stands for <stock name><type name>, where the stock type is AIJCUSPARSE if there is a GPU.
-PetscErrorCode RegisterStorageType(const StorageType &type, PetscErrorCode (*create)(Mat));
+PetscErrorCode RegisterStorageType(const StorageType &type, PetscErrorCode (*create_sequential)(Mat),
+                                   PetscErrorCode (*create_parallel)(Mat));
+
+template <const StorageType &Type>
+PetscErrorCode RegisterStorageType() {
+  return RegisterStorageType(
+      Type, [](Mat A) { return CreateMatrix(A, Type, false); }, [](Mat A) { return CreateMatrix(A, Type, true); });
+}
 
 PetscErrorCode ReadOptions(Mat A, const Storage &storage, OptionItems PetscOptionsObject);
 

@@ -18,12 +18,16 @@ PetscReal LargestOf(const PetscScalar values[], int count) {
 } // namespace
 
 void Hessenberg::Reserve(int columns) {
-  for (auto *matrix : {&original_, &rotated_}) matrix->resize(Index(0, columns));
+  for (auto *matrix : {&original_, &rotated_, &earlier_}) matrix->resize(Index(0, columns));
   for (auto *vector : {&cosine_, &sine_, &rhs_, &solution_}) vector->resize(columns + 1);
-  size_ = 0;
+  size_ = earlier_size_ = 0;
 }
 
 void Hessenberg::Start(PetscReal residual_norm) {
+  if (size_ >= earlier_size_) {
+    original_.swap(earlier_);
+    earlier_size_ = size_;
+  }
   size_ = 0;
   rhs_[0] = start_ = residual_norm;
   scale_ = 0;
@@ -64,11 +68,12 @@ const PetscScalar *Hessenberg::Solve() {
   return solution_.data();
 }
 
-// The first rows of the original matrix, column-major.
+// The first rows of the longest cycle's matrix, column-major.
 std::vector<PetscScalar> Hessenberg::Dense(int rows) const {
-  std::vector<PetscScalar> dense(std::size_t(rows) * size_);
-  for (int j = 0; j < size_; ++j)
-    std::copy_n(&original_[Index(0, j)], std::min(j + 2, rows), &dense[std::size_t(j) * rows]);
+  const std::vector<PetscScalar> &packed = size_ >= earlier_size_ ? original_ : earlier_;
+  std::vector<PetscScalar> dense(std::size_t(rows) * longest());
+  for (int j = 0; j < longest(); ++j)
+    std::copy_n(&packed[Index(0, j)], std::min(j + 2, rows), &dense[std::size_t(j) * rows]);
   return dense;
 }
 
@@ -80,13 +85,13 @@ std::vector<PetscScalar> Hessenberg::Dense(int rows) const {
 #endif
 
 PetscErrorCode Hessenberg::ExtremeSingularValues(PetscReal *largest, PetscReal *smallest) const {
-  PetscBLASInt rows = size_ + 1, cols = size_, work_size = 5 * rows, one = 1, info;
+  PetscBLASInt rows = longest() + 1, cols = longest(), work_size = 5 * rows, one = 1, info;
   std::vector<PetscScalar> matrix, work;
   std::vector<PetscReal> values; // followed by the real work array
 
   PetscFunctionBegin;
   *largest = *smallest = 1;
-  if (size_ == 0) PetscFunctionReturn(PETSC_SUCCESS);
+  if (longest() == 0) PetscFunctionReturn(PETSC_SUCCESS);
   SlantCall(matrix = Dense(rows); work.resize(work_size); values.resize(cols + work_size));
   PetscCall(PetscFPTrapPush(PETSC_FP_TRAP_OFF));
   LAPACKgesvd_("N", "N", &rows, &cols, matrix.data(), &rows, values.data(), work.data(), &one, work.data(), &one,
@@ -99,13 +104,13 @@ PetscErrorCode Hessenberg::ExtremeSingularValues(PetscReal *largest, PetscReal *
 }
 
 PetscErrorCode Hessenberg::Eigenvalues(PetscReal real[], PetscReal imaginary[]) const {
-  PetscBLASInt n = size_, work_size = 5 * n, one = 1, info;
+  PetscBLASInt n = longest(), work_size = 5 * n, one = 1, info;
   std::vector<PetscScalar> matrix, work, values;
   std::vector<PetscReal> second; // the imaginary parts, or else the real work array
   std::vector<std::pair<PetscReal, PetscReal>> sorted;
 
   PetscFunctionBegin;
-  if (size_ == 0) PetscFunctionReturn(PETSC_SUCCESS);
+  if (longest() == 0) PetscFunctionReturn(PETSC_SUCCESS);
   SlantCall(matrix = Dense(n); work.resize(work_size); values.resize(n); second.resize(work_size); sorted.resize(n));
   PetscCall(PetscFPTrapPush(PETSC_FP_TRAP_OFF));
 #ifdef PETSC_USE_COMPLEX

@@ -3,6 +3,7 @@
 
 #include "glue/petsc.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace slant {
@@ -22,7 +23,9 @@ public:
   // The size() coefficients that minimise the residual.
   const PetscScalar *Solve();
 
-  // Estimates for the preconditioned operator. As in KSPGMRES, the singular values are 1 before any iteration.
+  // Estimates for the preconditioned operator, from the longest cycle since Reserve(): the last may be very short.
+  // As in KSPGMRES, the singular values are 1 before any iteration.
+  int longest() const { return std::max(size_, earlier_size_); }
   PetscErrorCode ExtremeSingularValues(PetscReal *largest, PetscReal *smallest) const;
   PetscErrorCode Eigenvalues(PetscReal real[], PetscReal imaginary[]) const;
 
@@ -30,9 +33,9 @@ private:
   std::size_t Index(int i, int j) const { return std::size_t(j) * (j + 3) / 2 + i; }
   std::vector<PetscScalar> Dense(int rows) const;
 
-  int size_ = 0;
-  PetscReal start_ = 0, scale_ = 0;             // the first residual norm, and the largest entry
-  std::vector<PetscScalar> original_, rotated_; // packed by columns
+  int size_ = 0, earlier_size_ = 0;
+  PetscReal start_ = 0, scale_ = 0;                       // the first residual norm, and the largest entry
+  std::vector<PetscScalar> original_, rotated_, earlier_; // packed by columns
   std::vector<PetscScalar> cosine_, sine_, rhs_, solution_;
 };
 

@@ -100,18 +100,15 @@ PetscErrorCode Tgmres::Iterate(KSP ksp, bool verify) {
     if (!ksp->reason && norm == 0) ksp->reason = KSP_CONVERGED_ATOL;
     if (ksp->reason) break;
 
-    // Rounding has the upper hand when a cycle delivers less than half of the digits that it promised.
-    const bool stalled =
-        ksp->its > 0 && (last.broke_down ? norm > last.start / 2
-                                         : last.promised < 0.999 * last.start &&
-                                               norm > PetscSqrtReal(last.start) * PetscSqrtReal(last.promised));
-    if (stalled && arnoldi_.basis().is_single()) {
+    const bool has_halved = norm <= last.start / 2;
+    const bool fell_short = ksp->its > 0 && (last.broke_down ? !has_halved : last.FellShort(norm));
+    if (fell_short && arnoldi_.basis().is_single()) {
       PetscCall(
-          PetscInfo(ksp, "The single-precision basis stalled at %g; going on in double precision\n", double(norm)));
+          PetscInfo(ksp, "The single-precision basis fell short at %g; going on in double precision\n", double(norm)));
       PetscCall(arnoldi_.Reserve(ksp->work[kBasisVector], columns_, false));
       left_single_basis_ = true;
     } else {
-      stalls = stalled && (verify || last.broke_down) ? stalls + 1 : 0;
+      stalls = fell_short && !has_halved && (verify || last.broke_down) ? stalls + 1 : 0;
     }
     if (stalls == kMostStalls) ksp->reason = KSP_DIVERGED_BREAKDOWN;
     else if (ksp->its >= ksp->max_it) ksp->reason = KSP_DIVERGED_ITS;

@@ -31,6 +31,11 @@ private:
   struct Cycle {
     PetscReal start, promised;
     bool claimed_convergence, broke_down;
+
+    // Whether it promised progress, and delivered less than half of the digits.
+    bool FellShort(PetscReal reached) const {
+      return promised < 0.999 * start && reached > PetscSqrtReal(start) * PetscSqrtReal(promised);
+    }
   };
 
   PetscErrorCode Iterate(KSP ksp, bool verify);

@@ -106,7 +106,7 @@ PetscErrorCode ComputeEigenvalues(KSP ksp, PetscInt room, PetscReal real[], Pets
   const Hessenberg &hessenberg = ContextOf(ksp).solver.hessenberg();
 
   PetscFunctionBegin;
-  *count = hessenberg.size();
+  *count = hessenberg.longest();
   PetscCheck(*count <= room, PetscObjectComm(AsObject(ksp)), PETSC_ERR_ARG_SIZ,
              "There are %" PetscInt_FMT " eigenvalues, but room for %" PetscInt_FMT, *count, room);
   PetscCall(hessenberg.Eigenvalues(real, imaginary));
