@@ -35,28 +35,37 @@ PetscErrorCode Time(int calls, Vec y, const Call &call, double *seconds) {
   PetscFunctionReturn(kSuccess);
 }
 
-// Seconds for one call: the median of five batches of about 50 ms, after two that warm up and size them.
-template <class Call>
-PetscErrorCode TimeMedian(Vec y, const Call &call, double *seconds) {
-  std::array<double, 7> batches{};
-  int calls = 2;
+// Times one call: the median of nine batches of about 30 ms, after two that warm up and size them.
+class Median {
+public:
+  static constexpr int kBatches = 11, kWarmUp = 2;
 
-  PetscFunctionBeginUser;
-  for (std::size_t k = 0; k < batches.size(); ++k) {
-    PetscCall(Time(calls, y, call, &batches[k]));
-    batches[k] /= calls;
-    if (k < 2) calls = int(std::clamp(0.05 / batches[k], 1.0, 500.0));
+  template <class Call>
+  PetscErrorCode AddBatch(Vec y, const Call &call) {
+    double seconds;
+
+    PetscFunctionBeginUser;
+    PetscCall(Time(calls_, y, call, &seconds));
+    batches_.push_back(seconds / calls_);
+    if (batches_.size() <= kWarmUp) calls_ = int(std::clamp(0.03 / batches_.back(), 1.0, 2000.0));
+    PetscFunctionReturn(kSuccess);
   }
-  std::sort(batches.begin() + 2, batches.end());
-  *seconds = batches[4];
-  PetscFunctionReturn(kSuccess);
-}
+
+  double seconds() {
+    std::sort(batches_.begin() + kWarmUp, batches_.end());
+    return batches_[(kWarmUp + kBatches) / 2];
+  }
+
+private:
+  int calls_ = 2;
+  std::vector<double> batches_;
+};
 
 // Bytes read and written in a second by a copy between two vectors much larger than any cache.
 PetscErrorCode MeasureCopy(VecType type, double *bandwidth) {
   constexpr PetscInt kLength = 1 << 26;
   Vec from, to;
-  double seconds;
+  Median copy;
 
   PetscFunctionBeginUser;
   PetscCall(VecCreate(PETSC_COMM_WORLD, &from));
@@ -64,20 +73,18 @@ PetscErrorCode MeasureCopy(VecType type, double *bandwidth) {
   PetscCall(VecSetType(from, type));
   PetscCall(VecDuplicate(from, &to));
   PetscCall(VecSet(from, 1.0 / 3));
-  PetscCall(TimeMedian(
-      to, [&] { return VecCopy(from, to); }, &seconds));
-  *bandwidth = 2.0 * kLength * sizeof(PetscScalar) / seconds;
+  for (int k = 0; k < Median::kBatches; ++k) PetscCall(copy.AddBatch(to, [&] { return VecCopy(from, to); }));
+  *bandwidth = 2.0 * kLength * sizeof(PetscScalar) / copy.seconds();
   PetscCall(VecDestroy(&from));
   PetscCall(VecDestroy(&to));
   PetscFunctionReturn(kSuccess);
 }
 
 struct Run {
-  bool solve;
   MatType stock_type;
   double copy_bandwidth;
   std::string problem;
-  double first_case_seconds, first_case_iteration; // zero until the problem's first case is timed
+  double first_case_seconds, first_case_iteration; // of solves; zero until the problem's first is timed
 };
 
 // Seconds to bring a Slant matrix's packed copy up to date, less the cost of timing nothing.
@@ -94,46 +101,81 @@ PetscErrorCode TimePacking(Mat A, Vec small, double *seconds) {
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode TimeProduct(Run &run, const std::string &name, Mat A) {
-  Vec x, y;
-  MatType storage;
-  MatInfo info;
-  PetscInt rows, cols;
-  double seconds, first_pack = 0;
-  std::array<double, 5> repacks{};
+PetscErrorCode ConvertForCase(const Run &run, const std::string &name, Mat original, Mat *A) {
+  const std::string prefix = name + "_";
+  std::array<char, 64> type{};
 
   PetscFunctionBeginUser;
-  PetscCall(MatCreateVecs(A, &x, &y));
-  PetscCall(VecSetRandom(x, nullptr));
-  PetscCall(MatSlantGetStorageType(A, &storage));
-  if (storage) {
-    PetscCall(MatScale(A, -1)); // brings the CSR arrays to the device
-    PetscCall(TimePacking(A, y, &first_pack));
-    for (double &repack : repacks) {
-      PetscCall(MatScale(A, -1));
-      PetscCall(TimePacking(A, y, &repack));
-    }
-    std::sort(repacks.begin(), repacks.end());
-  }
-  PetscCall(TimeMedian(
-      y, [&] { return MatMult(A, x, y); }, &seconds));
-  if (run.first_case_seconds == 0) run.first_case_seconds = seconds;
+  PetscCall(PetscStrncpy(type.data(), run.stock_type, type.size()));
+  PetscCall(PetscOptionsGetString(nullptr, prefix.c_str(), "-mat_type", type.data(), type.size(), nullptr));
+  PetscCall(MatSetOptionsPrefix(original, prefix.c_str()));
+  PetscCall(MatConvert(original, type.data(), MAT_INITIAL_MATRIX, A));
+  PetscFunctionReturn(kSuccess);
+}
 
-  PetscCall(MatGetInfo(A, MAT_GLOBAL_SUM, &info));
-  PetscCall(MatGetSize(A, &rows, &cols));
-  const double bytes = (info.nz_used + double(rows) + double(cols)) * sizeof(PetscScalar);
-  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "| %s | %s | %.1f | %.2f | %.0f%% |", run.problem.c_str(), name.c_str(),
-                        1e6 * seconds, run.first_case_seconds / seconds, 100 * bytes / seconds / run.copy_bandwidth));
-  if (storage) {
-    SlantMatFormat format;
-    PetscCall(MatSlantGetFormat(A, &format));
-    PetscCall(PetscPrintf(PETSC_COMM_WORLD, " %s | %.1f | %.1f |\n", SlantMatFormats[format],
-                          first_pack / run.first_case_seconds, repacks[2] / run.first_case_seconds));
-  } else {
-    PetscCall(PetscPrintf(PETSC_COMM_WORLD, " | | |\n"));
+struct ProductCase {
+  Mat A;
+  Vec x, y;
+  MatType storage;
+  double first_pack, repack;
+  Median product;
+};
+
+PetscErrorCode Prepare(ProductCase &each) {
+  std::array<double, 6> packs{};
+
+  PetscFunctionBeginUser;
+  PetscCall(MatCreateVecs(each.A, &each.x, &each.y));
+  PetscCall(VecSetRandom(each.x, nullptr));
+  PetscCall(MatSlantGetStorageType(each.A, &each.storage));
+  if (!each.storage) PetscFunctionReturn(kSuccess);
+  for (double &pack : packs) {
+    PetscCall(MatScale(each.A, -1)); // changes the values, and brings them to the device
+    PetscCall(TimePacking(each.A, each.y, &pack));
   }
-  PetscCall(VecDestroy(&x));
-  PetscCall(VecDestroy(&y));
+  std::sort(packs.begin() + 1, packs.end());
+  each.first_pack = packs[0];
+  each.repack = packs[3];
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode PrintProduct(const Run &run, const std::string &name, ProductCase &each, double baseline) {
+  MatInfo info;
+  PetscInt rows, cols;
+  SlantMatFormat format;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetInfo(each.A, MAT_GLOBAL_SUM, &info));
+  PetscCall(MatGetSize(each.A, &rows, &cols));
+  const double bytes = (info.nz_used + double(rows) + double(cols)) * sizeof(PetscScalar),
+               seconds = each.product.seconds();
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "| %s | %s | %.1f | %.2f | %.0f%% |", run.problem.c_str(), name.c_str(),
+                        1e6 * seconds, baseline / seconds, 100 * bytes / seconds / run.copy_bandwidth));
+  if (!each.storage) PetscFunctionReturn(PetscPrintf(PETSC_COMM_WORLD, " | | |\n"));
+  PetscCall(MatSlantGetFormat(each.A, &format));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, " %s | %.1f | %.1f |\n", SlantMatFormats[format], each.first_pack / baseline,
+                        each.repack / baseline));
+  PetscFunctionReturn(kSuccess);
+}
+
+// The cases take turns, so that a shared machine's changing load falls on all alike.
+PetscErrorCode TimeProducts(const Run &run, const std::vector<std::string> &names, Mat original) {
+  std::vector<ProductCase> cases(names.size());
+
+  PetscFunctionBeginUser;
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    PetscCall(ConvertForCase(run, names[k], original, &cases[k].A));
+    PetscCall(Prepare(cases[k]));
+  }
+  for (int batch = 0; batch < Median::kBatches; ++batch)
+    for (ProductCase &each : cases)
+      PetscCall(each.product.AddBatch(each.y, [&] { return MatMult(each.A, each.x, each.y); }));
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    PetscCall(PrintProduct(run, names[k], cases[k], cases[0].product.seconds()));
+    PetscCall(VecDestroy(&cases[k].x));
+    PetscCall(VecDestroy(&cases[k].y));
+    PetscCall(MatDestroy(&cases[k].A));
+  }
   PetscFunctionReturn(kSuccess);
 }
 
@@ -188,18 +230,15 @@ PetscErrorCode TimeSolve(Run &run, const std::string &name, Mat A) {
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode TimeCase(Run &run, const std::string &name, Mat original) {
-  const std::string prefix = name + "_";
-  std::array<char, 64> type{};
-  Mat A;
-
+PetscErrorCode TimeSolves(Run &run, const std::vector<std::string> &names, Mat original) {
   PetscFunctionBeginUser;
-  PetscCall(PetscStrncpy(type.data(), run.stock_type, type.size()));
-  PetscCall(PetscOptionsGetString(nullptr, prefix.c_str(), "-mat_type", type.data(), type.size(), nullptr));
-  PetscCall(MatSetOptionsPrefix(original, prefix.c_str()));
-  PetscCall(MatConvert(original, type.data(), MAT_INITIAL_MATRIX, &A));
-  PetscCall(run.solve ? TimeSolve(run, name, A) : TimeProduct(run, name, A));
-  PetscCall(MatDestroy(&A));
+  run.first_case_seconds = 0;
+  for (const std::string &name : names) {
+    Mat A;
+    PetscCall(ConvertForCase(run, name, original, &A));
+    PetscCall(TimeSolve(run, name, A));
+    PetscCall(MatDestroy(&A));
+  }
   PetscFunctionReturn(kSuccess);
 }
 
@@ -257,7 +296,7 @@ PetscErrorCode Benchmark() {
   PetscCall(GetList("-cases", &cases));
   PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-solve", &solve, nullptr));
   PetscCall(UsesGpu(&on_gpu));
-  Run run{bool(solve), on_gpu ? MATAIJCUSPARSE : MATAIJ, 0, {}, 0, 0};
+  Run run{on_gpu ? MATAIJCUSPARSE : MATAIJ, 0, {}, 0, 0};
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "On the %s", on_gpu ? "GPU" : "host"));
   if (solve) {
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, ":\n\n| problem | case | setup, ms | solve, ms | times faster | iterations "
@@ -275,8 +314,7 @@ PetscErrorCode Benchmark() {
     Mat A;
     PetscCall(LoadProblem(problem, &A));
     run.problem = problem.substr(problem.rfind('/') + 1);
-    run.first_case_seconds = 0;
-    for (const std::string &name : cases) PetscCall(TimeCase(run, name, A));
+    PetscCall(solve ? TimeSolves(run, cases, A) : TimeProducts(run, cases, A));
     PetscCall(MatDestroy(&A));
   }
   PetscFunctionReturn(kSuccess);

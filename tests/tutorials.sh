@@ -13,9 +13,10 @@ values() { grep -E '^ *[-0-9][-+0-9.e i]*$' "$1" | awk '{ print $1 }'; }
 # same_answer TUTORIAL VIEW_OPTION OPTION...
 same_answer() {
   local run=(on "$ranks" "$SLANT_BUILD/tutorials/$1" "${@:3}") vectors
-  succeeds "${run[@]}" "$2" :stock.txt
+  # The stock run gets the same vectors, whose type can change the order in which a DMDA prints them.
+  # shellcheck disable=SC2086
   for vectors in "${vector_options[@]}"; do
-    # shellcheck disable=SC2086
+    succeeds "${run[@]}" "$2" :stock.txt -mat_type aij -dm_mat_type aij $vectors
     succeeds "${run[@]}" "$2" :slant.txt -dll_append "$library" -mat_type "$type" -dm_mat_type "$type" -ksp_type "$solver" $vectors -log_view
     prints '^SlantMult +[1-9]'
     paste <(values stock.txt) <(values slant.txt) | awk '

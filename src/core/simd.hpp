@@ -60,7 +60,7 @@ inline Pack keep_where_nonzero(Pack test, Pack pack) { return Pack(PackMask(pack
 inline Pack keep_where_set(std::uint32_t bits, int first, Pack pack) {
   using Word = std::remove_reference_t<decltype(PackMask{}[0])>;
   PackMask bit{};
-  for (int k = 0; k < kPackSize; ++k) bit[k] = Word(1U << (first + k));
+  for (int k = 0; k < kPackSize; ++k) bit[k] = Word(std::uint64_t(1) << (first + k));
   return Pack(PackMask(pack) & ((bit & Word(bits)) == bit));
 }
 #endif

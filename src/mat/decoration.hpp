@@ -41,7 +41,7 @@ PetscErrorCode BackUpDecoration(Mat A, const Decoration &decoration);
 // Puts `wrapper` in place of the operation Op, unless it is there or the matrix lacks the operation.
 template <auto Op>
 void Wrap(Mat A, Decoration &decoration, std::remove_reference_t<decltype(_MatOps{}.*Op)> wrapper) {
-  auto &operation = A->ops->*Op;
+  auto &operation = A->ops[0].*Op;
   if (!operation || operation == wrapper) return;
   decoration.stock.*Op = operation;
   operation = wrapper;
