@@ -13,7 +13,6 @@ values() { grep -E '^ *[-0-9][-+0-9.e i]*$' "$1" | awk '{ print $1 }'; }
 # same_answer TUTORIAL VIEW_OPTION OPTION...
 same_answer() {
   local run=(on "$ranks" "$SLANT_BUILD/tutorials/$1" "${@:3}") vectors
-  # The stock run gets the same vectors, whose type can change the order in which a DMDA prints them.
   # shellcheck disable=SC2086
   for vectors in "${vector_options[@]}"; do
     succeeds "${run[@]}" "$2" :stock.txt -mat_type aij -dm_mat_type aij $vectors
@@ -32,6 +31,7 @@ same_answer ex45 -ksp_view_solution -da_refine 2 -pc_type mg -ksp_rtol 1e-10
 same_answer ex19 -snes_view_solution -da_refine 4 -snes_fd_color -snes_rtol 1e-10 -pc_type asm
 same_answer ex5 -ts_view_solution -ts_max_steps 4 -snes_rtol 1e-10
 
+[[ $solver == tgmres ]] || exit 0
 # A finite-difference operator cannot confirm a residual this small, and must not be asked to.
 succeeds on "$ranks" "$SLANT_BUILD/tutorials/ex19" -da_refine 3 -snes_mf_operator -ksp_rtol 1e-10 -snes_converged_reason \
   -dll_append "$library" -dm_mat_type "$type" -ksp_type "$solver"

@@ -25,13 +25,34 @@ using Pack = Real __attribute__((vector_size(32)));
 #endif
 inline constexpr int kPackSize = sizeof(Pack) / sizeof(Scalar);
 
-inline Pack load_pack(const Scalar *from) {
-  Pack pack;
-  std::memcpy(&pack, from, sizeof(pack));
-  return pack;
+// Both convert if memory holds single precision.
+#ifdef PETSC_USE_COMPLEX
+template <class Stored>
+Pack load_pack(const Stored *from) {
+  return Pack(*from);
 }
-
-inline void store_pack(Scalar *to, Pack pack) { std::memcpy(to, &pack, sizeof(pack)); }
+template <class Stored>
+void store_pack(Stored *to, Pack pack) {
+  *to = Stored(pack);
+}
+#else
+template <class Stored>
+struct StoredPack {
+  using Type __attribute__((vector_size(kPackSize * sizeof(Stored)))) = Stored;
+};
+template <class Stored>
+Pack load_pack(const Stored *from) {
+  typename StoredPack<Stored>::Type stored;
+  std::memcpy(&stored, from, sizeof(stored));
+  if constexpr (std::is_same_v<Stored, Real>) return stored;
+  else return Pack{stored[0], stored[1], stored[2], stored[3]};
+}
+template <class Stored>
+void store_pack(Stored *to, Pack pack) {
+  const auto stored = __builtin_convertvector(pack, typename StoredPack<Stored>::Type);
+  std::memcpy(to, &stored, sizeof(stored));
+}
+#endif
 
 // {element(0), element(1), ...}
 template <class Element, int... K>
@@ -60,7 +81,7 @@ inline Pack keep_where_nonzero(Pack test, Pack pack) { return Pack(PackMask(pack
 inline Pack keep_where_set(std::uint32_t bits, int first, Pack pack) {
   using Word = std::remove_reference_t<decltype(PackMask{}[0])>;
   PackMask bit{};
-  for (int k = 0; k < kPackSize; ++k) bit[k] = Word(std::uint64_t(1) << (first + k));
+  for (int k = 0; k < kPackSize; ++k) bit[k] = Word(1) << (first + k);
   return Pack(PackMask(pack) & ((bit & Word(bits)) == bit));
 }
 #endif

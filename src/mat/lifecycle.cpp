@@ -145,6 +145,23 @@ PetscErrorCode Transpose(Mat A, MatReuse reuse, Mat *result) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Colouring works on the host, in vectors that it takes from the matrix. With a parallel program's CUDA vectors, CUDA
+// ones give it a wrong Jacobian, as they do with stock AIJCUSPARSE.
+PetscErrorCode SetUpColouring(Mat A, ISColoring colours, MatFDColoring colouring) {
+  Decoration *decoration;
+
+  PetscFunctionBegin;
+  PetscCall(GetDecoration(A, &decoration));
+  PetscCall(decoration->stock.fdcoloringsetup(A, colours, colouring));
+  for (Vec *work : {&colouring->w1, &colouring->w2}) {
+    PetscCall(VecDestroy(work));
+    PetscCall(VecCreate(PetscObjectComm(AsObject(A)), work));
+    PetscCall(VecSetLayout(*work, A->rmap));
+    PetscCall(VecSetType(*work, VECSTANDARD));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode SetFromOptions(Mat A, OptionItems items) {
   Decoration *decoration;
 
@@ -164,7 +181,10 @@ PetscErrorCode WrapOperations(Mat A, Decoration &decoration) {
 #endif
     Wrap<&_MatOps::assemblyend>(A, decoration, AssemblyEnd);
   Wrap<&_MatOps::duplicate>(A, decoration, Duplicate);
-  if (kHaveDevice) Wrap<&_MatOps::transpose>(A, decoration, Transpose);
+  if (kHaveDevice) {
+    Wrap<&_MatOps::transpose>(A, decoration, Transpose);
+    Wrap<&_MatOps::fdcoloringsetup>(A, decoration, SetUpColouring);
+  }
   if (decoration.storage.type) {
     if (A->ops->setfromoptions != SetFromOptions)
       decoration.stock.setfromoptions = std::exchange(A->ops->setfromoptions, SetFromOptions);

@@ -9,29 +9,33 @@ namespace {
 
 constexpr Count kChunkRows = 8192; // the vectors that every column meets stay in the L2 cache
 constexpr int kStreams = 4;        // columns that are read side by side
+constexpr int kPrefetchBytes = 1024;
 
 struct Rows {
   Count begin, end;
 };
 
-// Calls body(load, store) for each pack of rows. The last pack may be partial: it loads zeros and stores nothing
-// past the end.
+// Calls body(load, store) for each pack of rows. The last pack may be partial: it loads zeros and stores nothing past
+// the end.
 template <class Body>
 void for_each_pack(Rows rows, const Body &body) {
-  const auto visit = [&](Count i, auto size) {
-    const auto load = [=](const auto *from) {
-      return make_pack([=](int k) { return k < size ? Scalar(from[i + k]) : Scalar(0); });
-    };
-    const auto store = [=](auto *to, Pack pack) {
-      std::array<Scalar, kPackSize> values;
-      store_pack(values.data(), pack);
-      for (int k = 0; k < size; ++k) to[i + k] = std::remove_reference_t<decltype(*to)>(values[k]);
-    };
-    body(load, store);
-  };
   Count i = rows.begin;
-  for (; i + kPackSize <= rows.end; i += kPackSize) visit(i, std::integral_constant<int, kPackSize>{});
-  if (i < rows.end) visit(i, int(rows.end - i));
+  const auto load_whole = [&](const auto *from) {
+    __builtin_prefetch(reinterpret_cast<const char *>(from + i) + kPrefetchBytes);
+    return load_pack(from + i);
+  };
+  for (; i + kPackSize <= rows.end; i += kPackSize)
+    body(load_whole, [&](auto *to, Pack pack) { store_pack(to + i, pack); });
+  if (i == rows.end) return;
+
+  const auto load_part = [&](const auto *from) {
+    return make_pack([&](int k) { return i + k < rows.end ? Scalar(from[i + k]) : Scalar(0); });
+  };
+  body(load_part, [&](auto *to, Pack pack) {
+    std::array<std::remove_reference_t<decltype(*to)>, kPackSize> values;
+    store_pack(values.data(), pack);
+    std::copy_n(values.begin(), rows.end - i, to + i);
+  });
 }
 
 // Calls body(j, width) for groups of columns, with a compile-time width.

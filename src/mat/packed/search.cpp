@@ -14,10 +14,10 @@ constexpr double kCsrEntryBytes = sizeof(Scalar) + sizeof(Index);
 constexpr double kStrayPenalty = 1.75; // scattered loads, and a second pass over y
 constexpr double kTie = 1.05;
 
-// A compressed slot takes a bit or a byte, but as many instructions as any other, so it is charged more than that.
+// A compressed slot takes a bit or a byte, but no fewer instructions, and a code's lookup is as slow as a value's load.
 double bytes_per_slot(Coding coding) {
   if (coding == Coding::Dropped) return 0;
-  return coding == Coding::Varying ? sizeof(Scalar) : 0.5 * sizeof(Scalar);
+  return coding == Coding::Constant ? 0.5 * sizeof(Scalar) : sizeof(Scalar);
 }
 
 Layout plan(const Survey &survey, int block, Index cols, Format format) {
