@@ -17,7 +17,8 @@ same_answer() {
   for vectors in "${vector_options[@]}"; do
     succeeds "${run[@]}" "$2" :stock.txt -mat_type aij -dm_mat_type aij $vectors
     succeeds "${run[@]}" "$2" :slant.txt -dll_append "$library" -mat_type "$type" -dm_mat_type "$type" -ksp_type "$solver" $vectors -log_view
-    prints '^SlantMult +[1-9]'
+    prints '^SlantPack +[1-9]'
+    grep -q 'sizeof(PetscScalar) 16' out || prints '^SlantMult +[1-9]' # complex padding costs more, so CSR may stay
     paste <(values stock.txt) <(values slant.txt) | awk '
       function abs(x) { return x < 0 ? -x : x }
       NF != 2 { exit 1 }
