@@ -21,6 +21,7 @@ need cmake command -v cmake
 need pkg-config command -v pkg-config
 need zlib1g-dev has_header zlib.h
 need libgtest-dev has_header gtest/gtest.h
+need libgmock-dev has_header gmock/gmock.h
 need python3-venv python3 -c 'import ensurepip'
 if [[ -z ${PETSC_DIR:-} ]] && ! { pkg-config --exists PETSc || pkg-config --exists petsc; } 2>/dev/null; then
   missing+=(libpetsc-real-dev libpetsc3.18-dev-examples openmpi-bin)
