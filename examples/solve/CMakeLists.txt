@@ -10,7 +10,7 @@ endif()
 add_library(slant_files STATIC files.cpp matrix_market.cpp)
 target_include_directories(slant_files PUBLIC .)
 target_include_directories(slant_files SYSTEM PRIVATE ${FAST_MATRIX_MARKET_INCLUDE_DIR})
-target_link_libraries(slant_files PUBLIC slant PRIVATE ZLIB::ZLIB Threads::Threads)
+target_link_libraries(slant_files PUBLIC slant_driver PRIVATE ZLIB::ZLIB Threads::Threads)
 
 add_executable(slant-solve solve.cpp)
 target_link_libraries(slant-solve PRIVATE slant_files)

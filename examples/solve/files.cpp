@@ -1,8 +1,7 @@
 #include "files.hpp"
 
 #include "matrix_market.hpp"
-
-#include <slant.h>
+#include "output.hpp"
 
 #include <array>
 #include <filesystem>
@@ -10,8 +9,6 @@
 #include <stdexcept>
 
 namespace {
-
-constexpr auto kSuccess = PetscErrorCode(0);
 
 // Runs PETSc calls on this rank alone, and throws the message of their error.
 template <class Calls>
@@ -26,23 +23,6 @@ void Throwing(const Calls &calls) {
   const PetscErrorCode code = calls();
   PetscCallAbort(PETSC_COMM_SELF, PetscPopErrorHandler());
   if (code != kSuccess) throw std::runtime_error(message);
-}
-
-template <class Work>
-PetscErrorCode OnFirstRank(const char *path, const Work &work) {
-  std::array<char, 512> cause{};
-  PetscMPIInt rank;
-
-  PetscFunctionBeginUser;
-  PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
-  try {
-    if (rank == 0) work();
-  } catch (const std::exception &error) {
-    PetscCall(PetscSNPrintf(cause.data(), cause.size(), ": %s", error.what()));
-  }
-  PetscCallMPI(MPI_Bcast(cause.data(), int(cause.size()), MPI_CHAR, 0, PETSC_COMM_WORLD));
-  PetscCheck(!cause[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s%s", path, cause.data());
-  PetscFunctionReturn(kSuccess);
 }
 
 // PETSc's binary files start with a big-endian class number, so with a zero byte.
@@ -185,17 +165,9 @@ PetscErrorCode SaveVector(const char *path, Vec x) {
   PetscCall(VecScatterEnd(scatter, x, whole, INSERT_VALUES, SCATTER_FORWARD));
   PetscCall(VecGetLocalSize(whole, &length));
   PetscCall(VecGetArrayRead(whole, &values));
-  PetscCall(OnFirstRank(path, [&] {
-    const std::string partial = std::string(path) + ".partial";
-    try {
-      if (std::filesystem::path(path).extension() == ".mtx") WriteMatrixMarket(partial, {values, values + length});
-      else Throwing([&] { return WriteBinary(partial, whole); });
-      std::filesystem::rename(partial, path);
-    } catch (const std::exception &) {
-      std::error_code ignored;
-      std::filesystem::remove(partial, ignored);
-      throw;
-    }
+  PetscCall(ReplaceFile(path, [&](const std::string &temporary) {
+    if (std::filesystem::path(path).extension() == ".mtx") WriteMatrixMarket(temporary, {values, values + length});
+    else Throwing([&] { return WriteBinary(temporary, whole); });
   }));
   PetscCall(VecRestoreArrayRead(whole, &values));
   PetscCall(VecDestroy(&whole));

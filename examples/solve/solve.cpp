@@ -1,10 +1,6 @@
 // slant-solve: solves a linear system from a file.
+#include "driver.hpp"
 #include "files.hpp"
-
-#include <slant.h>
-
-#include <array>
-#include <cstdio>
 
 namespace {
 
@@ -13,32 +9,6 @@ constexpr char kHelp[] = "Solves A x = b, with Slant's types unless the options 
                          "  -rhs FILE       b, in the same formats; all ones by default\n"
                          "  -solution FILE  where to write x: Matrix Market if it ends in .mtx, else PETSc binary\n"
                          "Any PETSc option applies too.\n";
-
-constexpr auto kSuccess = PetscErrorCode(0);
-
-using Path = std::array<char, PETSC_MAX_PATH_LEN>;
-
-// One line instead of a traceback. An error that only this rank knows of must end the others too.
-PetscErrorCode PrintOneLine(MPI_Comm comm, int, const char *, const char *, PetscErrorCode code, PetscErrorType type,
-                            const char *message, void *) {
-  int rank = 0, ranks = 1, all_ranks = 1;
-  if (type != PETSC_ERROR_INITIAL) return code;
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &ranks);
-  MPI_Comm_size(PETSC_COMM_WORLD, &all_ranks);
-  if (rank == 0) (void)std::fprintf(stderr, "slant-solve: %s\n", message);
-  if (ranks < all_ranks) MPI_Abort(PETSC_COMM_WORLD, 1);
-  return code;
-}
-
-PetscErrorCode GetPath(const char *option, Path *path) {
-  PetscBool given;
-
-  PetscFunctionBeginUser;
-  PetscCall(PetscOptionsGetString(nullptr, nullptr, option, path->data(), path->size(), &given));
-  PetscCheck(!given || (*path)[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s needs a file name", option);
-  PetscFunctionReturn(kSuccess);
-}
 
 PetscErrorCode Describe(Mat A) {
   MatInfo info;
@@ -120,30 +90,30 @@ PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
 }
 
 PetscErrorCode Run() {
-  Path matrix{}, rhs{}, solution{};
+  std::string matrix, rhs, solution;
   PetscBool wants_help;
   Mat A;
   Vec x, b;
 
   PetscFunctionBeginUser;
-  PetscCall(SlantRegisterAll());
   PetscCall(GetPath("-f", &matrix));
   PetscCall(GetPath("-rhs", &rhs));
   PetscCall(GetPath("-solution", &solution));
   PetscCall(PetscOptionsHasHelp(nullptr, &wants_help));
-  if (wants_help && !matrix[0]) PetscFunctionReturn(kSuccess);
-  PetscCheck(matrix[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "name a matrix with -f FILE; -help lists the options");
+  if (wants_help && matrix.empty()) PetscFunctionReturn(kSuccess);
+  PetscCheck(!matrix.empty(), PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
+             "name a matrix with -f FILE; -help lists the options");
 
   const double start = MPI_Wtime();
   PetscCall(MatCreate(PETSC_COMM_WORLD, &A));
-  PetscCall(LoadMatrix(matrix.data(), A));
+  PetscCall(LoadMatrix(matrix.c_str(), A));
   PetscCall(MatCreateVecs(A, &x, &b));
-  PetscCall(rhs[0] ? LoadVector(rhs.data(), b) : VecSet(b, 1));
+  PetscCall(rhs.empty() ? VecSet(b, 1) : LoadVector(rhs.c_str(), b));
   const double loaded = MPI_Wtime();
   PetscCall(Describe(A));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "load time %.4f s\n", loaded - start));
-  PetscCall(Solve(matrix.data(), A, b, x));
-  if (solution[0]) PetscCall(SaveVector(solution.data(), x));
+  PetscCall(Solve(matrix.c_str(), A, b, x));
+  if (!solution.empty()) PetscCall(SaveVector(solution.c_str(), x));
   PetscCall(VecDestroy(&x));
   PetscCall(VecDestroy(&b));
   PetscCall(MatDestroy(&A));
@@ -152,12 +122,4 @@ PetscErrorCode Run() {
 
 } // namespace
 
-int main(int argc, char **argv) {
-  PetscCall(PetscInitialize(&argc, &argv, nullptr, kHelp));
-  PetscCall(PetscPushErrorHandler(PrintOneLine, nullptr));
-  const bool failed = Run() != kSuccess;
-  if (failed) PetscCall(PetscOptionsSetValue(nullptr, "-options_left", "0"));
-  PetscCall(PetscPopErrorHandler());
-  PetscCall(PetscFinalize());
-  return failed ? 1 : 0;
-}
+int main(int argc, char **argv) { return RunDriver(argc, argv, "slant-solve", kHelp, Run); }

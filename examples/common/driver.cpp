@@ -1,0 +1,97 @@
+#include "driver.hpp"
+
+#ifdef PETSC_HAVE_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <new>
+#include <thread>
+
+namespace {
+
+PetscErrorCode PrintOneLine(MPI_Comm comm, int, const char *, const char *, PetscErrorCode code, PetscErrorType type,
+                            const char *message, void *name) {
+  int rank = 0, ranks = 1, ranks_that_know = 1;
+  if (type != PETSC_ERROR_INITIAL) return code;
+  MPI_Comm_rank(PETSC_COMM_WORLD, &rank);
+  MPI_Comm_size(PETSC_COMM_WORLD, &ranks);
+  MPI_Comm_size(comm, &ranks_that_know);
+  const bool all_know = ranks_that_know == ranks;
+  if (all_know && rank > 0) return code;
+  // PETSc raises many errors on each rank alone, such as a misspelt option value. Then the first rank ends the job
+  // before the others can repeat its message.
+  if (rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
+  std::string line = message;
+  std::replace(line.begin(), line.end(), '\n', ' ');
+  (void)std::fflush(stdout);
+  (void)std::fprintf(stderr, "%s: %s\n", static_cast<const char *>(name), line.c_str());
+  if (!all_know) MPI_Abort(PETSC_COMM_WORLD, 1);
+  return code;
+}
+
+PetscErrorCode RunWithSlant(PetscErrorCode (*run)()) {
+  PetscFunctionBeginUser;
+  PetscCall(SlantRegisterAll());
+  try {
+    PetscCall(run());
+  } catch (const std::bad_alloc &) {
+    SETERRQ(PETSC_COMM_SELF, PETSC_ERR_MEM, "out of memory");
+  } catch (const std::exception &error) {
+    SETERRQ(PETSC_COMM_SELF, PETSC_ERR_LIB, "%s", error.what());
+  }
+  PetscFunctionReturn(kSuccess);
+}
+
+} // namespace
+
+int RunDriver(int argc, char **argv, const char *name, const char *help, PetscErrorCode (*run)()) {
+  PetscCall(PetscInitialize(&argc, &argv, nullptr, help));
+  PetscCall(PetscPushErrorHandler(PrintOneLine, const_cast<char *>(name)));
+  const bool failed = RunWithSlant(run) != kSuccess;
+  if (failed) PetscCall(PetscOptionsSetValue(nullptr, "-options_left", "0"));
+  PetscCall(PetscPopErrorHandler());
+  PetscCall(PetscFinalize());
+  return failed ? 1 : 0;
+}
+
+PetscErrorCode SetDefaultOptions(std::initializer_list<std::pair<const char *, const char *>> defaults) {
+  PetscFunctionBeginUser;
+  for (const auto &[option, value] : defaults) {
+    PetscBool given;
+    PetscCall(PetscOptionsHasName(nullptr, nullptr, option, &given));
+    if (given) continue;
+    PetscCall(PetscOptionsSetValue(nullptr, option, value));
+    PetscCall(PetscOptionsHasName(nullptr, nullptr, option, &given)); // marks it as used
+  }
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode DefaultToGpuVectors() {
+  PetscFunctionBeginUser;
+#ifdef PETSC_HAVE_CUDA
+  std::array<char, 16> mode{};
+  PetscBool disabled;
+  int devices = 0;
+  for (const char *option : {"-device_enable", "-device_enable_cuda"})
+    PetscCall(PetscOptionsGetString(nullptr, nullptr, option, mode.data(), mode.size(), nullptr));
+  PetscCall(PetscStrcasecmp(mode.data(), "none", &disabled));
+  if (!disabled && cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0)
+    PetscCall(SetDefaultOptions({{"-vec_type", VECCUDA}, {"-dm_vec_type", VECCUDA}}));
+#endif
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode GetPath(const char *option, std::string *path) {
+  std::array<char, PETSC_MAX_PATH_LEN> text{};
+  PetscBool given;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscOptionsGetString(nullptr, nullptr, option, text.data(), text.size(), &given));
+  PetscCheck(!given || text[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s needs a file name", option);
+  *path = text.data();
+  PetscFunctionReturn(kSuccess);
+}
