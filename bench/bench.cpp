@@ -11,10 +11,11 @@
 namespace {
 
 constexpr char kHelp[] =
-    "Times products or solves for each case, and compares them with the first case.\n"
+    "Times products, preconditioners or solves for each case, and compares them with the first case.\n"
     "  -problems SPEC,...  model problems, NAME:POINTS[:BLOCK[:GROUP]], or paths of PETSc binary matrices\n"
     "  -cases a,b,...      options prefixes: -a_mat_type, -a_ksp_type, ... Without a type, the matrix is stock CSR\n"
-    "  -solve              solve A x = 1 to a true residual of 1e-8 instead of timing products\n";
+    "  -solve              solve A x = 1 to a true residual of 1e-8 instead of timing products\n"
+    "  -apply              time the preconditioner's setups and its application, in stock products\n";
 
 constexpr auto kSuccess = PetscErrorCode(0);
 
@@ -242,6 +243,51 @@ PetscErrorCode TimeSolves(Run &run, const std::vector<std::string> &names, Mat o
   PetscFunctionReturn(kSuccess);
 }
 
+// The first of three solvers loads the kernels, and the faster of the others counts.
+PetscErrorCode TimePreconditioner(const Run &run, const std::string &name, Mat A, double product) {
+  Vec r, z;
+  KSP ksp = nullptr;
+  PC pc;
+  std::array<double, 3> first{}, later{};
+  Median application;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatCreateVecs(A, &z, &r));
+  PetscCall(VecSetRandom(r, nullptr));
+  for (std::size_t k = 0; k < first.size(); ++k) {
+    PetscCall(KSPDestroy(&ksp));
+    PetscCall(CreateSolver(name, A, &ksp));
+    PetscCall(KSPGetPC(ksp, &pc));
+    for (double *seconds : {&first[k], &later[k]}) {
+      PetscCall(MatScale(A, 2)); // changes the values, and brings them to the device
+      PetscCall(Time(
+          1, z, [&] { return PCSetUp(pc); }, seconds));
+    }
+  }
+  for (int k = 0; k < Median::kBatches; ++k) PetscCall(application.AddBatch(z, [&] { return PCApply(pc, r, z); }));
+  const double again = std::min(later[1], later[2]), seconds = application.seconds();
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "| %s | %s | %.1f | %.2f | %.1f | %.0f | %.2f |\n", run.problem.c_str(),
+                        name.c_str(), 1e3 * std::min(first[1], first[2]), 1e3 * again, again / product, 1e6 * seconds,
+                        seconds / product));
+  PetscCall(KSPDestroy(&ksp));
+  for (Vec *v : {&r, &z}) PetscCall(VecDestroy(v));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode TimePreconditioners(const Run &run, const std::vector<std::string> &names, Mat original) {
+  ProductCase stock{};
+
+  PetscFunctionBeginUser;
+  PetscCall(MatConvert(original, run.stock_type, MAT_INITIAL_MATRIX, &stock.A));
+  PetscCall(Prepare(stock));
+  for (int k = 0; k < Median::kBatches; ++k)
+    PetscCall(stock.product.AddBatch(stock.y, [&] { return MatMult(stock.A, stock.x, stock.y); }));
+  for (const std::string &name : names) PetscCall(TimePreconditioner(run, name, stock.A, stock.product.seconds()));
+  for (Vec *v : {&stock.x, &stock.y}) PetscCall(VecDestroy(v));
+  PetscCall(MatDestroy(&stock.A));
+  PetscFunctionReturn(kSuccess);
+}
+
 PetscErrorCode LoadProblem(const std::string &spec, Mat *A) {
   PetscViewer viewer;
 
@@ -289,12 +335,13 @@ PetscErrorCode UsesGpu(PetscBool *on_gpu) {
 
 PetscErrorCode Benchmark() {
   std::vector<std::string> problems, cases;
-  PetscBool solve = PETSC_FALSE, on_gpu;
+  PetscBool solve = PETSC_FALSE, apply = PETSC_FALSE, on_gpu;
 
   PetscFunctionBeginUser;
   PetscCall(GetList("-problems", &problems));
   PetscCall(GetList("-cases", &cases));
   PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-solve", &solve, nullptr));
+  PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-apply", &apply, nullptr));
   PetscCall(UsesGpu(&on_gpu));
   Run run{on_gpu ? MATAIJCUSPARSE : MATAIJ, 0, {}, 0, 0};
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "On the %s", on_gpu ? "GPU" : "host"));
@@ -302,6 +349,9 @@ PetscErrorCode Benchmark() {
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, ":\n\n| problem | case | setup, ms | solve, ms | times faster | iterations "
                                             "| iteration, us | times faster | residual |\n"
                                             "|---|---|--:|--:|--:|--:|--:|--:|--:|\n"));
+  } else if (apply) {
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD, ":\n\n| problem | case | first setup, ms | later setup, ms | in products "
+                                            "| application, us | in products |\n|---|---|--:|--:|--:|--:|--:|\n"));
   } else {
     PetscCall(MeasureCopy(on_gpu ? VECCUDA : VECSTANDARD, &run.copy_bandwidth));
     PetscCall(PetscPrintf(PETSC_COMM_WORLD,
@@ -314,7 +364,9 @@ PetscErrorCode Benchmark() {
     Mat A;
     PetscCall(LoadProblem(problem, &A));
     run.problem = problem.substr(problem.rfind('/') + 1);
-    PetscCall(solve ? TimeSolves(run, cases, A) : TimeProducts(run, cases, A));
+    if (apply) PetscCall(TimePreconditioners(run, cases, A));
+    if (solve) PetscCall(TimeSolves(run, cases, A));
+    if (!apply && !solve) PetscCall(TimeProducts(run, cases, A));
     PetscCall(MatDestroy(&A));
   }
   PetscFunctionReturn(kSuccess);

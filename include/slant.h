@@ -69,4 +69,40 @@ SLANT_EXTERN PetscErrorCode KSPTGMRESSetFlexible(KSP ksp, PetscBool flexible);
 /* Whether to recompute the residual before reporting convergence. Turn it off for an inexact shell operator. */
 SLANT_EXTERN PetscErrorCode KSPTGMRESSetVerify(KSP ksp, PetscBool verify);
 
+/* Symmetric Gauss-Seidel over domains that a GPU sweeps side by side. */
+#define PCLUSGS "lusgs"
+
+typedef enum {
+  PC_LUSGS_COLLISION, /* a domain waits for its neighbours' values */
+  PC_LUSGS_DELAY      /* a domain reads their values from the sweep before */
+} PCLUSGSType;
+SLANT_EXTERN const char *const PCLUSGSTypes[];
+
+/* The order of the domains. */
+typedef enum {
+  PC_SLANT_ORDERING_COLOURED, /* colour by colour, so that few wait */
+  PC_SLANT_ORDERING_NATURAL   /* as the matrix numbers them */
+} PCSlantOrdering;
+SLANT_EXTERN const char *const PCSlantOrderings[];
+
+/* Logically collective. These do nothing to a preconditioner of another type. */
+SLANT_EXTERN PetscErrorCode PCLUSGSSetType(PC pc, PCLUSGSType type);
+/* Zero gives plain delay. More give an operator that is positive definite if the matrix is. */
+SLANT_EXTERN PetscErrorCode PCLUSGSSetDelaySteps(PC pc, PetscInt steps);
+SLANT_EXTERN PetscErrorCode PCLUSGSSetOrdering(PC pc, PCSlantOrdering ordering);
+SLANT_EXTERN PetscErrorCode PCLUSGSSetSweeps(PC pc, PetscInt sweeps);
+SLANT_EXTERN PetscErrorCode PCLUSGSSetOmega(PC pc, PetscReal omega);
+SLANT_EXTERN PetscErrorCode PCLUSGSSetDiagonalShift(PC pc, PetscReal shift);
+/* The most rows in a domain, and the rows in a pivot. Both take PETSC_DECIDE. */
+SLANT_EXTERN PetscErrorCode PCLUSGSSetDomainSize(PC pc, PetscInt rows);
+SLANT_EXTERN PetscErrorCode PCLUSGSSetBlockSize(PC pc, PetscInt bs);
+
+/*
+  Not collective. These describe one of Slant's preconditioners after its setup.
+  The first gives the first global row without a usable pivot, or -1; it is the same on every rank.
+  The second lists this rank's rows, counted from zero, in the order of the forward sweep. The caller destroys the list.
+*/
+SLANT_EXTERN PetscErrorCode PCSlantGetFailedRow(PC pc, PetscInt *row);
+SLANT_EXTERN PetscErrorCode PCSlantGetRowOrder(PC pc, IS *rows);
+
 #endif

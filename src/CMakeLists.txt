@@ -1,16 +1,25 @@
 # Plans that run on either executor: nvcc compiles them in a CUDA build, and the C++ compiler otherwise.
 set(portable_sources
     core/executor.cpp
+    core/sort.cpp
     mat/packed/census.cpp
     mat/packed/diagonals.cpp
     mat/packed/long_rows.cpp
     mat/packed/remainder.cpp
     pattern/blocks.cpp
-    pattern/survey.cpp)
+    pattern/clusters.cpp
+    pattern/graph.cpp
+    pattern/grid.cpp
+    pattern/survey.cpp
+    pc/sweep/ordering.cpp
+    pc/sweep/pivots.cpp
+    pc/sweep/schedule.cpp
+    pc/sweep/triangles.cpp)
 
 set(device_sources
     ksp/tgmres/device.cu
-    mat/packed/device.cu)
+    mat/packed/device.cu
+    pc/sweep/device.cu)
 
 add_library(slant SHARED
     ${portable_sources}
@@ -40,6 +49,11 @@ add_library(slant SHARED
     mat/storage_type.cpp
     mat/view.cpp
     pattern/layout.cpp
+    pc/diagonal_block.cpp
+    pc/lusgs/gauss_seidel.cpp
+    pc/lusgs/lusgs.cpp
+    pc/sweep/host.cpp
+    pc/swept_pc.cpp
     register.cpp)
 
 if(PETSC_HAVE_CUDA)

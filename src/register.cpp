@@ -3,6 +3,7 @@
 #include "glue/log.hpp"
 #include "ksp/tgmres/tgmres.hpp"
 #include "mat/storage_type.hpp"
+#include "pc/lusgs/lusgs.hpp"
 
 #include <slant.h>
 
@@ -26,6 +27,7 @@ PetscErrorCode SlantRegisterAll() {
   PetscCall(slant::RegisterDiaAdaptive());
   PetscCall(slant::RegisterBdia());
   PetscCall(slant::RegisterTgmres());
+  PetscCall(slant::RegisterLusgs());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

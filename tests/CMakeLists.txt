@@ -2,11 +2,13 @@ find_package(GTest REQUIRED)
 
 add_executable(slant-tests
     bdia_test.cpp
+    lusgs_test.cpp
     main.cpp
     mat_changes_test.cpp
     mat_layouts_test.cpp
     mat_petsc_test.cpp
     mat_products_test.cpp
+    pc_petsc_test.cpp
     support.cpp
     tgmres_test.cpp)
 target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
@@ -31,7 +33,7 @@ if(PETSC_TUTORIALS)
   endforeach()
 endif()
 
-foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Collection)
+foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Lusgs PcInPetsc Collection)
   set(filter ${suite}.*)
   if(suite STREQUAL MatLayouts)
     slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)

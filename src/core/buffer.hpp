@@ -18,9 +18,9 @@ public:
   Buffer() = default;
   Buffer(const Executor &exec, Count size)
       : data_(static_cast<T *>(exec.allocate(size * sizeof(T))), Release{exec, size}) {}
-  Buffer(const Executor &exec, const std::vector<T> &values) : Buffer(exec, Count(values.size())) {
-    exec.copy(data(), values.data(), bytes());
-  }
+  // `values` may lie on the host or the device.
+  Buffer(const Executor &exec, const T *values, Count size) : Buffer(exec, size) { exec.copy(data(), values, bytes()); }
+  Buffer(const Executor &exec, const std::vector<T> &values) : Buffer(exec, values.data(), Count(values.size())) {}
   static Buffer zeros(const Executor &exec, Count size) {
     Buffer buffer(exec, size);
     exec.zero(buffer.data(), buffer.bytes());

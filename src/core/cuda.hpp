@@ -29,6 +29,26 @@ void launch(const Executor &exec, void (*kernel)(Parameters...), Count threads, 
 
 __device__ inline Count thread_index() { return Count(blockIdx.x) * blockDim.x + threadIdx.x; }
 
+// The value of the lane whose number differs from this one's in the given bits.
+template <class T>
+__device__ T exchange_lanes(unsigned mask, T value, int bits) {
+  return __shfl_xor_sync(mask, value, bits);
+}
+template <class T>
+__device__ Complex<T> exchange_lanes(unsigned mask, Complex<T> value, int bits) {
+  return {__shfl_xor_sync(mask, value.re, bits), __shfl_xor_sync(mask, value.im, bits)};
+}
+
+// Loads data that another block of the running kernel wrote, past this multiprocessor's cache.
+template <class T>
+__device__ T load_fresh(const T *address) {
+  return __ldcg(address);
+}
+template <class T>
+__device__ Complex<T> load_fresh(const Complex<T> *address) {
+  return {__ldcg(&address->re), __ldcg(&address->im)};
+}
+
 // Loads read-only data. The compiler may issue it ahead of earlier stores, and keeps it out of later branches.
 template <class T>
 __device__ T load_early(const T *address) {

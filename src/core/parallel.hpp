@@ -3,6 +3,8 @@
 
 #include "core/buffer.hpp"
 
+#include <algorithm>
+
 #ifdef __CUDACC__
 #include "core/cuda.hpp"
 #elif defined(PETSC_HAVE_CUDA)
@@ -28,6 +30,16 @@ void for_each([[maybe_unused]] const Executor &exec, Count n, const Body &body) 
   if (exec.on_device()) return launch(exec, for_each_kernel<Body>, n, 128, n, body);
 #endif
   for (Count i = 0; i < n; ++i) body(i);
+}
+
+// {element(0), ..., element(n - 1)}
+template <class T, class Element>
+Buffer<T> tabulate(const Executor &exec, Count n, const Element &element) {
+  Buffer<T> table(exec, n);
+  T *const out = table.data();
+  for_each(
+      exec, n, SLANT_LAMBDA(Count i) { out[i] = T(element(i)); });
+  return table;
 }
 
 // Where each of n lists begins when they are stored one after the other.
@@ -74,6 +86,15 @@ SLANT_HD T atomic_add(T *address, T value) {
 template <class T>
 SLANT_HD Complex<T> atomic_add(Complex<T> *address, Complex<T> value) {
   return {atomic_add(&address->re, value.re), atomic_add(&address->im, value.im)};
+}
+
+template <class T>
+SLANT_HD T atomic_max(T *address, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicMax(address, value);
+#else
+  return std::exchange(*address, std::max(*address, value));
+#endif
 }
 
 template <class T>

@@ -61,14 +61,32 @@ using Scalar = Complex<Real>;
 SLANT_HD inline Scalar conjugate(Scalar z) { return {z.re, -z.im}; }
 SLANT_HD inline Real real_part(Scalar z) { return z.re; }
 SLANT_HD inline Real imaginary_part(Scalar z) { return z.im; }
+SLANT_HD inline Real magnitude(Scalar z) { return std::hypot(z.re, z.im); }
+SLANT_HD inline Scalar reciprocal(Scalar z) {
+  const Real inverse = 1 / magnitude(z); // its square could overflow
+  return conjugate(z) * inverse * inverse;
+}
 #else
 using Scalar = Real;
 SLANT_HD inline Scalar conjugate(Scalar x) { return x; }
 SLANT_HD inline Real real_part(Scalar x) { return x; }
 SLANT_HD inline Real imaginary_part(Scalar) { return 0; }
+SLANT_HD inline Real magnitude(Scalar x) { return std::abs(x); }
+SLANT_HD inline Scalar reciprocal(Scalar x) { return 1 / x; }
 #endif
 
+SLANT_HD inline Real squared_magnitude(Scalar value) { return real_part(value * conjugate(value)); }
 SLANT_HD inline bool is_zero(Scalar value) { return value == Scalar(0); }
+SLANT_HD inline bool is_finite(Scalar value) {
+  return std::isfinite(real_part(value)) && std::isfinite(imaginary_part(value));
+}
+
+// Mixes the bits of a number. No two numbers give the same result.
+SLANT_HD constexpr std::uint32_t scramble(std::uint32_t bits) {
+  bits = (bits ^ bits >> 16) * 0x9E3779B1U;
+  bits = (bits ^ bits >> 15) * 0x85EBCA77U;
+  return bits ^ bits >> 16;
+}
 
 // For a >= 0 and b > 0.
 SLANT_HD constexpr Count ceil_div(Count a, Count b) { return (a + b - 1) / b; }

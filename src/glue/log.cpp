@@ -12,6 +12,10 @@ PetscErrorCode RegisterEvents() {
   PetscCall(KSPInitializePackage());
   PetscCall(PetscLogEventRegister("SlantProject", KSP_CLASSID, &events.project));
   PetscCall(PetscLogEventRegister("SlantCombine", KSP_CLASSID, &events.combine));
+  PetscCall(PCInitializePackage());
+  PetscCall(PetscLogEventRegister("SlantAnalyse", PC_CLASSID, &events.analyse));
+  PetscCall(PetscLogEventRegister("SlantUpdate", PC_CLASSID, &events.update));
+  PetscCall(PetscLogEventRegister("SlantSweep", PC_CLASSID, &events.sweep));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

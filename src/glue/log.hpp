@@ -7,7 +7,7 @@
 namespace slant {
 
 struct Events {
-  PetscLogEvent pack, mult, project, combine;
+  PetscLogEvent pack, mult, project, combine, analyse, update, sweep;
 };
 extern Events events;
 

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "core/types.hpp"
 
+#include <petsc/private/petscimpl.h>
 #include <petscksp.h>
 
 #include <memory>
@@ -54,6 +55,23 @@ struct VecDeleter {
   void operator()(Vec v) const { PetscCallVoid(VecDestroy(&v)); }
 };
 using OwnedVec = std::unique_ptr<std::remove_pointer_t<Vec>, VecDeleter>;
+
+struct MatDeleter {
+  void operator()(Mat A) const { PetscCallVoid(MatDestroy(&A)); }
+};
+using OwnedMat = std::unique_ptr<std::remove_pointer_t<Mat>, MatDeleter>;
+
+// How a preconditioner that has failed tells the solver.
+inline PetscErrorCode FillWithInfinity(Vec v) {
+  PetscFunctionBegin;
+#if PETSC_VERSION_LT(3, 22, 0)
+  PetscCall(VecSetInf(v));
+  PetscCall(PetscObjectStateIncrease(AsObject(v))); // or an earlier norm would be reused
+#else
+  PetscCall(VecFlag(v, 1));
+#endif
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
 // Makes `object` the owner of `value`, under `name`.
 template <class T>

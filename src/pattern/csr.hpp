@@ -12,8 +12,8 @@ struct Span {
 };
 
 // The first position in span whose value is at least `wanted`, or span.end.
-template <class T>
-SLANT_HD CsrIndex lower_bound(const T *sorted, Span span, Count wanted) {
+template <class T, class Wanted>
+SLANT_HD CsrIndex lower_bound(const T *sorted, Span span, Wanted wanted) {
   while (span.begin < span.end) {
     const CsrIndex middle = span.begin + span.size() / 2;
     if (sorted[middle] < wanted) span.begin = middle + 1;

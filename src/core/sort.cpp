@@ -1,0 +1,60 @@
+#include "core/sort.hpp"
+
+#include "core/parallel.hpp"
+
+#ifdef __CUDACC__
+#include <cub/device/device_radix_sort.cuh>
+#endif
+
+#include <numeric>
+
+namespace slant {
+namespace {
+
+constexpr int kDigitBits = 11;
+
+// One pass of a radix sort, which on these short keys is several times as fast as std::stable_sort.
+void sort_by_digit(int shift, Buffer<Key> &keys, Buffer<CsrIndex> &origin) {
+  const auto digit = [&](Count k) { return keys.data()[k] >> shift & ((1 << kDigitBits) - 1); };
+  std::vector<Count> next(1 << kDigitBits);
+  for (Count k = 0; k < keys.size(); ++k) ++next[digit(k)];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), Count(0));
+  Buffer<Key> sorted(Executor::host(), keys.size());
+  Buffer<CsrIndex> moved(Executor::host(), keys.size());
+  for (Count k = 0; k < keys.size(); ++k) {
+    const Count place = next[digit(k)]++;
+    sorted.data()[place] = keys.data()[k];
+    moved.data()[place] = origin.data()[k];
+  }
+  keys = std::move(sorted);
+  origin = std::move(moved);
+}
+
+} // namespace
+
+Buffer<CsrIndex> sort_keys(const Executor &exec, Buffer<Key> &keys, int bits) {
+  const Count n = keys.size();
+  auto origin = tabulate<CsrIndex>(
+      exec, n, SLANT_LAMBDA(Count k) { return k; });
+  if (n < 2) return origin;
+#ifdef __CUDACC__
+  if (exec.on_device()) {
+    Buffer<Key> spare_keys(exec, n);
+    Buffer<CsrIndex> spare_origin(exec, n);
+    cub::DoubleBuffer<Key> both_keys(keys.data(), spare_keys.data());
+    cub::DoubleBuffer<CsrIndex> both_origins(origin.data(), spare_origin.data());
+    std::size_t bytes = 0;
+    const auto sort = [&](void *scratch) {
+      SLANT_CUDA(cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_origins, n, 0, bits, stream_of(exec)));
+    };
+    sort(nullptr);
+    sort(Buffer<char>(exec, Count(bytes)).data());
+    if (both_keys.Current() != keys.data()) keys = std::move(spare_keys);
+    return std::move(both_origins.Current() == origin.data() ? origin : spare_origin);
+  }
+#endif
+  for (int shift = 0; shift < bits; shift += kDigitBits) sort_by_digit(shift, keys, origin);
+  return origin;
+}
+
+} // namespace slant

@@ -1,0 +1,20 @@
+// Sorting on either executor.
+#pragma once
+
+#include "core/buffer.hpp"
+
+namespace slant {
+
+using Key = std::uint64_t;
+
+// The bits that the numbers below `limit` need.
+inline int bits_below(Count limit) {
+  int bits = 1;
+  while (Count(1) << bits < limit) ++bits;
+  return bits;
+}
+
+// Sorts keys of at most `bits` bits, and returns the place that each came from. Equal keys keep their order.
+Buffer<CsrIndex> sort_keys(const Executor &exec, Buffer<Key> &keys, int bits);
+
+} // namespace slant

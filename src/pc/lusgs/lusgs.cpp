@@ -1,0 +1,155 @@
+// PCLUSGS: its options, view and functions. See docs/lusgs.md.
+#include "pc/lusgs/lusgs.hpp"
+
+#include "pc/lusgs/gauss_seidel.hpp"
+#include "pc/swept_pc.hpp"
+
+#include <petsc/private/pcimpl.h>
+#include <slant.h>
+
+#include <algorithm>
+
+const char *const PCLUSGSTypes[] = {"collision", "delay", "PCLUSGSType", "PC_LUSGS_", nullptr};
+
+namespace slant {
+namespace {
+
+struct Options {
+  PetscInt type = PC_LUSGS_COLLISION, ordering = PC_SLANT_ORDERING_COLOURED;
+  PetscInt delay_steps = 0, sweeps = 1, domain_size = PETSC_DECIDE, block_size = PETSC_DECIDE;
+  PetscReal omega = 1, shift = 0;
+};
+
+class Lusgs : public SweptPc {
+public:
+  Options options;
+
+private:
+  PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) override;
+  PetscErrorCode ViewMethod(PetscViewer viewer) const override;
+  PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const override;
+  PetscInt sweeps() const override { return options.sweeps; }
+};
+
+PetscErrorCode Lusgs::SetFromOptions(OptionItems PetscOptionsObject) {
+  Options o = options;
+
+  PetscFunctionBegin;
+  PetscOptionsHeadBegin(PetscOptionsObject, "LU-SGS options");
+  PetscCall(PetscOptionsEList("-pc_lusgs_type", "Whether domains wait for their neighbours", "PCLUSGSSetType",
+                              PCLUSGSTypes, 2, PCLUSGSTypes[o.type], &o.type, nullptr));
+  PetscCall(PetscOptionsInt("-pc_lusgs_delay_steps", "Lagged steps in each triangle; 0 for plain delay",
+                            "PCLUSGSSetDelaySteps", o.delay_steps, &o.delay_steps, nullptr));
+  PetscCall(PetscOptionsEList("-pc_lusgs_ordering", "Order of the domains", "PCLUSGSSetOrdering", PCSlantOrderings, 2,
+                              PCSlantOrderings[o.ordering], &o.ordering, nullptr));
+  PetscCall(PetscOptionsInt("-pc_lusgs_sweeps", "Symmetric sweeps in one application", "PCLUSGSSetSweeps", o.sweeps,
+                            &o.sweeps, nullptr));
+  PetscCall(PetscOptionsReal("-pc_lusgs_omega", "Relaxation factor", "PCLUSGSSetOmega", o.omega, &o.omega, nullptr));
+  PetscCall(PetscOptionsReal("-pc_lusgs_diagonal_shift", "Added to the diagonal of every pivot",
+                             "PCLUSGSSetDiagonalShift", o.shift, &o.shift, nullptr));
+  PetscCall(PetscOptionsInt("-pc_lusgs_domain_size", "Most rows in a domain", "PCLUSGSSetDomainSize", o.domain_size,
+                            &o.domain_size, nullptr));
+  PetscCall(PetscOptionsInt("-pc_lusgs_block_size", "Rows in a pivot", "PCLUSGSSetBlockSize", o.block_size,
+                            &o.block_size, nullptr));
+  PetscOptionsHeadEnd();
+  PetscCall(PCLUSGSSetType(pc_, PCLUSGSType(o.type)));
+  PetscCall(PCLUSGSSetDelaySteps(pc_, o.delay_steps));
+  PetscCall(PCLUSGSSetOrdering(pc_, PCSlantOrdering(o.ordering)));
+  PetscCall(PCLUSGSSetSweeps(pc_, o.sweeps));
+  PetscCall(PCLUSGSSetOmega(pc_, o.omega));
+  PetscCall(PCLUSGSSetDiagonalShift(pc_, o.shift));
+  PetscCall(PCLUSGSSetDomainSize(pc_, o.domain_size));
+  PetscCall(PCLUSGSSetBlockSize(pc_, o.block_size));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Lusgs::ViewMethod(PetscViewer viewer) const {
+  const Options &o = options;
+
+  PetscFunctionBegin;
+  if (o.type == PC_LUSGS_COLLISION)
+    PetscCall(PetscViewerASCIIPrintf(viewer, "scheme: collision, domains in %s order\n", PCSlantOrderings[o.ordering]));
+  else if (o.delay_steps == 0) PetscCall(PetscViewerASCIIPrintf(viewer, "scheme: delay\n"));
+  else PetscCall(PetscViewerASCIIPrintf(viewer, "scheme: delay(%" PetscInt_FMT ")\n", o.delay_steps));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "sweeps: %" PetscInt_FMT ", omega: %g, diagonal shift: %g\n", o.sweeps,
+                                   double(o.omega), double(o.shift)));
+  if (plan()) {
+    const int block = plan()->triangles->block();
+    PetscCall(PetscViewerASCIIPrintf(viewer, "pivots: %dx%d\n", block, block));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const {
+  const Options &o = options;
+  PetscInt block = o.block_size;
+
+  PetscFunctionBegin;
+  if (block == PETSC_DECIDE) PetscCall(MatGetBlockSize(pc_->pmat, &block));
+  PetscCheck(block <= kLargestTile, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
+             "Pivots of %" PetscInt_FMT " rows are more than the limit of %d; set -pc_lusgs_block_size", block,
+             kLargestTile);
+  PetscCheck(matrix.rows % block == 0, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
+             "Block size %" PetscInt_FMT " does not divide this rank's %d rows", block, matrix.rows);
+  const PetscInt points = std::max<PetscInt>(1, std::min<PetscInt>(o.domain_size, matrix.rows) / block);
+  const GaussSeidelSettings settings{o.type == PC_LUSGS_DELAY,
+                                     int(o.delay_steps),
+                                     o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured,
+                                     o.domain_size == PETSC_DECIDE ? 0 : Index(points),
+                                     int(block),
+                                     {o.shift, o.omega}};
+  SlantCall(*plan = std::make_unique<GaussSeidel>(exec, matrix, settings));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Create(PC pc) {
+  std::unique_ptr<Lusgs> lusgs;
+
+  PetscFunctionBegin;
+  SlantCall(lusgs = std::make_unique<Lusgs>());
+  PetscCall(SweptPc::Install(pc, std::move(lusgs)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace
+
+PetscErrorCode RegisterLusgs() { return PCRegister(PCLUSGS, Create); }
+
+} // namespace slant
+
+using slant::Lusgs;
+using slant::Options;
+using slant::SetOption;
+
+PetscErrorCode PCLUSGSSetType(PC pc, PCLUSGSType type) { return SetOption<Lusgs>(pc, &Options::type, type); }
+
+PetscErrorCode PCLUSGSSetOrdering(PC pc, PCSlantOrdering ordering) {
+  return SetOption<Lusgs>(pc, &Options::ordering, ordering);
+}
+
+PetscErrorCode PCLUSGSSetDelaySteps(PC pc, PetscInt steps) {
+  return SetOption<Lusgs>(pc, &Options::delay_steps, steps, steps >= 0 && steps <= 1000000,
+                          "The number of delay steps must lie between 0 and a million");
+}
+
+PetscErrorCode PCLUSGSSetSweeps(PC pc, PetscInt sweeps) {
+  return SetOption<Lusgs>(pc, &Options::sweeps, sweeps, sweeps >= 1, "The number of sweeps must be positive");
+}
+
+PetscErrorCode PCLUSGSSetOmega(PC pc, PetscReal omega) {
+  return SetOption<Lusgs>(pc, &Options::omega, omega, omega > 0 && omega < 2, "Omega must lie between 0 and 2");
+}
+
+PetscErrorCode PCLUSGSSetDiagonalShift(PC pc, PetscReal shift) {
+  return SetOption<Lusgs>(pc, &Options::shift, shift, std::isfinite(shift), "The diagonal shift must be finite");
+}
+
+PetscErrorCode PCLUSGSSetDomainSize(PC pc, PetscInt rows) {
+  return SetOption<Lusgs>(pc, &Options::domain_size, rows, rows >= 1 || rows == PETSC_DECIDE,
+                          "The domain size must be positive or PETSC_DECIDE");
+}
+
+PetscErrorCode PCLUSGSSetBlockSize(PC pc, PetscInt bs) {
+  return SetOption<Lusgs>(pc, &Options::block_size, bs, bs >= 1 || bs == PETSC_DECIDE,
+                          "The block size must be positive or PETSC_DECIDE");
+}

@@ -1,0 +1,57 @@
+// One triangular sweep, out = start - T out, over rows that were scaled so that their pivots are the identity.
+//
+// Points are stored by tile, and within a tile by dependency level; a point's place is its number in that order.
+// The forward sweep reads a vector in the user's numbering and writes one by place. The backward sweep does the
+// reverse.
+#pragma once
+
+#include "core/executor.hpp"
+
+namespace slant {
+
+inline constexpr int kSweepThreads = 512; // at most, in a block
+inline constexpr int kLargestTile = 2048; // rows, whose results lie in shared memory; also the largest pivot block
+
+using Slot = std::uint16_t; // a place counted from the start of its tile, or a level
+
+struct Tile {
+  Index begin, size;
+  Index longest[2];      // the most inner entries of a point, forward and backward
+  CsrIndex neighbour[3]; // where its earlier neighbours begin, where the later ones do, and where they end
+};
+
+struct Sweep {
+  bool backward;
+  int block;
+  Index tiles, largest_tile, longest;
+  const Tile *tile;
+  const CsrIndex *neighbour;
+  const Slot *level;    // by place
+  const Index *unknown; // by place: the point in the user's vectors
+
+  // An inner entry refers to a slot of its own tile. An outer one refers to point c of `out`, which an earlier tile
+  // writes, or as ~c to point c of `lagged`. Both kinds number one array of blocks, each stored by columns.
+  const CsrIndex *outer_start, *inner_start;
+  const Index *outer_column;
+  const Slot *inner_slot; // from the first inner entry of either direction
+  CsrIndex first_inner;
+  const Scalar *value;
+
+  // A forward sweep starts from inverse_pivot * in, and a backward one from scale * in.
+  const Scalar *in, *inverse_pivot;
+  Real scale;
+  const Scalar *lagged; // null stands for zeros
+  Scalar *out;
+
+  // The device counts tickets in progress[0], and tile t sets progress[1 + t] to `stamp` once it is written.
+  unsigned *progress, stamp;
+};
+
+namespace host {
+void sweep(const Sweep &sweep);
+}
+namespace device {
+void sweep(const Executor &exec, const Sweep &sweep);
+}
+
+} // namespace slant

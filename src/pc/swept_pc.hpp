@@ -1,0 +1,80 @@
+// The PETSc side of a preconditioner that sweeps each rank's diagonal block: where it runs, when its plan is rebuilt,
+// and how it fails.
+#pragma once
+
+#include "glue/petsc.hpp"
+#include "pc/diagonal_block.hpp"
+#include "pc/sweep/plan.hpp"
+
+#include <array>
+
+namespace slant {
+
+class SweptPc {
+public:
+  virtual ~SweptPc() = default;
+
+  // Makes `pc` the owner of `type`, and gives it its operations.
+  static PetscErrorCode Install(PC pc, std::unique_ptr<SweptPc> type);
+  // Null for a preconditioner of another type.
+  template <class Type = SweptPc>
+  static Type *Of(PC pc) {
+    return dynamic_cast<Type *>(Find(pc));
+  }
+
+  // After a change of settings: the next application sets up from the start.
+  void Invalidate();
+
+  PetscInt failed_row() const { return failed_row_; }
+  // Null before the setup.
+  const SweepPlan *plan() const { return plan_.get(); }
+
+protected:
+  virtual PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) = 0;
+  // Collective. The viewer is an ASCII one.
+  virtual PetscErrorCode ViewMethod(PetscViewer viewer) const = 0;
+  virtual PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const = 0;
+  // Each after the first corrects the result by its residual, which is how ranks exchange boundary values.
+  virtual PetscInt sweeps() const { return 1; }
+
+  PC pc_ = nullptr;
+
+private:
+  // The place is a guess until the first vectors are seen. After that it may move to the GPU, but never back.
+  enum class Place { Unknown, Host, Device };
+
+  static SweptPc *Find(PC pc);
+  PetscErrorCode SetUp();
+  PetscErrorCode Build(bool on_device, std::optional<Index> *failed);
+  PetscErrorCode Transpose(std::optional<Index> *failed);
+  PetscErrorCode RecordFailure(MPI_Comm comm, std::optional<Index> failed);
+  PetscErrorCode Apply(Vec r, Vec z, bool transposed);
+  PetscErrorCode FollowVectors(Vec r, Vec z, bool transposed);
+  PetscErrorCode GetWork(int number, Vec like, Vec *work);
+  PetscErrorCode Relax(Vec r, Vec z, bool transposed);
+  PetscErrorCode Sweep(Vec r, Vec z, bool transposed);
+  PetscErrorCode View(PetscViewer viewer) const;
+  void Reset();
+
+  std::unique_ptr<SweepPlan> plan_;
+  PatternKey pattern_;
+  Executor exec_ = Executor::host();
+  Place place_ = Place::Unknown;
+  PetscInt failed_row_ = -1;
+  std::array<OwnedVec, 4> work_; // where the plan is
+};
+
+// Sets a member of `Type::options`, and ignores a preconditioner of another type. `rule` says which values are valid.
+template <class Type, class Options, class Member, class Value>
+PetscErrorCode SetOption(PC pc, Member Options::*member, Value value, bool is_valid = true, const char *rule = "") {
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(pc, PC_CLASSID, 1);
+  Type *const type = SweptPc::Of<Type>(pc);
+  if (!type || type->options.*member == Member(value)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCheck(is_valid, PetscObjectComm(AsObject(pc)), PETSC_ERR_ARG_OUTOFRANGE, "%s, but is %g", rule, double(value));
+  type->options.*member = Member(value);
+  type->Invalidate();
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace slant
