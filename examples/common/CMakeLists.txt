@@ -1,4 +1,4 @@
-add_library(slant_driver STATIC driver.cpp output.cpp)
+add_library(slant_driver STATIC driver.cpp grid.cpp memory.cpp output.cpp solver.cpp star_matrix.cpp vtk.cpp)
 target_include_directories(slant_driver PUBLIC .)
 target_link_libraries(slant_driver PUBLIC slant)
 

@@ -25,7 +25,8 @@ PetscErrorCode PrintOneLine(MPI_Comm comm, int, const char *, const char *, Pets
   // PETSc raises many errors on each rank alone, such as a misspelt option value. Then the first rank ends the job
   // before the others can repeat its message.
   if (rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
-  std::string line = message;
+  if (!message) (void)PetscErrorMessage(code, &message, nullptr);
+  std::string line = message ? message : "unknown error";
   std::replace(line.begin(), line.end(), '\n', ' ');
   (void)std::fflush(stdout);
   (void)std::fprintf(stderr, "%s: %s\n", static_cast<const char *>(name), line.c_str());

@@ -1,6 +1,7 @@
 // slant-solve: solves a linear system from a file.
 #include "driver.hpp"
 #include "files.hpp"
+#include "solver.hpp"
 
 namespace {
 
@@ -30,21 +31,14 @@ PetscErrorCode Describe(Mat A) {
   PetscFunctionReturn(kSuccess);
 }
 
-// Unless told otherwise, methods that can do so test the true residual.
 PetscErrorCode CreateSolver(Mat A, KSP *ksp) {
-  PetscBool side_given, norm_given, can;
-
   PetscFunctionBeginUser;
   PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp));
   PetscCall(KSPSetType(*ksp, KSPTGMRES));
   PetscCall(KSPSetOperators(*ksp, A, A));
   PetscCall(KSPSetTolerances(*ksp, 1e-8, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT));
   PetscCall(KSPSetFromOptions(*ksp));
-  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-ksp_pc_side", &side_given));
-  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-ksp_norm_type", &norm_given));
-  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(*ksp), &can, KSPTGMRES, KSPGMRES, KSPLGMRES, KSPCG,
-                                      KSPBCGS, KSPRICHARDSON, ""));
-  if (can && !side_given && !norm_given) PetscCall(KSPSetNormType(*ksp, KSP_NORM_UNPRECONDITIONED));
+  PetscCall(PreferTrueResidual(*ksp));
   PetscFunctionReturn(kSuccess);
 }
 

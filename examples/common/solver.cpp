@@ -1,0 +1,51 @@
+#include "solver.hpp"
+
+#include "driver.hpp"
+
+PetscErrorCode PreferTrueResidual(KSP ksp) {
+  const char *prefix;
+  PetscBool side_given, norm_given, can;
+
+  PetscFunctionBeginUser;
+  PetscCall(KSPGetOptionsPrefix(ksp, &prefix));
+  PetscCall(PetscOptionsHasName(nullptr, prefix, "-ksp_pc_side", &side_given));
+  PetscCall(PetscOptionsHasName(nullptr, prefix, "-ksp_norm_type", &norm_given));
+  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(ksp), &can, KSPTGMRES, KSPGMRES, KSPLGMRES, KSPCG,
+                                      KSPBCGS, KSPRICHARDSON, ""));
+  if (can && !side_given && !norm_given) PetscCall(KSPSetNormType(ksp, KSP_NORM_UNPRECONDITIONED));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode SolveOrFail(KSP ksp, Vec b, Vec x, const char *subject, PetscInt64 *iterations) {
+  KSPConvergedReason reason;
+  PetscInt count;
+
+  PetscFunctionBeginUser;
+  PetscCall(KSPSolve(ksp, b, x));
+  PetscCall(KSPGetConvergedReason(ksp, &reason));
+  PetscCall(KSPGetIterationNumber(ksp, &count));
+  PetscCheck(reason > 0, PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
+             "%s did not converge (%s after %" PetscInt_FMT " iterations)", subject, KSPConvergedReasons[reason],
+             count);
+  *iterations += count;
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode DescribeSolver(const char *name, KSP ksp) {
+  PC pc;
+  Mat A;
+  KSPType method;
+  PCType preconditioner;
+  MatType storage, type;
+
+  PetscFunctionBeginUser;
+  PetscCall(KSPGetType(ksp, &method));
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PCGetType(pc, &preconditioner));
+  PetscCall(KSPGetOperators(ksp, &A, nullptr));
+  PetscCall(MatGetType(A, &type));
+  PetscCall(MatSlantGetStorageType(A, &storage));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "solver %s: %s with %s on %s%s%s\n", name, method, preconditioner,
+                        storage ? storage : "", storage ? " over " : "", type));
+  PetscFunctionReturn(kSuccess);
+}

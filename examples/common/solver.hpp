@@ -1,0 +1,14 @@
+// Linear solves whose outcome can be trusted.
+#pragma once
+
+#include <petscksp.h>
+
+// Call after KSPSetFromOptions(). Unless the options say otherwise, methods that can do so test the residual without
+// the preconditioner, so that a tolerance means the same for all.
+PetscErrorCode PreferTrueResidual(KSP ksp);
+
+// Solves, and adds to the count of iterations. A solve that does not converge is an error that names its `subject`.
+PetscErrorCode SolveOrFail(KSP ksp, Vec b, Vec x, const char *subject, PetscInt64 *iterations);
+
+// Prints "solver NAME: METHOD with PRECONDITIONER on MATRIX TYPE".
+PetscErrorCode DescribeSolver(const char *name, KSP ksp);

@@ -1,0 +1,89 @@
+#include "vtk.hpp"
+
+#include "output.hpp"
+#include "owned.hpp"
+
+#include <cstdint>
+#include <filesystem>
+#include <iomanip>
+
+namespace {
+
+using Array = std::vector<double>;
+
+// Leaves the whole field on the first rank, with x running fastest.
+PetscErrorCode Gather(DM da, const VtkField &field, Array *array) {
+  OwnedVec global, natural, whole;
+  Owned<VecScatter, VecScatterDestroy> scatter;
+  const PetscScalar *values;
+  PetscInt length;
+
+  PetscFunctionBeginUser;
+  PetscCall(DMCreateGlobalVector(da, global.address()));
+  PetscCall(field.fill(global));
+  PetscCall(DMDACreateNaturalVector(da, natural.address()));
+  PetscCall(DMDAGlobalToNaturalBegin(da, global, INSERT_VALUES, natural));
+  PetscCall(DMDAGlobalToNaturalEnd(da, global, INSERT_VALUES, natural));
+  PetscCall(VecScatterCreateToZero(natural, scatter.address(), whole.address()));
+  PetscCall(VecScatterBegin(scatter, natural, whole, INSERT_VALUES, SCATTER_FORWARD));
+  PetscCall(VecScatterEnd(scatter, natural, whole, INSERT_VALUES, SCATTER_FORWARD));
+  PetscCall(VecGetLocalSize(whole, &length));
+  PetscCall(VecGetArrayRead(whole, &values));
+  array->resize(length);
+  for (PetscInt i = 0; i < length; ++i) (*array)[i] = PetscRealPart(values[i]);
+  PetscCall(VecRestoreArrayRead(whole, &values));
+  PetscFunctionReturn(kSuccess);
+}
+
+// The XML declares each array with its offset into the raw data at the end, where each follows its size in bytes.
+void Write(std::ostream &file, const VtkGrid &grid, const std::vector<VtkField> &fields,
+           const std::vector<Array> &arrays) {
+  std::vector<const Array *> appended;
+  std::uint64_t offset = 0;
+  const auto declare = [&](const std::string &name, const Array &array) {
+    file << R"(<DataArray type="Float64" format="appended" Name=")" << name << R"(" offset=")" << offset << "\"/>\n";
+    appended.push_back(&array);
+    offset += sizeof(offset) + array.size() * sizeof(double);
+  };
+  std::string extent;
+  for (const Array &axis : grid.coordinates)
+    extent += (extent.empty() ? "0 " : " 0 ") + std::to_string(axis.size() - 1);
+  const char *section = grid.values == VtkGrid::Values::AtPoints ? "PointData" : "CellData";
+
+  file << R"(<VTKFile type="RectilinearGrid" version="1.0" header_type="UInt64" byte_order=")"
+       << (PetscBinaryBigEndian() ? "BigEndian" : "LittleEndian") << "\">\n<RectilinearGrid WholeExtent=\"" << extent
+       << "\">\n"
+       << R"(<FieldData><DataArray type="Float64" format="ascii" Name="TimeValue" NumberOfTuples="1">)"
+       << std::setprecision(15) << grid.time << "</DataArray></FieldData>\n<Piece Extent=\"" << extent << "\">\n<"
+       << section << " Scalars=\"" << fields.front().name << "\">\n";
+  for (std::size_t f = 0; f < fields.size(); ++f) declare(fields[f].name, arrays[f]);
+  file << "</" << section << ">\n<Coordinates>\n";
+  for (int axis = 0; axis < 3; ++axis) declare({"xyz"[axis]}, grid.coordinates[axis]);
+  file << "</Coordinates>\n</Piece>\n</RectilinearGrid>\n<AppendedData encoding=\"raw\">\n_";
+  for (const Array *array : appended) {
+    const std::uint64_t bytes = array->size() * sizeof(double);
+    file.write(reinterpret_cast<const char *>(&bytes), sizeof(bytes));
+    file.write(reinterpret_cast<const char *>(array->data()), std::streamsize(bytes));
+  }
+  file << "\n</AppendedData>\n</VTKFile>\n";
+}
+
+} // namespace
+
+PetscErrorCode GetVtkPath(std::string *path) {
+  PetscFunctionBeginUser;
+  PetscCall(GetPath("-output", path));
+  PetscCheck(path->empty() || std::filesystem::path(*path).extension() == ".vtr", PETSC_COMM_WORLD,
+             PETSC_ERR_USER_INPUT, "-output %s: the name must end in .vtr", path->c_str());
+  PetscCall(CheckWritable(*path));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode WriteVtk(const std::string &path, DM da, const VtkGrid &grid, const std::vector<VtkField> &fields) {
+  std::vector<Array> arrays(fields.size());
+
+  PetscFunctionBeginUser;
+  for (std::size_t f = 0; f < fields.size(); ++f) PetscCall(Gather(da, fields[f], &arrays[f]));
+  PetscCall(WriteFile(path, [&](std::ostream &file) { Write(file, grid, fields, arrays); }));
+  PetscFunctionReturn(kSuccess);
+}

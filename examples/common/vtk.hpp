@@ -1,0 +1,27 @@
+// Fields on a DMDA as a VTK rectilinear grid (.vtr), which ParaView and VisIt open. PETSc's own viewer writes neither
+// cell values nor under a temporary name.
+#pragma once
+
+#include <petscdmda.h>
+
+#include <array>
+#include <functional>
+#include <string>
+#include <vector>
+
+struct VtkGrid {
+  enum class Values { AtPoints, InCells } values;
+  std::array<std::vector<double>, 3> coordinates; // of the points, or of the cells' faces; one along an unused axis
+  double time = 0;
+};
+
+struct VtkField {
+  std::string name;
+  std::function<PetscErrorCode(Vec)> fill; // sets a global vector, whose real part is written
+};
+
+// Gives the file that -output names, if any, once it is sure to be writable.
+PetscErrorCode GetVtkPath(std::string *path);
+
+// Collective. The first rank gathers the fields and writes them.
+PetscErrorCode WriteVtk(const std::string &path, DM da, const VtkGrid &grid, const std::vector<VtkField> &fields);
