@@ -1,0 +1,10 @@
+add_executable(slant-kgs kgs.cpp settings.cpp stepping_solver.cpp)
+slant_loop_sources(slant-kgs fields.cpp operators.cpp scheme.cpp)
+target_link_libraries(slant-kgs PRIVATE slant_driver)
+install(TARGETS slant-kgs DESTINATION bin)
+
+if(BUILD_TESTING)
+  foreach(script kgs_accuracy kgs_usage)
+    slant_test(${script} bash ${PROJECT_SOURCE_DIR}/tests/${script}.sh)
+  endforeach()
+endif()
