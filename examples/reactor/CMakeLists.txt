@@ -1,0 +1,30 @@
+find_package(tomlplusplus 3 QUIET)
+file(STRINGS ${petsc_conf} petsc_is_complex REGEX "define PETSC_USE_COMPLEX 1")
+if(petsc_is_complex)
+  message(STATUS "Slant: skipping slant-reactor, which needs a PETSc for real numbers")
+  return()
+elseif(NOT tomlplusplus_FOUND)
+  message(STATUS "Slant: skipping slant-reactor, which needs toml++; `make deps` gets it")
+  return()
+endif()
+
+add_executable(slant-reactor
+    deck.cpp
+    deck_geometry.cpp
+    deck_materials.cpp
+    eigensolver.cpp
+    mesh.cpp
+    power.cpp
+    reactor.cpp
+    subspace.cpp
+    toml_field.cpp)
+slant_loop_sources(slant-reactor multigroup.cpp)
+target_link_libraries(slant-reactor PRIVATE slant_driver tomlplusplus::tomlplusplus)
+install(TARGETS slant-reactor DESTINATION bin)
+install(FILES biblis2d.toml iaea2d.toml iaea3d.toml DESTINATION share/slant)
+
+if(BUILD_TESTING)
+  foreach(script reactor_analytic reactor_benchmarks reactor_decks)
+    slant_test(${script} bash ${PROJECT_SOURCE_DIR}/tests/${script}.sh)
+  endforeach()
+endif()
