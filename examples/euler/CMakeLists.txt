@@ -1,0 +1,27 @@
+find_package(ZLIB)
+file(STRINGS ${petsc_conf} petsc_is_unsuited REGEX "define PETSC_USE_(COMPLEX|REAL_SINGLE|REAL___FLOAT128|REAL___FP16) 1")
+if(petsc_is_unsuited OR NOT ZLIB_FOUND)
+  message(STATUS "Slant: skipping slant-euler, which needs zlib and a PETSc with real doubles")
+  return()
+endif()
+
+add_executable(slant-euler
+    airfoil.cpp
+    boundary.cpp
+    dual.cpp
+    euler.cpp
+    march.cpp
+    mesh_file.cpp
+    plex.cpp
+    results.cpp
+    su2.cpp)
+slant_loop_sources(slant-euler scheme.cpp)
+target_compile_options(slant-euler PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-maybe-uninitialized>) # as for C++
+target_link_libraries(slant-euler PRIVATE slant_driver ZLIB::ZLIB)
+install(TARGETS slant-euler DESTINATION bin)
+
+if(BUILD_TESTING)
+  foreach(script euler_flow euler_input euler_reference)
+    slant_test(${script} bash ${PROJECT_SOURCE_DIR}/tests/${script}.sh)
+  endforeach()
+endif()

@@ -1,0 +1,125 @@
+// Chooses a mesh file's reader, and takes the formats other than SU2's from DMPlex.
+#include "driver.hpp"
+#include "mesh.hpp"
+#include "plex.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <stdexcept>
+
+namespace {
+
+// DMPlex's readers index with a file's point numbers unchecked. While this lives, a crash ends the program in one line.
+class CrashReport {
+public:
+  explicit CrashReport(const std::string &path) {
+    line_ = "slant-euler: " + path + ": DMPlex's reader crashed; look for a point number or a count out of range\n";
+    for (auto &[signal, previous] : handlers_) previous = std::signal(signal, Report);
+  }
+  CrashReport(const CrashReport &) = delete;
+  CrashReport &operator=(const CrashReport &) = delete;
+  ~CrashReport() {
+    for (const auto &[signal, previous] : handlers_) (void)std::signal(signal, previous);
+  }
+
+private:
+  static void Report(int) {
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, line_.data(), line_.size());
+    std::_Exit(1);
+  }
+
+  static inline std::string line_;
+  std::map<int, void (*)(int)> handlers_{{SIGSEGV, nullptr}, {SIGBUS, nullptr}, {SIGABRT, nullptr}};
+};
+
+// A marker is a label with edges. Those of "Face Sets" go by their numbers.
+PetscErrorCode CopyMarkers(DM dm, Mesh *mesh) {
+  std::map<std::string, std::vector<Edge>> markers;
+  PetscInt labels, first_vertex, first_edge, end_edge;
+
+  PetscFunctionBeginUser;
+  PetscCall(DMGetNumLabels(dm, &labels));
+  PetscCall(DMPlexGetDepthStratum(dm, 0, &first_vertex, nullptr));
+  PetscCall(DMPlexGetDepthStratum(dm, 1, &first_edge, &end_edge));
+  for (PetscInt edge = first_edge; edge < end_edge; ++edge) {
+    const PetscInt *ends;
+    PetscInt cells;
+    PetscCall(DMPlexGetSupportSize(dm, edge, &cells));
+    if (cells != 1) continue;
+    PetscCall(DMPlexGetCone(dm, edge, &ends));
+    std::vector<std::string> names;
+    PetscInt face_set = -1;
+    for (PetscInt k = 0; k < labels; ++k) {
+      const char *label;
+      PetscInt value;
+      PetscCall(DMGetLabelName(dm, k, &label));
+      PetscCall(DMGetLabelValue(dm, label, edge, &value));
+      const std::string name = label;
+      if (name == "Face Sets") face_set = value;
+      else if (value >= 0 && name != "depth" && name != "celltype") names.push_back(name);
+    }
+    if (names.empty() && face_set >= 0) names.push_back(std::to_string(face_set));
+    for (const std::string &name : names) markers[name].push_back({ends[0] - first_vertex, ends[1] - first_vertex});
+  }
+  for (auto &[name, edges] : markers) mesh->markers.push_back({name, std::move(edges)});
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode ReadWithPlex(const std::string &path, Mesh *mesh) {
+  DM dm;
+  PetscInt dimension, coordinates, first_vertex, cells;
+  const PetscReal *period;
+
+  PetscFunctionBeginUser;
+  PetscCall(SetDefaultOptions({{"-dm_plex_gmsh_use_regions", "true"}})); // names the markers
+  PetscCall(DMPlexCreateFromFile(PETSC_COMM_SELF, path.c_str(), nullptr, PETSC_TRUE, &dm));
+  PetscCall(DMGetDimension(dm, &dimension));
+  PetscCall(DMGetCoordinateDim(dm, &coordinates));
+  PetscCall(DMGetPeriodicity(dm, nullptr, nullptr, &period));
+  PetscCheck(dimension == 2 && coordinates == 2, PETSC_COMM_SELF, PETSC_ERR_SUP, "the mesh is not two-dimensional");
+  PetscCheck(!period, PETSC_COMM_SELF, PETSC_ERR_SUP, "the mesh is periodic");
+  // Fluent's files list only edges, so the cells come out turning either way.
+  if (std::filesystem::path(path).extension() == ".cas") PetscCall(DMPlexOrient(dm));
+  PetscCall(GetPoints(dm, &mesh->points));
+  PetscCall(DMPlexGetDepthStratum(dm, 0, &first_vertex, nullptr));
+  PetscCall(DMPlexGetHeightStratum(dm, 0, nullptr, &cells));
+  mesh->cells.resize(cells);
+  for (PetscInt c = 0; c < cells; ++c) PetscCall(GetCell(dm, c, first_vertex, &mesh->cells[c]));
+  PetscCall(CopyMarkers(dm, mesh));
+  PetscCall(DMDestroy(&dm));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode KeepCause(MPI_Comm, int, const char *, const char *, PetscErrorCode code, PetscErrorType type,
+                         const char *message, void *cause) {
+  if (type == PETSC_ERROR_INITIAL) *static_cast<std::string *>(cause) = message ? message : "DMPlex cannot read it";
+  return code;
+}
+
+bool IsSu2(const std::filesystem::path &path) {
+  PetscBool is_su2 = PETSC_FALSE;
+  PetscCallAbort(PETSC_COMM_SELF, PetscStrcasecmp(path.extension().c_str(), ".su2", &is_su2));
+  return is_su2 || path.extension() == ".gz";
+}
+
+} // namespace
+
+Mesh ReadMesh(const std::string &path) {
+  if (IsSu2(path)) return ReadSu2(path);
+  if (!std::ifstream(path)) throw std::runtime_error(std::strerror(errno));
+  const CrashReport crash_report(path);
+  Mesh mesh;
+  std::string cause;
+  PetscCallAbort(PETSC_COMM_SELF, PetscPushErrorHandler(KeepCause, &cause));
+  const PetscErrorCode code = ReadWithPlex(path, &mesh);
+  PetscCallAbort(PETSC_COMM_SELF, PetscPopErrorHandler());
+  if (code != kSuccess) throw std::runtime_error(cause);
+  return mesh;
+}
