@@ -97,6 +97,21 @@ SLANT_EXTERN PetscErrorCode PCLUSGSSetDiagonalShift(PC pc, PetscReal shift);
 SLANT_EXTERN PetscErrorCode PCLUSGSSetDomainSize(PC pc, PetscInt rows);
 SLANT_EXTERN PetscErrorCode PCLUSGSSetBlockSize(PC pc, PetscInt bs);
 
+/* Threshold ILU whose pattern is found by parallel steps. */
+#define PCPARILUT "parilut"
+
+/* Logically collective. These do nothing to a preconditioner of another type. */
+/* Each factor has at most `fill` times the entries of the matrix's triangle, the diagonal included. */
+SLANT_EXTERN PetscErrorCode PCParILUTSetFill(PC pc, PetscReal fill);
+SLANT_EXTERN PetscErrorCode PCParILUTSetSteps(PC pc, PetscInt steps);
+/* Whether the values come from exact elimination on the final pattern, or from the last step's sweep. */
+SLANT_EXTERN PetscErrorCode PCParILUTSetExactValues(PC pc, PetscBool exact);
+SLANT_EXTERN PetscErrorCode PCParILUTSetScale(PC pc, PetscBool scale);
+SLANT_EXTERN PetscErrorCode PCParILUTSetDiagonalShift(PC pc, PetscReal shift);
+SLANT_EXTERN PetscErrorCode PCParILUTSetOrdering(PC pc, PCSlantOrdering ordering);
+/* The most rows in a domain, or PETSC_DECIDE. */
+SLANT_EXTERN PetscErrorCode PCParILUTSetDomainSize(PC pc, PetscInt rows);
+
 /*
   Not collective. These describe one of Slant's preconditioners after its setup.
   The first gives the first global row without a usable pivot, or -1; it is the same on every rank.

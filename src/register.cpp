@@ -4,6 +4,7 @@
 #include "ksp/tgmres/tgmres.hpp"
 #include "mat/storage_type.hpp"
 #include "pc/lusgs/lusgs.hpp"
+#include "pc/parilut/parilut.hpp"
 
 #include <slant.h>
 
@@ -28,6 +29,7 @@ PetscErrorCode SlantRegisterAll() {
   PetscCall(slant::RegisterBdia());
   PetscCall(slant::RegisterTgmres());
   PetscCall(slant::RegisterLusgs());
+  PetscCall(slant::RegisterParilut());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

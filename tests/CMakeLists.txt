@@ -8,6 +8,7 @@ add_executable(slant-tests
     mat_layouts_test.cpp
     mat_petsc_test.cpp
     mat_products_test.cpp
+    parilut_test.cpp
     pc_petsc_test.cpp
     support.cpp
     tgmres_test.cpp)
@@ -17,6 +18,11 @@ if(TARGET slant_files)
   target_sources(slant-tests PRIVATE collection_test.cpp)
   target_link_libraries(slant-tests PRIVATE slant_files)
 endif()
+
+add_executable(slant-phase-tests parilut_phases_test.cpp)
+target_link_libraries(slant-phase-tests PRIVATE slant_objects slant_problems GTest::gtest)
+target_compile_options(slant-phase-tests PRIVATE -O1)
+slant_test(ParilutPhases slant-phase-tests --gtest_brief=1)
 
 # PETSc's tutorials, unmodified, where its installation has them.
 find_path(PETSC_TUTORIALS ksp/ksp/tutorials/ex45.c NO_DEFAULT_PATH PATHS ${PETSC_DIR} ${petsc_prefix} PATH_SUFFIXES share/petsc/examples/src src)
@@ -33,7 +39,7 @@ if(PETSC_TUTORIALS)
   endforeach()
 endif()
 
-foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Lusgs PcInPetsc Collection)
+foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Lusgs Parilut PcInPetsc Collection)
   set(filter ${suite}.*)
   if(suite STREQUAL MatLayouts)
     slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)

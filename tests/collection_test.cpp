@@ -1,7 +1,6 @@
 #include "collection.hpp"
 
-#include "patterns.hpp"
-#include "solves.hpp"
+#include "preconditioners.hpp"
 
 namespace slant::test {
 namespace {
@@ -43,6 +42,49 @@ TEST_F(Collection, TgmresKeepsUpWithGmres) {
     }
   }
   EXPECT_GT(compared, 0);
+}
+
+TEST_F(Collection, ParilutHalvesTheIterationsOfIlu0) {
+  if (Ranks() > 1) GTEST_SKIP() << "what couples the ranks limits both alike";
+  const std::string options = "-ksp_pc_side right -ksp_rtol 1e-8 -ksp_max_it 600 -pc_type ";
+  double log_ratios = 0;
+  int compared = 0;
+  for (const std::string &path : CollectionFiles()) {
+    SCOPED_TRACE(path);
+    const Matrix stock = Loaded(path, MATAIJ), A = Converted(stock, FastMatrix());
+    const Outcome own = Solve(A, Ones(A), options + "parilut");
+    EXPECT_TRUE(own.reason < 0 || own.residual <= 1e-8);
+    OK(MatShift(stock, 0)); // stock ILU needs every diagonal entry
+    const Outcome ilu0 = Solve(stock, Ones(stock), options + "ilu");
+    if (ilu0.reason < 0) continue;
+    EXPECT_GT(own.reason, 0);
+    EXPECT_LE(own.iterations, ilu0.iterations + 2);
+    log_ratios += std::log(double(own.iterations) / double(ilu0.iterations));
+    ++compared;
+  }
+  EXPECT_LT(std::exp(log_ratios / compared), 0.5);
+}
+
+// The values were computed independently, for the published method with the residual fused into the first sweep.
+TEST_F(Collection, ParilutReproducesTheCheckValues) {
+  if (Ranks() > 1) GTEST_SKIP() << "the values are for one rank";
+  const Matrix A = Loaded(std::getenv("SLANT_DATA") + std::string("/matrices/ani4.mtx.gz"), FastMatrix());
+  const std::string options = "-ksp_pc_side right -ksp_gmres_restart 200 -pc_type parilut -pc_parilut_scale false ";
+  const std::string published = options + "-pc_parilut_exact_values false ";
+  EXPECT_EQ(Solve(A, Ones(A), options + "-pc_parilut_steps 0").iterations, 88);
+  EXPECT_EQ(Solve(A, Ones(A), published + "-pc_parilut_steps 0").iterations, 152);
+  EXPECT_EQ(Solve(A, Ones(A), published + "-pc_parilut_fill 1").iterations, 43);
+  EXPECT_EQ(Solve(A, Ones(A), published + "-pc_parilut_fill 2").iterations, 34);
+}
+
+TEST_F(Collection, ParilutNoticesDivergingSweeps) {
+  if (Ranks() > 1) GTEST_SKIP() << "the sweeps diverge on the whole matrix";
+  for (const char *name : {"olm1000", "s1rmq4m1"}) {
+    const Matrix A = Loaded(std::getenv("SLANT_DATA") + std::string("/matrices/") + name + ".mtx.gz", FastMatrix());
+    const Solver ksp = MakeSolver(A, "-ksp_pc_side right -ksp_rtol 1e-8 -ksp_max_it 200 -pc_type parilut");
+    EXPECT_GT(Solve(ksp, Ones(A)).reason, 0) << name;
+    EXPECT_NE(ViewOf(PcOf(ksp)).find("exact elimination in every step"), std::string::npos) << name;
+  }
 }
 
 } // namespace

@@ -19,7 +19,7 @@ protected:
   static std::string Domains() { return Type() + Option("domain_size") + "200 "; }
   static std::string Option(const char *name) { return std::string("-pc_") + GetParam() + "_" + name + " "; }
 };
-INSTANTIATE_TEST_SUITE_P(, PcInPetsc, testing::Values(PCLUSGS),
+INSTANTIATE_TEST_SUITE_P(, PcInPetsc, testing::Values(PCLUSGS, PCPARILUT),
                          [](const auto &test) { return std::string(test.param); });
 
 TEST_P(PcInPetsc, TakesAnyAssembledMatrixAndRunsWhereTheVectorsAre) {

@@ -19,4 +19,22 @@ PetscErrorCode RegisterEvents() {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode BeginEvent([[maybe_unused]] const Executor &exec, PetscLogEvent event, PetscObject object) {
+  PetscFunctionBegin;
+  PetscCall(PetscLogEventBegin(event, object, 0, 0, 0));
+#ifdef PETSC_HAVE_CUDA
+  if (exec.on_device()) PetscCall(PetscLogGpuTimeBegin());
+#endif
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode EndEvent([[maybe_unused]] const Executor &exec, PetscLogEvent event, PetscObject object) {
+  PetscFunctionBegin;
+#ifdef PETSC_HAVE_CUDA
+  if (exec.on_device()) PetscCall(PetscLogGpuTimeEnd());
+#endif
+  PetscCall(PetscLogEventEnd(event, object, 0, 0, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 } // namespace slant

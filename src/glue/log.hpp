@@ -13,6 +13,10 @@ extern Events events;
 
 PetscErrorCode RegisterEvents();
 
+// Log an event, and book its time to the executor's processor.
+PetscErrorCode BeginEvent(const Executor &exec, PetscLogEvent event, PetscObject object);
+PetscErrorCode EndEvent(const Executor &exec, PetscLogEvent event, PetscObject object);
+
 // Runs `work`, which may throw, and books its time and flops to the executor's processor.
 template <class Work>
 PetscErrorCode RunLogged([[maybe_unused]] const Executor &exec, double flops, const Work &work) {

@@ -38,6 +38,7 @@ struct Csr {
   const Scalar *value;
 
   SLANT_HD Span row(Count i) const { return {row_start[i], row_start[i + 1]}; }
+  Csr with_values(const Scalar *others) const { return {rows, cols, entries, row_start, column, others}; }
 };
 
 // A matrix without its unusually long rows, so that one thread can afford to walk any row.

@@ -36,7 +36,7 @@ PetscErrorCode ExpectsDeviceVectors(PC pc, bool *on_device) {
 
 } // namespace
 
-PetscErrorCode SweptPc::Install(PC pc, std::unique_ptr<SweptPc> type) {
+void SweptPc::Install(PC pc, std::unique_ptr<SweptPc> type) {
   type->pc_ = pc;
   pc->data = type.release();
   pc->ops->setfromoptions = [](PC self, OptionItems items) { return Find(self)->SetFromOptions(items); };
@@ -51,7 +51,6 @@ PetscErrorCode SweptPc::Install(PC pc, std::unique_ptr<SweptPc> type) {
     return PETSC_SUCCESS;
   };
   pc->ops->destroy = Destroy;
-  return PETSC_SUCCESS;
 }
 
 SweptPc *SweptPc::Find(PC pc) { return pc->ops->destroy == Destroy ? static_cast<SweptPc *>(pc->data) : nullptr; }

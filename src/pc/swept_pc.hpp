@@ -14,8 +14,13 @@ class SweptPc {
 public:
   virtual ~SweptPc() = default;
 
-  // Makes `pc` the owner of `type`, and gives it its operations.
-  static PetscErrorCode Install(PC pc, std::unique_ptr<SweptPc> type);
+  // The constructor that a type registers with PETSc.
+  template <class Type>
+  static PetscErrorCode Create(PC pc) {
+    PetscFunctionBegin;
+    SlantCall(Install(pc, std::make_unique<Type>()));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
   // Null for a preconditioner of another type.
   template <class Type = SweptPc>
   static Type *Of(PC pc) {
@@ -43,6 +48,7 @@ private:
   // The place is a guess until the first vectors are seen. After that it may move to the GPU, but never back.
   enum class Place { Unknown, Host, Device };
 
+  static void Install(PC pc, std::unique_ptr<SweptPc> type);
   static SweptPc *Find(PC pc);
   PetscErrorCode SetUp();
   PetscErrorCode Build(bool on_device, std::optional<Index> *failed);

@@ -102,18 +102,9 @@ PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::uni
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Create(PC pc) {
-  std::unique_ptr<Lusgs> lusgs;
-
-  PetscFunctionBegin;
-  SlantCall(lusgs = std::make_unique<Lusgs>());
-  PetscCall(SweptPc::Install(pc, std::move(lusgs)));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 } // namespace
 
-PetscErrorCode RegisterLusgs() { return PCRegister(PCLUSGS, Create); }
+PetscErrorCode RegisterLusgs() { return PCRegister(PCLUSGS, SweptPc::Create<Lusgs>); }
 
 } // namespace slant
 

@@ -79,10 +79,12 @@ std::vector<Index> assign_stages(const OwnedCsr &neighbours, Stages stages) {
   return stage;
 }
 
+// The new number of a domain, and how far its points move.
+struct Move {
+  Index domain, shift;
+};
+
 Ordering arrange(const Executor &exec, const Domains &domains, const std::vector<Index> &stage) {
-  struct Move {
-    Index domain, shift;
-  };
   std::vector<Index> sequence(domains.count());
   std::iota(sequence.begin(), sequence.end(), 0);
   std::stable_sort(sequence.begin(), sequence.end(), [&](Index a, Index b) { return stage[a] < stage[b]; });

@@ -1,0 +1,67 @@
+// Threshold ILU by parallel steps, with the safeguards that docs/parilut.md describes.
+#pragma once
+
+#include "pc/parilut/fences.hpp"
+#include "pc/parilut/rank.hpp"
+#include "pc/parilut/scaled_matrix.hpp"
+#include "pc/sweep/plan.hpp"
+
+#include <functional>
+
+namespace slant {
+
+struct FactorizationSettings {
+  Real fill = 2, shift = 0;
+  int steps = 5;
+  bool scales = true, ends_exactly = true;
+  Stages stages = Stages::Natural;
+  Index domain_size = 0; // zero lets the plan choose
+};
+
+enum class Phase { Scale, Candidates, Select, Filter, Sweep, Eliminate, Schedule, Probe, kCount };
+// Told when each phase begins and ends.
+using PhaseLog = std::function<void(Phase, bool begins)>;
+
+// How the factors came about.
+enum class Route { Sweeps, ExactSteps, Ilu0 };
+
+class Factorization : public SweepPlan {
+public:
+  Factorization(const Executor &exec, const Csr &matrix, const FactorizationSettings &settings, PhaseLog log);
+
+  std::optional<Index> update(const Csr &matrix) override;
+  std::optional<Index> transpose(const Csr &matrix) override;
+
+  Route route() const { return route_; }
+  // Whether the last update kept the pattern of the one before.
+  bool kept_pattern() const { return kept_pattern_; }
+  Count matrix_entries() const { return matrix_.view().entries; }
+  Count factor_entries() const { return factors_.column.size(); }
+  Real residual() const;
+
+private:
+  template <class Work>
+  auto in_phase(Phase phase, const Work &work) const;
+  bool reuse_pattern();
+  void factor_with_safeguards();
+  Real take_steps(Route route);
+  void keep_best(Tally budget);
+  void schedule();
+  void eliminate();
+  void hand_over();
+  Real probed(int steps);
+
+  Executor exec_;
+  FactorizationSettings settings_;
+  PhaseLog log_;
+  Fences fences_;
+  ScaledMatrix matrix_;
+  OwnedSplit factors_;
+  Buffer<CsrIndex> elimination_order_;
+  std::optional<Index> failed_; // a position
+  Route route_ = Route::Sweeps;
+  bool kept_pattern_ = false;
+  Real first_probe_ = 0; // of the factors that the pattern was found for
+};
+
+} // namespace slant

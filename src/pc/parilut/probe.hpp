@@ -1,0 +1,13 @@
+// Measures how well factors precondition their matrix. A small residual A - LU does not show that, since the
+// triangular solves may be unstable.
+#pragma once
+
+#include "pc/parilut/scaled_matrix.hpp"
+#include "pc/sweep/triangles.hpp"
+
+namespace slant {
+
+// The share of a random residual of the scaled matrix that `steps` of right-preconditioned GMRES leave; at most one.
+Real probe(const Executor &exec, const ScaledMatrix &matrix, const Ordering &ordering, Triangles &triangles, int steps);
+
+} // namespace slant
