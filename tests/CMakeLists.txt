@@ -19,8 +19,11 @@ if(TARGET slant_files)
   target_link_libraries(slant-tests PRIVATE slant_files)
 endif()
 
+# As an archive, so that only the objects that the tests use are linked.
+add_library(slant_internals STATIC)
+target_link_libraries(slant_internals PUBLIC slant_objects)
 add_executable(slant-phase-tests parilut_phases_test.cpp)
-target_link_libraries(slant-phase-tests PRIVATE slant_objects slant_problems GTest::gtest)
+target_link_libraries(slant-phase-tests PRIVATE slant_internals slant_problems GTest::gtest)
 target_compile_options(slant-phase-tests PRIVATE -O1)
 slant_test(ParilutPhases slant-phase-tests --gtest_brief=1)
 

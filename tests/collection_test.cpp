@@ -44,6 +44,13 @@ TEST_F(Collection, TgmresKeepsUpWithGmres) {
   EXPECT_GT(compared, 0);
 }
 
+bool HasZeroOnDiagonal(Mat A) {
+  const Vector diagonal = Ones(A);
+  OK(MatGetDiagonal(A, diagonal));
+  const std::vector<PetscScalar> values = LocalValues(diagonal);
+  return std::count(values.begin(), values.end(), PetscScalar(0)) > 0;
+}
+
 TEST_F(Collection, ParilutHalvesTheIterationsOfIlu0) {
   if (Ranks() > 1) GTEST_SKIP() << "what couples the ranks limits both alike";
   const std::string options = "-ksp_pc_side right -ksp_rtol 1e-8 -ksp_max_it 600 -pc_type ";
@@ -54,7 +61,7 @@ TEST_F(Collection, ParilutHalvesTheIterationsOfIlu0) {
     const Matrix stock = Loaded(path, MATAIJ), A = Converted(stock, FastMatrix());
     const Outcome own = Solve(A, Ones(A), options + "parilut");
     EXPECT_TRUE(own.reason < 0 || own.residual <= 1e-8);
-    OK(MatShift(stock, 0)); // stock ILU needs every diagonal entry
+    if (HasZeroOnDiagonal(stock)) continue; // stock ILU refuses a missing entry there
     const Outcome ilu0 = Solve(stock, Ones(stock), options + "ilu");
     if (ilu0.reason < 0) continue;
     EXPECT_GT(own.reason, 0);

@@ -92,7 +92,8 @@ Rows swept(const Rows &matrix, const Rows &factors) {
     for (auto l = factors[i].begin(); l->first < i; ++l)
       for (auto u = factors[l->first].upper_bound(l->first); u != factors[l->first].end(); ++u)
         sums[i].try_emplace(u->first, 0).first->second -= l->second * u->second;
-    for (auto l = sums[i].begin(); l->first < i; ++l) l->second = l->second * reciprocal(factors[l->first].at(l->first));
+    for (auto l = sums[i].begin(); l->first < i; ++l)
+      l->second = l->second * reciprocal(factors[l->first].at(l->first));
   }
   return sums;
 }

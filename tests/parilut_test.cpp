@@ -95,7 +95,8 @@ TEST(Parilut, DeviceMatchesHostAndRepeatsBitForBit) {
 }
 
 TEST(Parilut, SolvesALongChainAtOnce) {
-  ExpectNoWorseThanIlu0(Banded(100000, 100000, {-1, 0, 1}, [](PetscInt i, PetscInt j) { return i == j ? 2.00001 : -1; }));
+  ExpectNoWorseThanIlu0(
+      Banded(100000, 100000, {-1, 0, 1}, [](PetscInt i, PetscInt j) { return i == j ? 2.00001 : -1; }));
 }
 
 TEST(Parilut, KeepsUpWithIlu0AtAnyPecletNumber) {
@@ -134,19 +135,48 @@ TEST(Parilut, FallsBackOnIlu0IfFillMakesAPivotZero) {
   EXPECT_THAT(ViewOf(pc), HasSubstr("ILU(0), as a last resort"));
 }
 
+constexpr PetscInt kArrowRows = 70000;
+
+Problem Arrow(PetscInt hub) {
+  return {kArrowRows, kArrowRows, 1, [=](PetscInt i, Row &row) {
+            row = {{i, i == hub ? 2.0 * kArrowRows : 2 + Noise(i, i)}, {hub, -Noise(i, hub)}};
+            for (PetscInt j = 0; i == hub && j < kArrowRows; ++j) row.push_back({j, -Noise(i, j)});
+          }};
+}
+
 TEST(Parilut, FactorsAnArrowWhoseProductIsDense) {
-  constexpr PetscInt n = 70000;
-  for (const PetscInt hub : {PetscInt(0), n - 1}) {
-    const Problem arrow{n, n, 1, [=](PetscInt i, Row &row) {
-                          row = {{i, i == hub ? 2.0 * n : 2 + Noise(i, i)}, {hub, -Noise(i, hub)}};
-                          for (PetscInt j = 0; i == hub && j < n; ++j) row.push_back({j, -Noise(i, j)});
-                        }};
-    const Matrix A = Assembled(arrow, FastMatrix());
+  for (const PetscInt hub : {PetscInt(0), kArrowRows - 1}) {
+    const Matrix A = Assembled(Arrow(hub), FastMatrix());
     const Outcome outcome = Solve(A, Ones(A), kParilut);
     EXPECT_LE(outcome.residual, 1e-8);
     EXPECT_LT(outcome.iterations, 15);
   }
 }
+
+#ifdef PETSC_HAVE_CUDA
+TEST(Parilut, NeedsBoundedMemory) {
+  if (!OnGpu() || Ranks() > 1) GTEST_SKIP() << "needs a GPU to itself";
+  const auto peak_of = [](const Problem &problem, double *factors) {
+    const Matrix A = Assembled(problem, MATAIJCUSPARSE);
+    OK(MatScale(A, 2)); // brings it to the device
+    PoolBytes(cudaMemPoolAttrUsedMemHigh);
+    const double before = PoolBytes(cudaMemPoolAttrUsedMemCurrent);
+    const Preconditioner pc = MakePc(A, kParilut);
+    const double peak = PoolBytes(cudaMemPoolAttrUsedMemHigh) - before;
+    *factors = NumberIn(pc, "entries in L and U: ") * (sizeof(PetscScalar) + sizeof(PetscInt));
+    return peak;
+  };
+  double factors;
+  for (const char *spec : {"convdiff3d:64", "box3d:48", "aniso2d:512", "block3d:24"}) {
+    const double peak = peak_of(model::Parse(spec), &factors);
+    RecordProperty(spec, std::to_string(peak / factors));
+    EXPECT_LT(peak, 4 * factors) << spec;
+  }
+  const double peak = peak_of(Arrow(0), &factors);
+  RecordProperty("arrow", std::to_string(peak));
+  EXPECT_LT(peak, 1e8);
+}
+#endif
 
 TEST(Parilut, KeepsItsPatternWhileTheValuesChangeLittle) {
   const Problem problem = model::Parse("convdiff3d:16");
@@ -183,7 +213,8 @@ TEST(Parilut, ViewAndLogShowTheFactorization) {
 
 TEST(Parilut, RefusesBadSettingsByName) {
   const Preconditioner pc = MakePc(Assembled("laplace3d:3", MATAIJ, PETSC_COMM_SELF), kParilut);
-  EXPECT_THAT(ErrorOf([&] { return PCParILUTSetFill(pc, -1); }), HasSubstr("fill must be positive and finite, but is -1"));
+  EXPECT_THAT(ErrorOf([&] { return PCParILUTSetFill(pc, -1); }),
+              HasSubstr("fill must be positive and finite, but is -1"));
   EXPECT_THAT(ErrorOf([&] { return PCParILUTSetSteps(pc, -1); }), HasSubstr("steps"));
   EXPECT_THAT(ErrorOf([&] { return PCParILUTSetDomainSize(pc, 0); }), HasSubstr("domain size"));
 }

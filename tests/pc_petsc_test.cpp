@@ -3,10 +3,6 @@
 
 #include <gmock/gmock.h>
 
-#ifdef PETSC_HAVE_CUDA
-#include <cuda_runtime.h>
-#endif
-
 namespace slant::test {
 namespace {
 
@@ -160,16 +156,11 @@ TEST_P(PcInPetsc, StaysOnTheDeviceInFlatMemory) {
       OK(MatScale(A, k % 2 ? 2 : 0.5));
       OK(PCApply(pc, r, z));
     }
-    cudaMemPool_t pool;
-    std::uint64_t bytes;
-    OK(cudaDeviceSynchronize());
-    OK(cudaDeviceGetDefaultMemPool(&pool, 0));
-    OK(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &bytes));
-    return bytes;
+    return PoolBytes(cudaMemPoolAttrUsedMemCurrent);
   };
-  const auto before = double(used_after(10));
+  const auto before = used_after(10);
   const PetscLogDouble copied = petsc_ctog_sz + petsc_gtoc_sz;
-  EXPECT_NEAR(double(used_after(1000)), before, 0.01 * before);
+  EXPECT_NEAR(used_after(1000), before, 0.01 * before);
   EXPECT_EQ(petsc_ctog_sz + petsc_gtoc_sz, copied);
 }
 #endif

@@ -4,6 +4,10 @@
 #include "patterns.hpp"
 #include "solves.hpp"
 
+#ifdef PETSC_HAVE_CUDA
+#include <cuda_runtime.h>
+#endif
+
 namespace slant::test {
 
 using Preconditioner = Owned<PC, PCDestroy>;
@@ -62,6 +66,19 @@ inline PetscInt FailedRow(PC pc) {
   OK(PCSlantGetFailedRow(pc, &row));
   return row;
 }
+
+#ifdef PETSC_HAVE_CUDA
+// Of the pool that Slant allocates from. Reading the peak resets it.
+inline double PoolBytes(cudaMemPoolAttr which) {
+  cudaMemPool_t pool;
+  std::uint64_t bytes, zero = 0;
+  OK(cudaDeviceSynchronize());
+  OK(cudaDeviceGetDefaultMemPool(&pool, 0));
+  OK(cudaMemPoolGetAttribute(pool, which, &bytes));
+  if (which == cudaMemPoolAttrUsedMemHigh) OK(cudaMemPoolSetAttribute(pool, which, &zero));
+  return double(bytes);
+}
+#endif
 
 inline void SetEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value) {
   PetscInt begin, end;

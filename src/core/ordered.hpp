@@ -19,7 +19,8 @@ SLANT_HD inline void raise_flag(Team team, [[maybe_unused]] unsigned *flag) {
 
 SLANT_HD inline void wait_for_flag([[maybe_unused]] unsigned *flag) {
 #ifdef __CUDA_ARCH__
-  while (!cuda::atomic_ref<unsigned, cuda::thread_scope_device>(*flag).load(cuda::memory_order_acquire)) {}
+  while (!cuda::atomic_ref<unsigned, cuda::thread_scope_device>(*flag).load(cuda::memory_order_acquire)) {
+  }
 #endif
 }
 

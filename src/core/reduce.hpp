@@ -20,7 +20,8 @@ T reduce([[maybe_unused]] const Executor &exec, Count n, T start, const Element 
     Buffer<T> result(exec, 1);
     std::size_t bytes = 0;
     const auto run = [&](void *scratch) {
-      SLANT_CUDA(cub::DeviceReduce::Reduce(scratch, bytes, elements, result.data(), n, combine, start, stream_of(exec)));
+      SLANT_CUDA(
+          cub::DeviceReduce::Reduce(scratch, bytes, elements, result.data(), n, combine, start, stream_of(exec)));
     };
     run(nullptr);
     run(Buffer<char>(exec, Count(bytes)).data());

@@ -17,15 +17,16 @@ public:
   void run(const Search &search) const {
     for (int b = 0; b <= kMergeBins; ++b) {
       const Rows rows{rows_.data() + first_[b], first_[b + 1] - first_[b]};
-      if (rows.count > 0) b < kMergeBins ? SLANT_RUN(exec_, merge_rows, search, rows, b) : sort_rows(exec_, search, rows);
+      if (rows.count > 0)
+        b < kMergeBins ? SLANT_RUN(exec_, merge_rows, search, rows, b) : sort_rows(exec_, search, rows);
     }
   }
 
   void bin(const Search &s, Count count) {
     constexpr int kLeast = kMostLists[0], kMost = kMostLists[kMergeBins - 1];
-    const bool has_hubs = largest_of(
-                              exec_, s.factors.rows, SLANT_LAMBDA(Count k) { return s.factors.upper(k).size(); }) >
-                          s.hub_length;
+    const bool has_hubs =
+        largest_of(
+            exec_, s.factors.rows, SLANT_LAMBDA(Count k) { return s.factors.upper(k).size(); }) > s.hub_length;
     const bool is_one_bin = !exec_.on_device(); // a core does best to take the rows in their order
     auto keys = tabulate<Key>(
         exec_, count, SLANT_LAMBDA(Count r) {
@@ -44,7 +45,9 @@ public:
         exec_, count, SLANT_LAMBDA(Count r) { row[r] = CsrIndex(sampled_row(row[r], count, s.factors.rows)); });
     const Key *const sorted = keys.data();
     const auto first = tabulate<CsrIndex>(
-        exec_, kMergeBins + 2, SLANT_LAMBDA(Count b) { return lower_bound(sorted, {0, CsrIndex(count)}, Key(b)); });
+        exec_, kMergeBins + 2, SLANT_LAMBDA(Count b) {
+          return lower_bound(sorted, {0, CsrIndex(count)}, Key(b));
+        });
     first_ = first.to_host();
   }
 
@@ -82,12 +85,15 @@ Census count_kept(const Executor &exec, Search search, const BinnedRows &rows) {
   const Kept *const kept = search.kept = by_row.data();
   rows.run(search);
   const Tally total = sum_of(
-      exec, by_row.size(), SLANT_LAMBDA(Count i) { return Tally{{kept[i].lower, kept[i].upper}}; });
+      exec, by_row.size(), SLANT_LAMBDA(Count i) {
+        return Tally{{kept[i].lower, kept[i].upper}};
+      });
   return {std::move(by_row), total};
 }
 
 OwnedSplit write_kept(const Executor &exec, Search search, const BinnedRows &rows, const Census &census) {
-  if (const Count entries = census.total.of[kLower] + census.total.of[kUpper]; entries >= std::numeric_limits<Index>::max())
+  if (const Count entries = census.total.of[kLower] + census.total.of[kUpper];
+      entries >= std::numeric_limits<Index>::max())
     throw Error(Error::Cause::TooLarge, "the factors would need " + std::to_string(entries) +
                                             " entries on one rank, but the limit is 2^31; lower the fill");
   const Kept *const kept = census.by_row.data();
@@ -113,9 +119,7 @@ public:
 
   bool is_settled() const { return is_settled_; }
   // What a sample of this share of the rows should keep.
-  Count aim(double share) const {
-    return Count(std::ceil(share * (double(fixed_) + aim_ * double(budget_ - fixed_))));
-  }
+  Count aim(double share) const { return Count(std::ceil(share * (double(fixed_) + aim_ * double(budget_ - fixed_)))); }
 
   // Bisects once samples have misled it a few times.
   Key next(Key suggested) {

@@ -83,7 +83,8 @@ __device__ Scalar spread_sums(Scalar (&part)[Lanes], int lane) {
 #pragma unroll
     for (int t = 0; t < half; ++t) {
       const bool is_high = lane & half;
-      part[t] = (is_high ? part[t + half] : part[t]) + exchange_lanes(kFullWarp, is_high ? part[t] : part[t + half], half);
+      part[t] =
+          (is_high ? part[t + half] : part[t]) + exchange_lanes(kFullWarp, is_high ? part[t] : part[t + half], half);
     }
   return part[0];
 }

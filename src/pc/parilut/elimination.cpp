@@ -98,7 +98,8 @@ std::optional<Index> first_failed_row(const Executor &exec, const Split &factors
   const Count rows_from_failure = largest_of(
       exec, factors.rows, SLANT_LAMBDA(Count i) {
         bool is_sound = is_usable_pivot(factors.value[factors.diagonal[i]]);
-        for (CsrIndex e = factors.row_start[i]; e < factors.row_start[i + 1]; ++e) is_sound &= is_finite(factors.value[e]);
+        for (CsrIndex e = factors.row_start[i]; e < factors.row_start[i + 1]; ++e)
+          is_sound &= is_finite(factors.value[e]);
         return is_sound ? 0 : factors.rows - i;
       });
   return rows_from_failure ? std::optional(Index(factors.rows - rows_from_failure)) : std::nullopt;

@@ -1,8 +1,9 @@
 // The search for candidates, fused with the residual.
 //
-// Row i of S = A - L U', where U' is U without its diagonal, is a sum of sorted lists: row i of A, and -l_ik times row k
-// of U' for each entry of row i of L. Whether it is old or new, the entry (i, j) then becomes s_ij / u_jj in L and s_ij
-// in U. A kernel passes the sums of a row to a RowSink, which keeps those that pass the cutoff, so S is never stored.
+// Row i of S = A - L U', where U' is U without its diagonal, is a sum of sorted lists: row i of A, and -l_ik times row
+// k of U' for each entry of row i of L. Whether it is old or new, the entry (i, j) then becomes s_ij / u_jj in L and
+// s_ij in U. A kernel passes the sums of a row to a RowSink, which keeps those that pass the cutoff, so S is never
+// stored.
 #pragma once
 
 #include "core/team.hpp"
@@ -21,7 +22,7 @@ struct Search {
   Csr matrix;
   Split factors;
   const Scalar *inverse_pivot;
-  const Fence *fence; // by domain
+  const Fence *fence;  // by domain
   const Index *domain; // by row
   CsrIndex hub_length;
   Cutoffs cutoffs;

@@ -72,7 +72,7 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
                                      "ILU(0), as a last resort"};
   const MPI_Comm comm = PetscObjectComm(AsObject(pc_));
   const Options &o = options;
-  std::array<double, 2> entries{};  // of the factors and of ILU(0), each with both diagonals
+  std::array<double, 2> entries{}; // of the factors and of ILU(0), each with both diagonals
   std::array<double, 3> largest{}; // route, whether the pattern is new, residual
 
   PetscFunctionBegin;
@@ -86,7 +86,7 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
   }
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, entries.data(), entries.size(), MPI_DOUBLE, MPI_SUM, comm));
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, largest.data(), largest.size(), MPI_DOUBLE, MPI_MAX, comm));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "fill reached: %g (%.0f entries in L and U)\n",
+  PetscCall(PetscViewerASCIIPrintf(viewer, "fill reached: %g, entries in L and U: %.0f\n",
                                    entries[0] / std::max(entries[1], 1.0), entries[0]));
   PetscCall(PetscViewerASCIIPrintf(viewer, "pattern: from %s%s\n", kRoutes[int(largest[0])],
                                    largest[1] > 0 ? "" : ", kept from an earlier setup"));
@@ -98,13 +98,14 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
 
 PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const {
   const Options &o = options;
-  const FactorizationSettings settings{o.fill,
-                                       o.shift,
-                                       int(o.steps),
-                                       bool(o.scale),
-                                       bool(o.exact),
-                                       o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured,
-                                       o.domain_size == PETSC_DECIDE ? 0 : Index(std::min<PetscInt>(o.domain_size, matrix.rows))};
+  const FactorizationSettings settings{
+      o.fill,
+      o.shift,
+      int(o.steps),
+      bool(o.scale),
+      bool(o.exact),
+      o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured,
+      o.domain_size == PETSC_DECIDE ? 0 : Index(std::min<PetscInt>(o.domain_size, matrix.rows))};
   const auto log = [exec, pc = pc_](Phase phase, bool begins) {
     PetscCallVoid((begins ? BeginEvent : EndEvent)(exec, phase_events[std::size_t(phase)], AsObject(pc)));
   };
@@ -140,7 +141,9 @@ PetscErrorCode PCParILUTSetSteps(PC pc, PetscInt steps) {
                             "The number of steps must lie between 0 and a million");
 }
 
-PetscErrorCode PCParILUTSetExactValues(PC pc, PetscBool exact) { return SetOption<Parilut>(pc, &Options::exact, exact); }
+PetscErrorCode PCParILUTSetExactValues(PC pc, PetscBool exact) {
+  return SetOption<Parilut>(pc, &Options::exact, exact);
+}
 
 PetscErrorCode PCParILUTSetScale(PC pc, PetscBool scale) { return SetOption<Parilut>(pc, &Options::scale, scale); }
 

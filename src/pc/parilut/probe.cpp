@@ -62,7 +62,8 @@ Vector preconditioned_product(const Executor &exec, const ScaledMatrix &scaled, 
 } // namespace
 
 // The residual's norm is 1 / |u|, where u' H = 0 for the Hessenberg matrix H, and u begins with 1.
-Real probe(const Executor &exec, const ScaledMatrix &matrix, const Ordering &ordering, Triangles &triangles, int steps) {
+Real probe(const Executor &exec, const ScaledMatrix &matrix, const Ordering &ordering, Triangles &triangles,
+           int steps) {
   constexpr Real kRounding = 1000 * std::numeric_limits<Real>::epsilon();
   std::vector<Vector> basis;
   std::vector<Scalar> u{1};

@@ -11,7 +11,8 @@ public:
   // Row and column i of `matrix` become number position[i].
   ScaledMatrix(const Executor &exec, const Csr &matrix, const Index *position);
 
-  // Takes the values of a matrix with the same pattern. Without `scales`, R is a multiple of the identity and C is that.
+  // Takes the values of a matrix with the same pattern. Without `scales`, R is a multiple of the identity and C is
+  // that.
   void load(const Csr &matrix, Real shift, bool scales);
   Split view() const { return scaled_.view(); }
   // The inverses of R and C.

@@ -6,7 +6,7 @@ namespace {
 
 // List 0 of a row is the matrix's, and list m > 0 belongs to entry m - 1 of L.
 struct List {
-  Span span; // in the matrix or the factors; for a hub, the row's own entries, which are looked up in it
+  Span span;      // in the matrix or the factors; for a hub, the row's own entries, which are looked up in it
   CsrIndex entry; // of L, or -1
   bool is_hub;
 

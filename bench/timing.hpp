@@ -1,0 +1,67 @@
+// Timing of calls that may only queue their work.
+#pragma once
+
+#include <petsc/private/petscimpl.h>
+#include <petscvec.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace slant::bench {
+
+inline constexpr auto kSuccess = PetscErrorCode(0);
+
+// Seconds for `calls` calls. Taking the norm of y waits for the device.
+template <class Call>
+PetscErrorCode Time(int calls, Vec y, const Call &call, double *seconds) {
+  PetscReal norm;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecScale(y, 2));
+  PetscCall(VecNorm(y, NORM_1, &norm));
+  const double start = MPI_Wtime();
+  for (int k = 0; k < calls; ++k) PetscCall(call());
+  PetscCall(PetscObjectStateIncrease(reinterpret_cast<PetscObject>(y))); // or PETSc reuses the norm
+  PetscCall(VecNorm(y, NORM_2, &norm));
+  *seconds = MPI_Wtime() - start;
+  PetscCallMPI(MPI_Bcast(seconds, 1, MPI_DOUBLE, 0, PETSC_COMM_WORLD));
+  PetscFunctionReturn(kSuccess);
+}
+
+// Times one call: the median of nine batches of about 30 ms, after two that warm up and size them.
+class Median {
+public:
+  static constexpr int kBatches = 11, kWarmUp = 2;
+
+  template <class Call>
+  PetscErrorCode AddBatch(Vec y, const Call &call) {
+    double seconds;
+
+    PetscFunctionBeginUser;
+    PetscCall(Time(calls_, y, call, &seconds));
+    batches_.push_back(seconds / calls_);
+    if (batches_.size() <= kWarmUp) calls_ = int(std::clamp(0.03 / batches_.back(), 1.0, 2000.0));
+    PetscFunctionReturn(kSuccess);
+  }
+
+  double seconds() {
+    std::sort(batches_.begin() + kWarmUp, batches_.end());
+    return batches_[(kWarmUp + kBatches) / 2];
+  }
+
+private:
+  int calls_ = 2;
+  std::vector<double> batches_;
+};
+
+template <class Call>
+PetscErrorCode TimeMedian(Vec y, const Call &call, double *seconds) {
+  Median median;
+
+  PetscFunctionBeginUser;
+  for (int k = 0; k < Median::kBatches; ++k) PetscCall(median.AddBatch(y, call));
+  *seconds = median.seconds();
+  PetscFunctionReturn(kSuccess);
+}
+
+} // namespace slant::bench
