@@ -1,61 +1,96 @@
 #include "table.hpp"
 
+#ifdef PETSC_HAVE_CUDA
+#include <petscdevice_cuda.h>
+#endif
+
 namespace slant::bench {
 namespace {
 
-// Zero until a problem's first case is timed.
-struct FirstCase {
-  double seconds, iteration;
+// The bytes in use on the GPU, or resident on the host.
+PetscErrorCode GetMemory([[maybe_unused]] const Run &run, double *bytes) {
+  PetscFunctionBeginUser;
+  PetscCall(PetscMemoryGetCurrentUsage(bytes));
+#ifdef PETSC_HAVE_CUDA
+  if (run.on_gpu) {
+    std::size_t free, total;
+    std::uint64_t reserved, used;
+    int device;
+    cudaMemPool_t pool;
+    PetscCallCUDA(cudaDeviceSynchronize());
+    PetscCallCUDA(cudaMemGetInfo(&free, &total));
+    PetscCallCUDA(cudaGetDevice(&device));
+    PetscCallCUDA(cudaDeviceGetMemPool(&pool, device));
+    PetscCallCUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
+    PetscCallCUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used));
+    *bytes = double(total - free - (reserved - used));
+  }
+#endif
+  PetscFunctionReturn(kSuccess);
+}
+
+struct Outcome {
+  double setup, solve, bytes;
+  PetscInt iterations;
+  PetscReal residual;
+  KSPConvergedReason reason;
+
+  double total() const { return setup + solve; }
+  double iteration() const { return solve / double(std::max<PetscInt>(iterations, 1)); }
 };
 
-// A short solve loads the kernels; then a new solver is timed.
-PetscErrorCode TimeSolve(const char *problem, const std::string &name, Mat A, FirstCase &first) {
-  Vec x, b, r;
+// The clock starts once CSR is where it is used. The setup includes a first product, and so the packing.
+PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, bool is_warm_up, Outcome *outcome) {
+  Mat A;
+  Vec x, b;
   KSP ksp;
-  PetscInt iterations;
-  PetscReal residual, norm;
-  KSPConvergedReason reason;
-  double setup, solve;
+  PetscReal norm;
+  double before;
+  const auto set_up = [&] {
+    PetscCall(MatMult(A, b, x));
+    return KSPSetUp(ksp);
+  };
 
   PetscFunctionBeginUser;
+  PetscCall(GetMemory(run, &before));
+  PetscCall(ConvertForCase(run, name, original, &A));
+  PetscCall(MatScale(A, -1));
+  PetscCall(MatScale(A, -1));
   PetscCall(MatCreateVecs(A, &x, &b));
-  PetscCall(VecDuplicate(b, &r));
   PetscCall(VecSet(b, 1));
-  PetscCall(CreateSolver(name, A, &ksp));
-  PetscCall(KSPSetTolerances(ksp, 1e-8, PETSC_DEFAULT, PETSC_DEFAULT, 35));
-  PetscCall(KSPSolve(ksp, b, x));
-  PetscCall(KSPDestroy(&ksp));
-
-  PetscCall(CreateSolver(name, A, &ksp));
-  PetscCall(Time(
-      1, x, [&] { return KSPSetUp(ksp); }, &setup));
-  PetscCall(Time(
-      1, x, [&] { return KSPSolve(ksp, b, x); }, &solve));
-  PetscCall(KSPGetIterationNumber(ksp, &iterations));
-  PetscCall(KSPGetConvergedReason(ksp, &reason));
-  PetscCall(MatResidual(A, b, x, r));
-  PetscCall(VecNorm(r, NORM_2, &residual));
   PetscCall(VecNorm(b, NORM_2, &norm));
-  const double iteration = solve / double(std::max<PetscInt>(iterations, 1));
-  if (first.seconds == 0) first = {setup + solve, iteration};
-  PetscCall(PetscPrintf(
-      PETSC_COMM_WORLD, "| %s | %s | %.1f | %.1f | %.2f | %" PetscInt_FMT " | %.1f | %.2f | %.1e%s |\n", problem,
-      name.c_str(), 1e3 * setup, 1e3 * solve, first.seconds / (setup + solve), iterations, 1e6 * iteration,
-      first.iteration / iteration, double(residual / norm), reason < 0 ? ", not converged" : ""));
+  PetscCall(CreateSolver(name, A, &ksp));
+  if (is_warm_up) PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, run.on_gpu ? 35 : 1));
+  PetscCall(Time(1, x, set_up, &outcome->setup));
+  PetscCall(Time(
+      1, x, [&] { return KSPSolve(ksp, b, x); }, &outcome->solve));
+  PetscCall(GetMemory(run, &outcome->bytes));
+  outcome->bytes -= before;
+
+  PetscCall(KSPGetIterationNumber(ksp, &outcome->iterations));
+  PetscCall(KSPGetConvergedReason(ksp, &outcome->reason));
+  PetscCall(VecScale(x, -1));
+  PetscCall(MatMultAdd(A, x, b, b));
+  PetscCall(VecNorm(b, NORM_2, &outcome->residual));
+  outcome->residual /= norm;
   PetscCall(KSPDestroy(&ksp));
-  for (Vec *v : {&x, &b, &r}) PetscCall(VecDestroy(v));
+  for (Vec *v : {&x, &b}) PetscCall(VecDestroy(v));
+  PetscCall(MatDestroy(&A));
   PetscFunctionReturn(kSuccess);
 }
 
 PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original) {
-  FirstCase first{};
+  Outcome first{}, own;
 
   PetscFunctionBeginUser;
   for (const std::string &name : run.cases) {
-    Mat A;
-    PetscCall(ConvertForCase(run, name, original, &A));
-    PetscCall(TimeSolve(problem, name, A, first));
-    PetscCall(MatDestroy(&A));
+    for (const bool is_warm_up : {true, false}) PetscCall(TimeSolve(run, name, original, is_warm_up, &own));
+    if (name == run.cases.front()) first = own;
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD,
+                          "| %s | %s | %.1f | %.1f | %.2f | %" PetscInt_FMT " | %.1f | %.2f | %.0f | %.1e%s |\n",
+                          problem, name.c_str(), 1e3 * own.setup, 1e3 * own.solve, first.total() / own.total(),
+                          own.iterations, 1e6 * own.iteration(), first.iteration() / own.iteration(), own.bytes / 1e6,
+                          double(own.residual), own.reason < 0 ? ", not converged" : ""));
   }
   PetscFunctionReturn(kSuccess);
 }
@@ -63,9 +98,10 @@ PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original) {
 } // namespace
 
 PetscErrorCode PrintSolves(const Run &run) {
-  return PrintTable(
-      run, "", {"setup, ms", "solve, ms", "times faster", "iterations", "iteration, us", "times faster", "residual"},
-      [&](const char *problem, Mat A) { return TimeSolves(run, problem, A); });
+  return PrintTable(run, "",
+                    {"setup, ms", "solve, ms", "times faster", "iterations", "iteration, us", "times faster",
+                     "memory, MB", "residual"},
+                    [&](const char *problem, Mat A) { return TimeSolves(run, problem, A); });
 }
 
 } // namespace slant::bench

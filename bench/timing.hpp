@@ -64,4 +64,24 @@ PetscErrorCode TimeMedian(Vec y, const Call &call, double *seconds) {
   PetscFunctionReturn(kSuccess);
 }
 
+// Bytes read and written in a second by a copy between two vectors much larger than any cache.
+inline PetscErrorCode MeasureCopy(VecType type, double *bandwidth) {
+  constexpr PetscInt kLength = 1 << 26;
+  Vec from, to;
+  double seconds;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecCreate(PETSC_COMM_WORLD, &from));
+  PetscCall(VecSetSizes(from, PETSC_DECIDE, kLength));
+  PetscCall(VecSetType(from, type));
+  PetscCall(VecDuplicate(from, &to));
+  PetscCall(VecSet(from, 1.0 / 3));
+  PetscCall(TimeMedian(
+      to, [&] { return VecCopy(from, to); }, &seconds));
+  *bandwidth = 2.0 * kLength * sizeof(PetscScalar) / seconds;
+  PetscCall(VecDestroy(&from));
+  PetscCall(VecDestroy(&to));
+  PetscFunctionReturn(kSuccess);
+}
+
 } // namespace slant::bench
