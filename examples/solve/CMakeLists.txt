@@ -12,6 +12,6 @@ target_include_directories(slant_files PUBLIC .)
 target_include_directories(slant_files SYSTEM PRIVATE ${FAST_MATRIX_MARKET_INCLUDE_DIR})
 target_link_libraries(slant_files PUBLIC slant_driver PRIVATE ZLIB::ZLIB Threads::Threads)
 
-add_executable(slant-solve solve.cpp)
-target_link_libraries(slant-solve PRIVATE slant_files)
+add_executable(slant-solve candidates.cpp compare.cpp solve.cpp)
+target_link_libraries(slant-solve PRIVATE slant_files ${CMAKE_DL_LIBS})
 install(TARGETS slant-solve DESTINATION bin)

@@ -1,4 +1,5 @@
 // slant-solve: solves a linear system from a file.
+#include "compare.hpp"
 #include "driver.hpp"
 #include "files.hpp"
 #include "solver.hpp"
@@ -9,6 +10,8 @@ constexpr char kHelp[] = "Solves A x = b, with Slant's types unless the options 
                          "  -f FILE         the matrix: Matrix Market, also gzipped, or PETSc binary\n"
                          "  -rhs FILE       b, in the same formats; all ones by default\n"
                          "  -solution FILE  where to write x: Matrix Market if it ends in .mtx, else PETSc binary\n"
+                         "  -compare        rank stock and Slant solvers by time, and print the best options\n"
+                         "  -compare_limit S  the most seconds for each of them; 20 by default\n"
                          "Any PETSc option applies too.\n";
 
 PetscErrorCode Describe(Mat A) {
@@ -85,7 +88,7 @@ PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
 
 PetscErrorCode Run() {
   std::string matrix, rhs, solution;
-  PetscBool wants_help;
+  PetscBool wants_help, compares = PETSC_FALSE;
   Mat A;
   Vec x, b;
 
@@ -93,6 +96,7 @@ PetscErrorCode Run() {
   PetscCall(GetPath("-f", &matrix));
   PetscCall(GetPath("-rhs", &rhs));
   PetscCall(GetPath("-solution", &solution));
+  PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-compare", &compares, nullptr));
   PetscCall(PetscOptionsHasHelp(nullptr, &wants_help));
   if (wants_help && matrix.empty()) PetscFunctionReturn(kSuccess);
   PetscCheck(!matrix.empty(), PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
@@ -106,7 +110,7 @@ PetscErrorCode Run() {
   const double loaded = MPI_Wtime();
   PetscCall(Describe(A));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "load time %.4f s\n", loaded - start));
-  PetscCall(Solve(matrix.c_str(), A, b, x));
+  PetscCall((compares ? CompareSolvers : Solve)(matrix.c_str(), A, b, x));
   if (!solution.empty()) PetscCall(SaveVector(solution.c_str(), x));
   PetscCall(VecDestroy(&x));
   PetscCall(VecDestroy(&b));

@@ -1,0 +1,87 @@
+#include "candidates.hpp"
+
+#include "driver.hpp"
+#include "owned.hpp"
+
+namespace {
+
+// Whether y' A x equals (A y)' x for random vectors.
+PetscErrorCode LooksHermitian(Mat A, bool *is_hermitian) {
+  OwnedVec x, y, Ax, Ay;
+  PetscScalar one_way, other_way;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatCreateVecs(A, x.address(), Ax.address()));
+  PetscCall(MatCreateVecs(A, y.address(), Ay.address()));
+  PetscCall(VecSetRandom(x, nullptr));
+  PetscCall(VecPointwiseMult(y, x, x));
+  PetscCall(MatMult(A, x, Ax));
+  PetscCall(MatMult(A, y, Ay));
+  PetscCall(VecDot(Ax, y, &one_way));
+  PetscCall(VecDot(x, Ay, &other_way));
+  *is_hermitian = PetscAbsScalar(one_way - other_way) <= PETSC_SQRT_MACHINE_EPSILON * PetscAbsScalar(one_way);
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode HasFullDiagonal(Mat A, bool *is_full) {
+  OwnedVec diagonal;
+  PetscReal least;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatCreateVecs(A, diagonal.address(), nullptr));
+  PetscCall(MatGetDiagonal(A, diagonal));
+  PetscCall(VecAbs(diagonal));
+  PetscCall(VecMin(diagonal, nullptr, &least));
+  *is_full = least > 0;
+  PetscFunctionReturn(kSuccess);
+}
+
+// `block` is the size of the blocks that bdia finds on every rank, or 1.
+PetscErrorCode TryBlocks(Mat A, PetscInt *block, bool *on_gpu) {
+  OwnedMat packed;
+  VecType type;
+  PetscInt rows;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatConvert(A, MATBDIA, MAT_INITIAL_MATRIX, packed.address()));
+  PetscCall(MatBDIAGetBlockSize(packed, block));
+  PetscCall(MatGetLocalSize(A, &rows, nullptr));
+  PetscInt extremes[] = {*block, rows % *block == 0 ? -*block : -1};
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPIU_INT, MPI_MAX, PETSC_COMM_WORLD));
+  if (extremes[0] != -extremes[1]) *block = 1;
+  PetscCall(MatGetVecType(packed, &type));
+  *on_gpu = type == std::string(VECCUDA);
+  PetscFunctionReturn(kSuccess);
+}
+
+} // namespace
+
+PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *on_gpu) {
+  bool is_hermitian, has_full_diagonal;
+  PetscInt block, declared_block;
+  PetscMPIInt ranks;
+
+  PetscFunctionBeginUser;
+  PetscCall(LooksHermitian(A, &is_hermitian));
+  PetscCall(HasFullDiagonal(A, &has_full_diagonal));
+  PetscCall(TryBlocks(A, &block, on_gpu));
+  PetscCall(MatGetBlockSize(A, &declared_block));
+  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
+
+  const auto add = [&](bool is_slant, const std::string &preconditioner, bool suits_cg = true) {
+    const char *const type = is_slant ? (block > 1 ? MATBDIA : MATDIAADAPTIVE) : *on_gpu ? MATAIJCUSPARSE : MATAIJ;
+    std::vector<std::string> solvers{is_slant ? "tgmres -ksp_tgmres_basis single" : "gmres", "bcgs"};
+    if (is_hermitian && suits_cg) solvers.emplace_back("cg");
+    for (const std::string &solver : solvers)
+      candidates->push_back({is_slant, type, std::string("-ksp_type ").append(solver).append(" -pc_type ") + preconditioner});
+  };
+  add(true, block > declared_block ? "lusgs -pc_lusgs_block_size " + std::to_string(block) : "lusgs");
+  add(true, "parilut", false);
+  for (const bool is_slant : {true, false}) add(is_slant, "jacobi");
+  if (declared_block > 1) add(false, "pbjacobi");
+  if (has_full_diagonal) { // or these raise errors
+    add(false, ranks > 1 ? "bjacobi" : "ilu");
+    add(false, "gamg");
+  }
+  PetscFunctionReturn(kSuccess);
+}

@@ -1,0 +1,16 @@
+// The options that are worth trying on a matrix.
+#pragma once
+
+#include <petscmat.h>
+
+#include <string>
+#include <vector>
+
+struct Candidate {
+  bool is_slant;
+  std::string matrix_type;
+  std::string options; // of the solver
+};
+
+// `A` must be of type MATAIJ. Those that usually win come first.
+PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *on_gpu);

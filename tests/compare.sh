@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# slant-solve -compare ranks the solvers, and prints options that work.
+# shellcheck source=tests/common.sh
+source "$(dirname "$0")/common.sh"
+solve=$SLANT_BUILD/bin/slant-solve
+skip_without "$solve"
+
+# chain BELOW DIAGONAL ABOVE
+chain() {
+  awk -v below="$1" -v diagonal="$2" -v above="$3" 'BEGIN {
+    n = 300
+    print "%%MatrixMarket matrix coordinate real general\n" n, n, 3 * n - 2
+    for (i = 1; i <= n; ++i) print i, i, diagonal
+    for (i = 2; i <= n; ++i) print i, i - 1, below "\n" i - 1, i, above }'
+}
+chain -1 2.5 -1 >symmetric.mtx
+chain -1.2 2.5 -0.5 >upwind.mtx
+printf '%%%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 1\n1 2 1\n2 1 -1\n2 2 -1\n' >singular.mtx
+
+for ranks in 1 2; do
+  succeeds on $ranks "$solve" -f symmetric.mtx -compare -solution x.mtx
+  for options in 'cg -pc_type lusgs' 'tgmres .*-pc_type parilut' 'gmres -pc_type gamg'; do prints "$options"; done
+  omits 'cg -pc_type parilut'
+  awk '/ -mat_type .*-pc_type [^#]*$/ && $1 + 0 > 0 { print $1 }' out | sort -gc || fail "the times do not rise"
+  near "$(sed -n 150p x.mtx | cut -d' ' -f1)" 2 1e-6
+  read -ra options < <(tail -n 1 out)
+  succeeds on $ranks "$solve" -f symmetric.mtx "${options[@]}"
+  near "$(awk '/^true residual/ { print $3 }' out)" 0 2e-8
+done
+
+succeeds "$solve" -f upwind.mtx -compare
+omits ' cg '
+stops_with 'no solver converged' "$solve" -f singular.mtx -compare -compare_limit 0.01
+stops_with 'must be positive' "$solve" -f upwind.mtx -compare -compare_limit 0
