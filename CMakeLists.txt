@@ -3,6 +3,7 @@ project(Slant VERSION 0.1.0 LANGUAGES NONE)
 
 option(BUILD_TESTING "Build the tests, which need GoogleTest" ON)
 option(SLANT_WERROR "Treat warnings as errors" OFF)
+option(SLANT_SANITIZE "Build the host code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -27,27 +28,22 @@ if(SLANT_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 
+if(SLANT_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Og;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 if(BUILD_TESTING)
   include(cmake/Testing.cmake)
 endif()
 
 add_subdirectory(src)
 add_subdirectory(bench)
-foreach(example common solve kgs reactor euler)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/examples/${example}/CMakeLists.txt)
-    add_subdirectory(examples/${example})
-  endif()
+foreach(example common check solve kgs reactor euler)
+  add_subdirectory(examples/${example})
 endforeach()
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
 
-install(CODE [[
-  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
-  message("To use Slant in a PETSc program, add these options:")
-  message("  -dll_append ${prefix}/lib/libslant.so -mat_type diaadaptive -dm_mat_type diaadaptive -ksp_type tgmres")]])
-if(PETSC_HAVE_CUDA)
-  install(CODE [[
-    message("On a GPU, also keep the vectors there:")
-    message("  -vec_type cuda -dm_vec_type cuda")]])
-endif()
+include(cmake/Package.cmake)

@@ -19,9 +19,11 @@ deps: petsc-cuda
 endif
 BUILD ?= build
 
-SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.cu' '*.h')
+SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.cu' '*.h' '*.c')
+PYTHON_SOURCES = $(shell git ls-files '*.py')
+PYTHON_TOOLS := $(SLANT_CACHE)/python-tools/bin
 
-.PHONY: build demo test bench gpu install deps petsc-cuda format lint help
+.PHONY: build demo test bench gpu install check deps petsc-cuda format lint help
 
 build: deps ## build in $(BUILD); CMAKE_FLAGS go to CMake
 	cmake -S . -B $(BUILD) -DPETSC_DIR=$(PETSC_DIR) $(CMAKE_FLAGS)
@@ -44,6 +46,9 @@ gpu: test ## on a GPU: all tests, compute-sanitizer and the benchmarks
 install: build ## install in PREFIX
 	cmake --install $(BUILD) --prefix $(PREFIX)
 
+check: ## verify the installation in PREFIX on this machine
+	$(PREFIX)/bin/slant-check -use_gpu_aware_mpi 0 -options_left 0
+
 deps: ## say what is missing, and get it
 	scripts/deps.sh $(SLANT_CACHE) $(PACKAGES)
 
@@ -52,10 +57,18 @@ petsc-cuda: ## build a CUDA PETSc in the cache, once; CUDA_ARCH=80 overrides the
 	scripts/petsc-cuda.sh $(CUDA_PETSC) $(CUDA_PETSC_VERSION) $(CUDA_ARCH)
 	@echo "PETSC_DIR=$(CUDA_PETSC)"
 
-format: ## format the sources
-	clang-format -i $(SOURCES)
+$(PYTHON_TOOLS)/ruff:
+	python3 -m venv $(@D)/..
+	$(@D)/pip install --quiet ruff==0.14.0 mypy==1.18.2
 
-lint: build ## check the format, and run clang-tidy and shellcheck
+format: $(PYTHON_TOOLS)/ruff ## format the sources
+	clang-format -i $(SOURCES)
+	$(PYTHON_TOOLS)/ruff format --no-cache --quiet $(PYTHON_SOURCES)
+
+lint: build $(PYTHON_TOOLS)/ruff ## check the format, and run ruff, mypy, clang-tidy and shellcheck
+	$(PYTHON_TOOLS)/ruff format --no-cache --check $(PYTHON_SOURCES)
+	$(PYTHON_TOOLS)/ruff check --no-cache $(PYTHON_SOURCES)
+	$(PYTHON_TOOLS)/mypy --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
 	clang-format --dry-run --Werror $(SOURCES)
 	git ls-files '*.cpp' | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) --extra-arg=-Wno-unknown-warning-option $(addprefix --extra-arg=-isystem,$(shell mpicxx --showme:incdirs))
 	shellcheck --external-sources .ci/run $(shell git ls-files '*.sh')

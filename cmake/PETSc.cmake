@@ -23,7 +23,7 @@ endif()
 macro(petsc_variable name)
   pkg_get_variable(petsc_${name} ${PETSC_MODULE_NAME} ${name})
 endmacro()
-foreach(name ccompiler cxxcompiler cudacompiler cudaflags_extra mpiexec prefix)
+foreach(name ccompiler cxxcompiler fcompiler cudacompiler cudaflags_extra mpiexec prefix)
   petsc_variable(${name})
 endforeach()
 

@@ -35,3 +35,6 @@ PetscErrorCode SlantRegisterAll() {
 
 // PETSc calls this for -dll_append.
 SLANT_EXTERN PetscErrorCode PetscDLLibraryRegister_slant() { return SlantRegisterAll(); }
+
+// Fortran's `call SlantRegisterAll(ierr)`.
+SLANT_EXTERN void slantregisterall_(PetscErrorCode *error) { *error = SlantRegisterAll(); }

@@ -10,6 +10,7 @@ add_executable(slant-tests
     mat_products_test.cpp
     parilut_test.cpp
     pc_petsc_test.cpp
+    random_test.cpp
     support.cpp
     tgmres_test.cpp)
 target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
@@ -42,7 +43,7 @@ if(PETSC_TUTORIALS)
   endforeach()
 endif()
 
-foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Lusgs Parilut PcInPetsc Collection)
+foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Lusgs Parilut PcInPetsc Random Collection)
   set(filter ${suite}.*)
   if(suite STREQUAL MatLayouts)
     slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)
@@ -53,7 +54,7 @@ foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Lusgs Par
   endforeach()
 endforeach()
 
-foreach(script loading solve)
+foreach(script check compare loading options solve)
   slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
 endforeach()
 slant_test(install bash ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${CMAKE_COMMAND})

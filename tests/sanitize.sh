@@ -4,15 +4,27 @@
 #   tests/sanitize.sh BUILD [memcheck|racecheck|initcheck]...
 set -euo pipefail
 
-tests=$1/bin/slant-tests
+bin=$1/bin
 shift
 (($#)) || set -- memcheck racecheck initcheck
 
-kernels='MatProducts.*Worst*:MatProducts.*Model*/bdia:MatProducts.*Rect*/diaadaptive:MatLayouts.Notice*:*GpuIsFull:*GpuIsFull/diaadaptive'
-kernels+=':Bdia.*EveryBlockSize:Tgmres.Crosses*:Tgmres.*Flexible*'
+matrices='MatProducts.*Worst*:MatProducts.*Model*/bdia:MatProducts.*Rect*/diaadaptive:MatLayouts.Notice*:*GpuIsFull:*GpuIsFull/diaadaptive:Bdia.*EveryBlockSize'
+solver='Tgmres.Crosses*:Tgmres.*Flexible*'
+sweeps='Lusgs.BlockPivots*:Lusgs.RowsOfEvery*:Lusgs.*Transpose:Lusgs.DeviceMatches*'
+factors='Parilut.DeviceMatches*:Parilut.FallsBack*:Parilut.KeepsItsPattern*'
+with_shared_memory='MatProducts.RepeatBitForBit/diaadaptive:Tgmres.Repeats*:Lusgs.DeviceMatches*:Parilut.FallsBack*'
+
+# under TOOL PROGRAM FILTER
+under() {
+  compute-sanitizer --tool "$1" --error-exitcode 1 --print-limit 5 \
+    "$bin/$2" --gtest_brief=1 --gtest_filter="$3" -needs_gpu -use_gpu_aware_mpi 0
+}
+
 for tool in "$@"; do
-  filter=$kernels
-  [[ $tool == racecheck ]] && filter='MatProducts.RepeatBitForBit/diaadaptive:Tgmres.Repeats*' # those with shared memory
-  compute-sanitizer --tool "$tool" --error-exitcode 1 --print-limit 5 \
-    "$tests" --gtest_brief=1 --gtest_filter="$filter" -needs_gpu -use_gpu_aware_mpi 0
+  if [[ $tool == racecheck ]]; then
+    under "$tool" slant-tests "$with_shared_memory"
+  else
+    under "$tool" slant-tests "$matrices:$solver:$sweeps:$factors"
+    under "$tool" slant-phase-tests '*'
+  fi
 done
