@@ -56,6 +56,7 @@ add_library(slant_objects OBJECT
     mat/packed/packed_matrix.cpp
     mat/packed/search.cpp
     mat/products.cpp
+    mat/repairs.cpp
     mat/staging.cpp
     mat/storage_type.cpp
     mat/view.cpp

@@ -2,6 +2,7 @@
 #include "driver.hpp"
 #include "mesh.hpp"
 #include "plex.hpp"
+#include "throwing.hpp"
 
 #include <unistd.h>
 
@@ -97,12 +98,6 @@ PetscErrorCode ReadWithPlex(const std::string &path, Mesh *mesh) {
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode KeepCause(MPI_Comm, int, const char *, const char *, PetscErrorCode code, PetscErrorType type,
-                         const char *message, void *cause) {
-  if (type == PETSC_ERROR_INITIAL) *static_cast<std::string *>(cause) = message ? message : "DMPlex cannot read it";
-  return code;
-}
-
 bool IsSu2(const std::filesystem::path &path) {
   PetscBool is_su2 = PETSC_FALSE;
   PetscCallAbort(PETSC_COMM_SELF, PetscStrcasecmp(path.extension().c_str(), ".su2", &is_su2));
@@ -116,10 +111,6 @@ Mesh ReadMesh(const std::string &path) {
   if (!std::ifstream(path)) throw std::runtime_error(std::strerror(errno));
   const CrashReport crash_report(path);
   Mesh mesh;
-  std::string cause;
-  PetscCallAbort(PETSC_COMM_SELF, PetscPushErrorHandler(KeepCause, &cause));
-  const PetscErrorCode code = ReadWithPlex(path, &mesh);
-  PetscCallAbort(PETSC_COMM_SELF, PetscPopErrorHandler());
-  if (code != kSuccess) throw std::runtime_error(cause);
+  Throwing([&] { return ReadWithPlex(path, &mesh); });
   return mesh;
 }

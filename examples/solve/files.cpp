@@ -2,6 +2,7 @@
 
 #include "matrix_market.hpp"
 #include "output.hpp"
+#include "throwing.hpp"
 
 #include <array>
 #include <filesystem>
@@ -9,21 +10,6 @@
 #include <stdexcept>
 
 namespace {
-
-// Runs PETSc calls on this rank alone, and throws the message of their error.
-template <class Calls>
-void Throwing(const Calls &calls) {
-  std::string message;
-  const auto keep = [](MPI_Comm, int, const char *, const char *, PetscErrorCode code, PetscErrorType type,
-                       const char *text, void *kept) {
-    if (type == PETSC_ERROR_INITIAL) *static_cast<std::string *>(kept) = text;
-    return code;
-  };
-  PetscCallAbort(PETSC_COMM_SELF, PetscPushErrorHandler(keep, &message));
-  const PetscErrorCode code = calls();
-  PetscCallAbort(PETSC_COMM_SELF, PetscPopErrorHandler());
-  if (code != kSuccess) throw std::runtime_error(message);
-}
 
 // PETSc's binary files start with a big-endian class number, so with a zero byte.
 bool IsPetscBinary(const char *path) { return std::ifstream(path).peek() == 0; }

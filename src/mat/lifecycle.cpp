@@ -1,6 +1,7 @@
 #include "mat/lifecycle.hpp"
 
 #include "mat/products.hpp"
+#include "mat/repairs.hpp"
 #include "mat/storage_type.hpp"
 #include "mat/view.hpp"
 
@@ -9,33 +10,7 @@
 namespace slant {
 namespace {
 
-constexpr char kPreallocateCoo[] = "MatSetPreallocationCOO_C", kRetrieveValues[] = "MatRetrieveValues_C";
-
-PetscErrorCode (*stock_retrieve_values)(Mat);
-
-// Stock PETSc copies into the host array without telling the GPU or, before 3.26, the matrix's state.
-PetscErrorCode RetrieveValues(Mat A) {
-  PetscScalar *values;
-
-  PetscFunctionBegin;
-  PetscCall(MatSeqAIJGetArrayWrite(A, &values));
-  PetscCall(stock_retrieve_values(A));
-  PetscCall(MatSeqAIJRestoreArrayWrite(A, &values));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode WrapRetrieveValues(Mat A) {
-  PetscErrorCode (*current)(Mat);
-  PetscBool sequential;
-
-  PetscFunctionBegin;
-  PetscCall(PetscObjectBaseTypeCompare(AsObject(A), MATSEQAIJ, &sequential));
-  PetscCall(PetscObjectQueryFunction(AsObject(A), kRetrieveValues, &current));
-  if (!sequential || !current || current == RetrieveValues) PetscFunctionReturn(PETSC_SUCCESS);
-  stock_retrieve_values = current;
-  PetscCall(PetscObjectComposeFunction(AsObject(A), kRetrieveValues, RetrieveValues));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+constexpr char kPreallocateCoo[] = "MatSetPreallocationCOO_C";
 
 PetscErrorCode DropAlias(Mat A, Decoration &decoration);
 
@@ -54,7 +29,6 @@ const decltype(&MatSetPreallocationCOO) kPreallocateCooWrapper = PreallocateCoo;
 
 PetscErrorCode DropAlias(Mat A, Decoration &decoration) {
   decltype(&MatSetPreallocationCOO) current;
-
   std::string name;
 
   PetscFunctionBegin;
@@ -134,34 +108,6 @@ PetscErrorCode WrapReplaceable(Mat A, Decoration &decoration) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// PETSc builds a sequential transpose on the host and converts it, which no constructor sees.
-PetscErrorCode Transpose(Mat A, MatReuse reuse, Mat *result) {
-  Decoration *decoration;
-
-  PetscFunctionBegin;
-  PetscCall(GetDecoration(A, &decoration));
-  PetscCall(decoration->stock.transpose(A, reuse, result));
-  if (reuse == MAT_INITIAL_MATRIX) PetscCall(Decorate(*result, Storage{}));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// Colouring works on the host, in vectors that it takes from the matrix. With a parallel program's CUDA vectors, CUDA
-// ones give it a wrong Jacobian, as they do with stock AIJCUSPARSE.
-PetscErrorCode SetUpColouring(Mat A, ISColoring colours, MatFDColoring colouring) {
-  Decoration *decoration;
-
-  PetscFunctionBegin;
-  PetscCall(GetDecoration(A, &decoration));
-  PetscCall(decoration->stock.fdcoloringsetup(A, colours, colouring));
-  for (Vec *work : {&colouring->w1, &colouring->w2}) {
-    PetscCall(VecDestroy(work));
-    PetscCall(VecCreate(PetscObjectComm(AsObject(A)), work));
-    PetscCall(VecSetLayout(*work, A->rmap));
-    PetscCall(VecSetType(*work, VECSTANDARD));
-  }
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode SetFromOptions(Mat A, OptionItems items) {
   Decoration *decoration;
 
@@ -181,10 +127,7 @@ PetscErrorCode WrapOperations(Mat A, Decoration &decoration) {
 #endif
     Wrap<&_MatOps::assemblyend>(A, decoration, AssemblyEnd);
   Wrap<&_MatOps::duplicate>(A, decoration, Duplicate);
-  if (kHaveDevice) {
-    Wrap<&_MatOps::transpose>(A, decoration, Transpose);
-    Wrap<&_MatOps::fdcoloringsetup>(A, decoration, SetUpColouring);
-  }
+  if (kHaveDevice) WrapHostDetours(A, decoration);
   if (decoration.storage.type) {
     if (A->ops->setfromoptions != SetFromOptions)
       decoration.stock.setfromoptions = std::exchange(A->ops->setfromoptions, SetFromOptions);
