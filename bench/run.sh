@@ -1,79 +1,67 @@
 #!/usr/bin/env bash
-# Prints the tables of docs/performance.md, for the GPU if the build has one to use and else for one host core.
+# Prints the tables of docs/performance.md, and keeps each as BUILD/tables/TABLE.md. They are for the GPU if the build has
+# one to use, and else for one host core.
 #
-#   bench/run.sh BUILD [demo|products|layouts|blocks|collection|solves]...
+#   bench/run.sh BUILD [demo|TABLE]...
 set -euo pipefail
 
-bin=$1/bin
+tables=(solution scaling products layouts blocks collection solves
+  lusgs-apply lusgs-solve lusgs-sor smoother parilut-factor parilut-quality parilut-solve parilut-reuse parilut-collection
+  kgs reactor euler)
+root=$(realpath "$(dirname "$0")/..")
+build=$(realpath "$1")
 shift
-data=${SLANT_DATA:-$(dirname "$0")/../../shared/data}
+bin=$build/bin
+data=${SLANT_DATA:-$root/../shared/data}
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
 export PETSC_OPTIONS="-use_gpu_aware_mpi 0 -options_left 0 ${PETSC_OPTIONS:-}"
 
-# compare PROBLEMS "NAME OPTION..."...: the first case is the one that the others are compared with.
+# compare "OPTION..." PROBLEMS "NAME OPTION..."...: the first case is the one that the others are compared with.
 compare() {
-  local problems=$1 names=() options=() words
-  for each in "${@:2}"; do
+  local names=() options words
+  read -ra options <<<"$1"
+  for each in "${@:3}"; do
     read -ra words <<<"$each"
     names+=("${words[0]}")
     options+=(-prefix_push "${words[0]}_" "${words[@]:1}" -prefix_pop)
   done
-  "$bin/slant-bench" -problems "$problems" -cases "$(IFS=, && echo "${names[*]}")" "${options[@]}" ${solve:+-solve}
+  "$bin/slant-bench" -problems "$2" -cases "$(IFS=, && echo "${names[*]}")" "${options[@]}"
   echo
 }
 
 # pick ON_GPU ON_HOST
-place=$(solve=yes compare laplace3d:2 probe)
+place=$(compare -solve laplace3d:2 probe)
 pick() { if [[ $place == *GPU* ]]; then echo "$1"; else echo "$2"; fi; }
 
-demo() {
-  echo "Convection and diffusion in a cube, with GMRES and Jacobi."
-  solve=yes compare "$(pick convdiff3d:128 convdiff3d:64)" "stock -pc_type jacobi" \
-    "slant -pc_type jacobi -mat_type diaadaptive -ksp_type tgmres -ksp_tgmres_basis single"
-}
-
-products() {
-  compare "$(pick convdiff3d:200,box3d:128,gappy:160,laplace3d:200,aniso2d:2048,materials3d:200,convdiff3d:128:1:4096 \
-    convdiff3d:128,laplace3d:128,box3d:96,gappy:100,aniso2d:1024,materials3d:128)" stock "slant -mat_type diaadaptive"
-}
-
-layouts() {
-  local plain="-mat_type diaadaptive -mat_diaadaptive_compress false -mat_diaadaptive_format"
-  compare "$(pick convdiff3d:200,gappy:160 convdiff3d:128,gappy:100)" stock "dia $plain dia" "brcsd1 $plain brcsd1" "brcsd2 $plain brcsd2"
-}
-
-blocks() {
-  compare "$(pick block3d:80,block3d:80:5:4096,block3d:124:2,block3d:94:3,block3d:78:4,block3d:60:6,block3d:54:7,block3d:50:8,block3d:32:16 \
-    block3d:40,block3d:40:5:4096)" "$(pick stock "baij -mat_type baij")" "slant -mat_type bdia"
-}
-
-collection() {
-  [[ -d $data/matrices && -x $bin/slant-solve ]] || { echo "skipping the collection: it needs slant-solve and $data/matrices" && return; }
-  local work file name
-  work=$(mktemp -d)
+# Prints the public matrices as a list of problems. A real PETSc leaves out the complex ones.
+convert_collection() {
+  local file
   for file in "$data"/matrices/*.mtx.gz; do
-    name=$(basename "$file" .mtx.gz)
-    # This converts the file; a real PETSc refuses the complex ones.
-    "$bin/slant-solve" -f "$file" -device_enable none -mat_type aij -mat_view "binary:$work/$name" -viewer_binary_skip_info \
-      -ksp_type preonly -pc_type none >/dev/null 2>&1 || echo "skipping $name"
+    "$bin/slant-solve" -f "$file" -device_enable none -mat_type aij -mat_view "binary:$work/$(basename "$file" .mtx.gz)" \
+      -viewer_binary_skip_info -ksp_type preonly -pc_type none >/dev/null 2>&1 || true
   done
-  compare "$(printf '%s\n' "$work"/* | paste -sd,)" stock "diaadaptive -mat_type diaadaptive" "bdia -mat_type bdia"
-  rm -r "$work"
+  printf '%s\n' "$work"/* | paste -sd,
 }
 
-solves() {
-  local own="-pc_type jacobi -ksp_type tgmres" type problems
-  for type in diaadaptive bdia; do
-    problems=$(pick convdiff3d:128,convdiff3d:32,laplace3d:128,box3d:96 convdiff3d:64,convdiff3d:32,box3d:48)
-    [[ $type == bdia ]] && problems=$(pick block3d:64 block3d:24)
-    solve=yes compare "$problems" "stock -pc_type jacobi" "csr $own" "packed $own -mat_type $type" \
-      "single $own -mat_type $type -ksp_tgmres_basis single"
-  done
-}
+# has FILE...: says so if one is missing.
+has() { ls -d "$@" >/dev/null 2>&1 || { echo "skipped: this table needs $*" && false; }; }
 
-(($#)) || set -- products layouts blocks collection solves
+convdiff=$(pick convdiff3d:128 convdiff3d:64) laplace=$(pick laplace3d:128 laplace3d:64) box=$(pick box3d:96 box3d:48)
+aniso=$(pick aniso2d:1024 aniso2d:256) block=$(pick block3d:64 block3d:24)
+tgmres="-ksp_type tgmres -ksp_tgmres_basis single"
+# storage_for PROBLEM
+storage_for() { [[ $1 == block3d* ]] && echo "-mat_type bdia" || echo "-mat_type diaadaptive"; }
+
+source "$root/bench/tables/lusgs.sh"
+source "$root/bench/tables/matrices.sh"
+source "$root/bench/tables/parilut.sh"
+source "$root/bench/tables/programs.sh"
+source "$root/bench/tables/solution.sh"
+
+(($#)) || set -- "${tables[@]}"
+mkdir -p "$build/tables"
 for table in "$@"; do
-  case $table in
-  demo | products | layouts | blocks | collection | solves) "$table" ;;
-  *) echo "unknown table: $table" >&2 && exit 1 ;;
-  esac
+  [[ " demo ${tables[*]} " == *" $table "* ]] || { echo "unknown table: $table; there are ${tables[*]}" >&2 && exit 1; }
+  "table_${table//-/_}" | tee "$build/tables/$table.md"
 done
