@@ -81,7 +81,8 @@ SLANT_EXTERN const char *const PCLUSGSTypes[];
 /* The order of the domains. */
 typedef enum {
   PC_SLANT_ORDERING_COLOURED, /* colour by colour, so that few wait */
-  PC_SLANT_ORDERING_NATURAL   /* as the matrix numbers them */
+  PC_SLANT_ORDERING_NATURAL,  /* as the matrix numbers them */
+  PC_SLANT_ORDERING_AUTO      /* for parilut: natural only where colours would cost many iterations */
 } PCSlantOrdering;
 SLANT_EXTERN const char *const PCSlantOrderings[];
 

@@ -12,6 +12,7 @@ set(portable_sources
     pattern/grid.cpp
     pattern/survey.cpp
     pc/parilut/candidates.cpp
+    pc/parilut/default_order.cpp
     pc/parilut/elimination.cpp
     pc/parilut/fences.cpp
     pc/parilut/host.cpp

@@ -108,6 +108,15 @@ TEST(Parilut, KeepsUpWithIlu0AtAnyPecletNumber) {
   }
 }
 
+TEST(Parilut, ColoursItsDomainsUnlessTheRowsFollowAFlow) {
+  const auto view_of = [](const Problem &problem) {
+    return ViewOf(MakePc(Assembled(problem, FastMatrix(), PETSC_COMM_SELF), kParilut + "-pc_parilut_domain_size 64"));
+  };
+  EXPECT_THAT(view_of(UpwindConvection(12, 0.1)), HasSubstr("coloured order"));
+  EXPECT_THAT(view_of(UpwindConvection(12, 10)), HasSubstr("natural order"));
+  EXPECT_THAT(view_of(Convection(12, -2)), HasSubstr("natural order"));
+}
+
 TEST(Parilut, IsUnchangedByScalingTheRows) {
   const Matrix A = Assembled("convdiff3d:12", FastMatrix());
   const Vector r = RandomVector(A, Side::Rows, 1, nullptr), scales = RandomVector(A, Side::Rows, 2, nullptr);

@@ -79,7 +79,8 @@ PetscErrorCode ReadWithPlex(const std::string &path, Mesh *mesh) {
   const PetscReal *period;
 
   PetscFunctionBeginUser;
-  PetscCall(SetDefaultOptions({{"-dm_plex_gmsh_use_regions", "true"}})); // names the markers
+  // Markers go by their names, or else by their numbers.
+  PetscCall(SetDefaultOptions({{"-dm_plex_gmsh_use_regions", "true"}, {"-dm_plex_gmsh_use_generic", "true"}}));
   PetscCall(DMPlexCreateFromFile(PETSC_COMM_SELF, path.c_str(), nullptr, PETSC_TRUE, &dm));
   PetscCall(DMGetDimension(dm, &dimension));
   PetscCall(DMGetCoordinateDim(dm, &coordinates));

@@ -112,7 +112,9 @@ PetscErrorCode LoadMatrix(const char *path, Mat A) {
   PetscCallMPI(MPI_Bcast(sizes.data(), 2, MPIU_INT, 0, PETSC_COMM_WORLD));
   PetscCall(MatSetSizes(A, PETSC_DECIDE, PETSC_DECIDE, sizes[0], sizes[0]));
   if (sizes[1] > 1) PetscCall(MatSetBlockSize(A, sizes[1]));
-  PetscCall(MatSetType(A, sizes[1] > 1 ? MATBDIA : MATDIAADAPTIVE));
+  PetscBool has_type; // setting one first would keep the options of the user's out of -help
+  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-mat_type", &has_type));
+  if (!has_type) PetscCall(MatSetType(A, sizes[1] > 1 ? MATBDIA : MATDIAADAPTIVE));
   PetscCall(MatSetFromOptions(A));
   PetscCall(MatSetPreallocationCOO(A, PetscCount(triplets.value.size()), triplets.row.data(), triplets.column.data()));
   PetscCall(MatSetValuesCOO(A, triplets.value.data(), ADD_VALUES));

@@ -1,6 +1,7 @@
 #include "pc/parilut/factorization.hpp"
 
 #include "pc/parilut/candidates.hpp"
+#include "pc/parilut/default_order.hpp"
 #include "pc/parilut/elimination.hpp"
 #include "pc/parilut/probe.hpp"
 #include "pc/parilut/threshold.hpp"
@@ -18,12 +19,6 @@ constexpr Real kTrusted = 0.25;
 // A pattern is kept until an entry of the scaled matrix has moved by this much.
 constexpr Real kLargestDrift = 0.25;
 
-// The matrix's own order converges best, and one core or a small matrix can afford it.
-Index domain_size_for(const Executor &exec, const Csr &matrix) {
-  constexpr Index kSmall = 1 << 16;
-  return exec.on_device() && matrix.rows > kSmall ? tile_size_for(matrix, 1) : matrix.rows;
-}
-
 // `fill` times the entries of each of the matrix's triangles, both with the diagonal. L does not store its own.
 Tally budget_for(const Executor &exec, const Split &matrix, Real fill) {
   const Tally entries = count_entries(exec, matrix);
@@ -32,9 +27,14 @@ Tally budget_for(const Executor &exec, const Split &matrix, Real fill) {
   return {{times_fill(entries.of[kLower] + n) - n, times_fill(entries.of[kUpper])}};
 }
 
-const Index *order(const Executor &exec, const Csr &matrix, const FactorizationSettings &settings, Ordering &ordering) {
-  const Index size = settings.domain_size ? settings.domain_size : domain_size_for(exec, matrix);
-  ordering = order_points(exec, matrix, 1, size, settings.stages);
+FactorizationSettings completed(const Executor &exec, const Csr &matrix, FactorizationSettings settings) {
+  if (settings.domain_size == 0) settings.domain_size = domain_size_for(exec, matrix);
+  if (!settings.stages) settings.stages = settings.domain_size < matrix.rows ? stages_for(exec, matrix) : Stages::Natural;
+  return settings;
+}
+
+const Index *order(const Executor &exec, const Csr &matrix, Index size, Stages stages, Ordering &ordering) {
+  ordering = order_points(exec, matrix, 1, size, stages);
   return ordering.position.data();
 }
 
@@ -42,8 +42,8 @@ const Index *order(const Executor &exec, const Csr &matrix, const FactorizationS
 
 Factorization::Factorization(const Executor &exec, const Csr &matrix, const FactorizationSettings &settings,
                              PhaseLog log)
-    : exec_(exec), settings_(settings), log_(std::move(log)),
-      matrix_(exec, matrix, order(exec, matrix, settings, ordering)) {
+    : exec_(exec), settings_(completed(exec, matrix, settings)), log_(std::move(log)),
+      matrix_(exec, matrix, order(exec, matrix, settings_.domain_size, stages(), ordering)) {
   fences_ = fences_of(exec, ordering);
 }
 

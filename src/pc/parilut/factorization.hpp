@@ -14,8 +14,8 @@ struct FactorizationSettings {
   Real fill = 2, shift = 0;
   int steps = 5;
   bool scales = true, ends_exactly = true;
-  Stages stages = Stages::Natural;
-  Index domain_size = 0; // zero lets the plan choose
+  std::optional<Stages> stages; // none lets the plan choose
+  Index domain_size = 0;        // as does zero
 };
 
 enum class Phase { Scale, Candidates, Select, Filter, Sweep, Eliminate, Schedule, Probe, kCount };
@@ -32,6 +32,7 @@ public:
   std::optional<Index> update(const Csr &matrix) override;
   std::optional<Index> transpose(const Csr &matrix) override;
 
+  Stages stages() const { return settings_.stages.value_or(Stages::Natural); }
   Route route() const { return route_; }
   // Whether the last update kept the pattern of the one before.
   bool kept_pattern() const { return kept_pattern_; }

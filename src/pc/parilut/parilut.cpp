@@ -21,7 +21,7 @@ std::array<PetscLogEvent, kPhases> phase_events;
 
 struct Options {
   PetscReal fill = 2, shift = 0;
-  PetscInt steps = 5, ordering = PC_SLANT_ORDERING_NATURAL, domain_size = PETSC_DECIDE;
+  PetscInt steps = 5, ordering = PC_SLANT_ORDERING_AUTO, domain_size = PETSC_DECIDE;
   PetscBool scale = PETSC_TRUE, exact = PETSC_TRUE;
 };
 
@@ -53,7 +53,7 @@ PetscErrorCode Parilut::SetFromOptions(OptionItems PetscOptionsObject) {
   PetscCall(PetscOptionsReal("-pc_parilut_diagonal_shift", "Added to the matrix's diagonal",
                              "PCParILUTSetDiagonalShift", o.shift, &o.shift, nullptr));
   PetscCall(PetscOptionsEList("-pc_parilut_ordering", "Order of the domains", "PCParILUTSetOrdering", PCSlantOrderings,
-                              2, PCSlantOrderings[o.ordering], &o.ordering, nullptr));
+                              3, PCSlantOrderings[o.ordering], &o.ordering, nullptr));
   PetscCall(PetscOptionsInt("-pc_parilut_domain_size", "Most rows in a domain", "PCParILUTSetDomainSize", o.domain_size,
                             &o.domain_size, nullptr));
   PetscOptionsHeadEnd();
@@ -73,7 +73,7 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
   const MPI_Comm comm = PetscObjectComm(AsObject(pc_));
   const Options &o = options;
   std::array<double, 2> entries{}; // of the factors and of ILU(0), each with both diagonals
-  std::array<double, 3> largest{}; // route, whether the pattern is new, residual
+  std::array<double, 4> largest{}; // route, whether the pattern is new, residual, ordering
 
   PetscFunctionBegin;
   PetscCall(PetscViewerASCIIPrintf(viewer, "fill limit: %g, steps: %" PetscInt_FMT ", diagonal shift: %g%s\n",
@@ -82,7 +82,7 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
   if (const Factorization *const f = factorization()) {
     const auto rows = double(f->ordering.point.size());
     entries = {double(f->factor_entries()) + rows, double(f->matrix_entries()) + rows};
-    SlantCall(largest = {double(f->route()), double(!f->kept_pattern()), f->residual()});
+    SlantCall(largest = {double(f->route()), double(!f->kept_pattern()), f->residual(), double(f->stages() == Stages::Natural)});
   }
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, entries.data(), entries.size(), MPI_DOUBLE, MPI_SUM, comm));
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, largest.data(), largest.size(), MPI_DOUBLE, MPI_MAX, comm));
@@ -92,19 +92,20 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
                                    largest[1] > 0 ? "" : ", kept from an earlier setup"));
   PetscCall(PetscViewerASCIIPrintf(viewer, "relative residual of the factorization: %g\n", largest[2]));
   PetscCall(PetscViewerASCIIPrintf(viewer, "applied by exact triangular solves, domains in %s order\n",
-                                   PCSlantOrderings[o.ordering]));
+                                   PCSlantOrderings[int(largest[3])]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const {
   const Options &o = options;
+  const Stages chosen = o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured;
   const FactorizationSettings settings{
       o.fill,
       o.shift,
       int(o.steps),
       bool(o.scale),
       bool(o.exact),
-      o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured,
+      o.ordering == PC_SLANT_ORDERING_AUTO ? std::nullopt : std::optional(chosen),
       o.domain_size == PETSC_DECIDE ? 0 : Index(std::min<PetscInt>(o.domain_size, matrix.rows))};
   const auto log = [exec, pc = pc_](Phase phase, bool begins) {
     PetscCallVoid((begins ? BeginEvent : EndEvent)(exec, phase_events[std::size_t(phase)], AsObject(pc)));

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/executor.hpp"
+#include "pattern/csr.hpp"
 
 namespace slant {
 
@@ -18,6 +19,7 @@ struct Tile {
   Index begin, size;
   Index longest[2];      // the most inner entries of a point, forward and backward
   CsrIndex neighbour[3]; // where its earlier neighbours begin, where the later ones do, and where they end
+  Span outer[2], inner[2]; // its entries, forward and backward
 };
 
 struct Sweep {
@@ -36,6 +38,7 @@ struct Sweep {
   const Slot *inner_slot; // from the first inner entry of either direction
   CsrIndex first_inner;
   const Scalar *value;
+  Count values; // of both directions, with the pivots
 
   // A forward sweep starts from inverse_pivot * in, and a backward one from scale * in.
   const Scalar *in, *inverse_pivot;

@@ -160,7 +160,7 @@ void describe_tiles(const Executor &exec, const Buffer<Index> &starts, Schedule 
         Tile tile{tile_start[t],
                   tile_start[t + 1] - tile_start[t],
                   {},
-                  {near.begin, lower_bound(neighbours.column, near, t), near.end}};
+                  {near.begin, lower_bound(neighbours.column, near, t), near.end}, {}, {}};
         for (int direction = 0; direction < 2; ++direction) {
           const CsrIndex *const outer = start + direction * points + tile.begin;
           const CsrIndex *const inner = outer + Lists::kInner * points;
@@ -168,6 +168,8 @@ void describe_tiles(const Executor &exec, const Buffer<Index> &starts, Schedule 
           for (Index k = team.lane; k < tile.size; k += team.size)
             longest = std::max({longest, inner[k + 1] - inner[k], (outer[k + 1] - outer[k]) / kOuterPerInner});
           tile.longest[direction] = Index(team.max(longest));
+          tile.outer[direction] = {outer[0], outer[tile.size]};
+          tile.inner[direction] = {inner[0], inner[tile.size]};
         }
         if (team.lane > 0) return;
         tiles[t] = tile;

@@ -95,6 +95,7 @@ void Triangles::sweep(bool backward, const Scalar *in, const Scalar *lagged, Sca
                    s.inner_slot.data(),
                    CsrIndex(s.outer_column.size()),
                    values_.data(),
+                   values_.size() + inverse_pivots_.size(),
                    in,
                    inverse_pivots_.data(),
                    2 - omega_,
