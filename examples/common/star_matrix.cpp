@@ -61,6 +61,7 @@ PetscErrorCode StarMatrix::Assemble(DM da, PetscInt components, const Fill &fill
     }
   }));
 
+  PetscCall(SetDefaultOptions({{"-mat_no_inode", "true"}})); // no two rows have the same columns, so do not look
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
   if (ranks == 1) {
     PetscCall(MatCreateSeqAIJWithArrays(PETSC_COMM_WORLD, rows, rows, start, columns, values, matrix_.address()));

@@ -105,7 +105,7 @@ PetscErrorCode Run() {
 
   PetscFunctionBeginUser;
   PetscCall(SetDefaultOptions(
-      {{"-ksp_type", KSPTGMRES}, {"-pc_type", PCPBJACOBI}, {"-phi_ksp_type", KSPCG}, {"-phi_pc_type", PCNONE}}));
+      {{"-ksp_type", KSPTGMRES}, {"-pc_type", PCLUSGS}, {"-phi_ksp_type", KSPCG}, {"-phi_pc_type", PCNONE}}));
   PetscCall(ReadSettings(&settings));
   PetscCall(ReadOutput(&output));
   PetscCall(GetStorageTypes(MATBDIA, &types));

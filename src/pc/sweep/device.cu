@@ -15,8 +15,11 @@
 #ifndef TUNE_AHEAD
 #define TUNE_AHEAD 4e6
 #endif
-#ifndef TUNE_BYWARP
-#define TUNE_BYWARP 2
+#ifndef TUNE_THREADS
+#define TUNE_THREADS 512
+#endif
+#ifndef TUNE_BIG
+#define TUNE_BIG 64
 #endif
 #ifndef TUNE_REGS
 #define TUNE_REGS 48
@@ -30,17 +33,28 @@ namespace {
 
 using Flag = cuda::atomic_ref<unsigned, cuda::thread_scope_device>;
 
-// The lanes that share a row, so that each holds at most `held` of its inner entries if a warp can.
-__host__ __device__ int lanes_for(Index longest, int held) {
-  int lanes = 1;
-  while (lanes < kWarpSize && lanes * max(held, 1) < longest) lanes *= 2;
-  return lanes;
+// 2 to this power is the lanes that share a row, so that each holds at most `held` of its inner entries if a warp can.
+__host__ __device__ int lane_bits_for(Index longest, int held) {
+  int bits = 0;
+  for (int lanes = 1; lanes < kWarpSize; lanes *= 2) bits += lanes * max(held, 1) < longest;
+  return bits;
 }
+
+// A value that all lanes of the warp have anyway. This way the compiler knows that, and does not compute it again.
+__device__ int uniform(int value, int lane = 0) { return __shfl_sync(kFullWarp, value, lane); }
+
+// An address in shared memory, which takes one register.
+struct Shared {
+  unsigned address;
+
+  __device__ Shared operator+(int k) const { return {address + k * unsigned(sizeof(Scalar))}; }
+  __device__ Scalar &operator[](int k) const { return static_cast<Scalar *>(__cvta_shared_to_generic(address))[k]; }
+};
 
 // Few enough that several blocks fit on a multiprocessor.
 constexpr int registers_for(int block, int held) {
   const int bytes = block * held * int(sizeof(Scalar));
-  return bytes <= 32 ? TUNE_REGS : bytes <= 64 ? TUNE_MID : bytes <= 128 ? 64 : 128;
+  return bytes <= 32 ? TUNE_REGS : bytes <= 64 ? TUNE_MID : bytes <= 128 ? TUNE_BIG : 128;
 }
 
 template <class T>
@@ -70,7 +84,7 @@ __device__ void prefetch_tile(const Sweep &s, const Tile &tile, int b) {
 template <int B, int Held>
 class RowShare {
 public:
-  __device__ RowShare(const Sweep &s, Count place, int row, int lane, int lanes, bool is_active, int zero_slot)
+  __device__ RowShare(const Sweep &s, Index place, int row, int lane, int lanes, bool is_active, int zero_slot)
       : s_(s), b_(B == kAnyBlock ? s.block : B), row_(row), lanes_(lanes) {
     if (is_active) {
       inner_ = {load_early(s.inner_start + place) + lane, load_early(s.inner_start + place + 1)};
@@ -95,17 +109,21 @@ public:
 #pragma unroll 1
     for (CsrIndex first = outer_.begin; first < outer_.end; first += kAtOnce * lanes_) {
       const Scalar *x[kAtOnce];
+      bool has[kAtOnce];
 #pragma unroll
       for (int u = 0; u < kAtOnce; ++u) {
         const CsrIndex k = first + u * lanes_;
-        x[u] = k < outer_.end ? source(load_early(s_.outer_column + k)) : nullptr;
+        const Index column = load_early(s_.outer_column + min(k, outer_.end - 1));
+        const Scalar *const vector = column < 0 ? s_.lagged : s_.out;
+        has[u] = k < outer_.end && vector;
+        x[u] = vector + Count(max(column, ~column)) * b_;
       }
       for (int c = 0; c < b_; ++c) {
         Scalar factor[kAtOnce], other[kAtOnce];
 #pragma unroll
         for (int u = 0; u < kAtOnce; ++u) {
-          factor[u] = x[u] ? value(first + u * lanes_, c) : Scalar(0);
-          other[u] = x[u] ? load_fresh(x[u] + c) : Scalar(0);
+          factor[u] = has[u] ? value(first + u * lanes_, c) : Scalar(0);
+          other[u] = has[u] ? load_fresh(x[u] + c) : Scalar(0);
         }
 #pragma unroll
         for (int u = 0; u < kAtOnce; ++u) sum_ -= factor[u] * other[u];
@@ -113,17 +131,23 @@ public:
     }
   }
 
+  // Call this once, after all other loads have been issued.
+  __device__ void refer_to(Shared results) {
+#pragma unroll
+    for (int h = 0; h < Held; ++h) source_[h] = results + slot_[h] * B;
+  }
+
   // The levels before this row's must be in `results`. Two sums halve the chain of dependent operations.
   template <bool IsAllHeld>
-  __device__ Scalar finish(const Scalar *results) const {
+  __device__ Scalar finish(Shared results) const {
     Scalar sum[2] = {sum_, 0};
 #pragma unroll
     for (int h = 0; h < Held; ++h)
 #pragma unroll
-      for (int c = 0; c < B; ++c) sum[(h * B + c) % 2] -= held_[h][c] * results[slot_[h] * B + c];
+      for (int c = 0; c < B; ++c) sum[(h * B + c) % 2] -= held_[h][c] * source_[h][c];
 #pragma unroll 1
     for (CsrIndex k = inner_.begin; !IsAllHeld && k < inner_.end; k += lanes_) {
-      const Scalar *const x = results + s_.inner_slot[k - s_.first_inner] * b_;
+      const Shared x = results + s_.inner_slot[k - s_.first_inner] * b_;
       for (int c = 0; c < b_; ++c) sum[0] -= value(k, c) * x[c];
     }
     return sum[0] + sum[1];
@@ -132,10 +156,6 @@ public:
 private:
   __device__ Scalar value(CsrIndex entry, int c) const {
     return load_early(s_.value + (Count(entry) * b_ + c) * b_ + row_);
-  }
-  __device__ const Scalar *source(Index column) const {
-    if (column >= 0) return s_.out + Count(column) * b_;
-    return s_.lagged ? s_.lagged + Count(~column) * b_ : nullptr;
   }
   // The product of the two is left for later, so that the loads overlap with the wait for the neighbours.
   __device__ void load_start(Count place) {
@@ -151,17 +171,9 @@ private:
   Span inner_{0, 0}, outer_{0, 0};
   Scalar sum_ = 0, factor_ = 1;
   int slot_[Held ? Held : 1];
+  Shared source_[Held ? Held : 1];
   Scalar held_[Held ? Held : 1][B ? B : 1];
 };
-
-__device__ Scalar sum_over_lanes(Scalar sum, int lanes) {
-#pragma unroll
-  for (int bits = 1; bits < kWarpSize; bits *= 2) {
-    if (bits >= lanes) break;
-    sum += exchange_lanes(kFullWarp, sum, bits);
-  }
-  return sum;
-}
 
 // Unlike __syncthreads(), this barrier may be reached from different places in the code.
 __device__ void pass_barriers(int count) {
@@ -169,27 +181,30 @@ __device__ void pass_barriers(int count) {
   for (; count > 0; --count) __barrier_sync(0);
 }
 
-// Calls visit(step) for each step of this warp's rows, once all earlier steps of the block are done, and then finish().
-// Steps count from zero, and do not fall from thread to thread. Where they outnumber the warps, those take turns, so
-// that most steps need no barrier.
-template <class Visit, class Finish>
-__device__ void for_each_step(int own_step, int steps, const Visit &visit, const Finish &finish) {
-  const int warp = int(threadIdx.x) / kWarpSize, warps = int(blockDim.x) / kWarpSize;
-  const int first = __shfl_sync(kFullWarp, own_step, 0), last = __shfl_sync(kFullWarp, own_step, kWarpSize - 1);
-  const bool takes_turns = steps > TUNE_BYWARP * warps;
-  pass_barriers(takes_turns ? warp : first);
+// A row's level, counted from the first that the block sweeps now, and the number of those.
+struct Step {
+  int own, count;
+};
+
+// Leaves the row's result in results[row], unless `row` is negative. Steps do not fall from thread to thread, so a warp
+// only passes barriers before and after its own. This loop sets the pace, so it has versions for the usual `Lanes`.
+template <int Lanes, class Share>
+__device__ void sweep_levels(const Share &share, Step step, int lanes, Shared results, int row) {
+  const int first = uniform(step.own), last = uniform(step.own, kWarpSize - 1);
+  const Shared own = results + row;
+  pass_barriers(first);
 #pragma unroll 1
-  for (int step = first; step <= last; ++step) {
-    visit(step);
-    takes_turns && step < last ? __syncwarp() : __barrier_sync(0);
+  for (int now = first; now <= last; ++now) {
+    Scalar sum = now == step.own ? share.template finish<Lanes != 0>(results) : Scalar(0);
+    for (int bits = 1; bits < (Lanes ? Lanes : lanes); bits *= 2) sum += exchange_lanes(kFullWarp, sum, bits);
+    if (now == step.own && row >= 0) own[0] = sum;
+    __barrier_sync(0);
   }
-  finish();
-  pass_barriers(takes_turns ? warps - 1 - warp : steps - 1 - last);
 }
 
 template <int B, int Held, bool Backward>
 __global__ void __maxnreg__(registers_for(B, Held)) sweep_kernel(Sweep s, Index ahead) {
-  extern __shared__ Scalar results[]; // by slot, and then one point of zeros
+  extern __shared__ Scalar by_slot[]; // and then one point of zeros
   __shared__ Index t;
   __shared__ Tile tile; // which spares registers
   s.backward = Backward; // now known to the compiler
@@ -198,43 +213,46 @@ __global__ void __maxnreg__(registers_for(B, Held)) sweep_kernel(Sweep s, Index 
 
   // Tickets go out in dependency order, so a block waits only for blocks that already run.
   if (thread == 0) tile = s.tile[t = tile_of(Index(atomicInc(s.progress, s.tiles - 1)))];
-  if (thread < B) results[s.largest_tile * B + thread] = 0;
+  if (thread < B) by_slot[s.largest_tile * B + thread] = 0;
   if (const Index later = Index(blockIdx.x) + ahead; TUNE_AHEAD > 0 && thread == threads - 1 && later < s.tiles)
     prefetch_tile(s, s.tile[tile_of(later)], b);
   __syncthreads();
-  const int rows = tile.size * b, lanes = lanes_for(tile.longest[Backward], Held), shift = __ffs(lanes) - 1;
-  const int batch = threads >> shift;
-  const auto row_at = [&](int turn) { return Backward ? rows - 1 - turn : turn; };
-  const auto level_at = [&](int turn) -> int { return load_early(s.level + tile.begin + row_at(turn) / b); };
+  const int rows = uniform(tile.size * b), lane_bits = uniform(lane_bits_for(tile.longest[Backward], Held));
+  const int lanes = 1 << lane_bits, batch = threads >> lane_bits;
+  const auto row_at = [&](int turn) { return unsigned(Backward ? rows - 1 - turn : turn); };
+  const auto place_at = [&](int turn) { return tile.begin + Index(row_at(turn) / b); };
+  const auto level_at = [&](int turn) -> int { return load_early(s.level + place_at(turn)); };
 
   for (int first = 0; first < rows; first += batch) {
-    const int turn = first + (thread >> shift), last = min(first + batch, rows) - 1, lane = thread & (lanes - 1);
-    const int row = row_at(min(turn, last)), first_level = level_at(first);
-    const int step = abs(level_at(min(turn, last)) - first_level), steps = abs(level_at(last) - first_level) + 1;
-    const bool is_active = turn <= last, writes = is_active && lane == 0;
-    const Index place = tile.begin + row / b, target = Backward ? load_early(s.unknown + place) : place;
+    const int last = min(first + batch, rows) - 1, turn = min(first + (thread >> lane_bits), last);
+    const int lane = thread & (lanes - 1), within = int(row_at(turn) % b);
+    const bool is_active = first + (thread >> lane_bits) <= last;
+    const int row = is_active && lane == 0 ? int(row_at(turn)) : -1;
+    const int first_level = level_at(first), own_level = level_at(turn), last_level = level_at(last);
+    const Index place = place_at(turn), target = Backward ? load_early(s.unknown + place) : place;
     CsrIndex k = tile.neighbour[Backward] + thread;
     const CsrIndex neighbours_end = first == 0 ? tile.neighbour[Backward + 1] : 0;
     Index neighbour = k < neighbours_end ? load_early(s.neighbour + k) : 0;
-    RowShare<B, Held> share(s, place, row % b, lane, lanes, is_active, s.largest_tile);
+    RowShare<B, Held> share(s, place, within, lane, lanes, is_active, s.largest_tile);
 
     while (k < neighbours_end) {
       if (Flag(s.progress[1 + neighbour]).load(cuda::memory_order_acquire) != s.stamp) continue;
       if ((k += threads) < neighbours_end) neighbour = load_early(s.neighbour + k);
     }
-    if (tile.neighbour[Backward] < neighbours_end) __syncthreads();
+    if (uniform(tile.neighbour[Backward] < neighbours_end)) __syncthreads();
     share.subtract_outer();
+    __syncwarp();
 
-    const auto sweep_rows = [&](auto is_all_held) {
-      const auto visit = [&](int now) {
-        const Scalar sum = sum_over_lanes(now == step ? share.template finish<is_all_held>(results) : Scalar(0), lanes);
-        if (now == step && writes) results[row] = sum;
-      };
-      for_each_step(step, steps, visit, [&] {
-        if (writes) s.out[Count(target) * b + row % b] = results[row];
-      });
-    };
-    tile.longest[Backward] <= lanes * Held ? sweep_rows(std::true_type{}) : sweep_rows(std::false_type{});
+    const Shared results{unsigned(uniform(int(__cvta_generic_to_shared(by_slot))))};
+    const Step step{abs(own_level - first_level), abs(last_level - first_level) + 1};
+    share.refer_to(results);
+    if (Held == 0 || lanes > 8) sweep_levels<0>(share, step, lanes, results, row);
+    else if (lanes == 1) sweep_levels<1>(share, step, lanes, results, row);
+    else if (lanes == 2) sweep_levels<2>(share, step, lanes, results, row);
+    else if (lanes == 4) sweep_levels<4>(share, step, lanes, results, row);
+    else sweep_levels<8>(share, step, lanes, results, row);
+    if (row >= 0) s.out[Count(target) * b + within] = results[row];
+    pass_barriers(uniform(step.count - 1 - step.own, kWarpSize - 1));
   }
 
   if (tile.neighbour[!Backward] == tile.neighbour[!Backward + 1]) return; // no tile waits for this one
@@ -245,8 +263,8 @@ __global__ void __maxnreg__(registers_for(B, Held)) sweep_kernel(Sweep s, Index 
 template <int B, int Held>
 void launch_sweep(const Executor &exec, const Sweep &s) {
   constexpr double kValuesAhead = TUNE_AHEAD / sizeof(Scalar); // what the memory delivers in a few microseconds
-  const Count wanted = Count(s.largest_tile) * s.block * lanes_for(s.longest, Held);
-  const auto threads = unsigned(std::min<Count>(ceil_div(wanted, kWarpSize) * kWarpSize, kSweepThreads));
+  const Count wanted = Count(s.largest_tile) * s.block << lane_bits_for(s.longest, Held);
+  const auto threads = unsigned(std::min<Count>(ceil_div(wanted, kWarpSize) * kWarpSize, TUNE_THREADS));
   const std::size_t bytes = (std::size_t(s.largest_tile) * s.block + B) * sizeof(Scalar);
   const auto ahead = Index(std::min(1.0, kValuesAhead / double(s.values)) * s.tiles);
   const auto kernel = s.backward ? sweep_kernel<B, Held, true> : sweep_kernel<B, Held, false>;
