@@ -5,12 +5,13 @@ factored_box=$(pick box3d:64 box3d:32) factored_block=$(pick block3d:40 block3d:
 
 table_parilut_factor() {
   local phases=ParILUTScale,ParILUTCandidate,ParILUTSelect,ParILUTFilter,ParILUTSweep,ParILUTEliminate,ParILUTSchedule,ParILUTProbe
-  compare "-apply -events $phases" "$convdiff,$laplace,$factored_box,$aniso,$factored_block" \
+  compare "-apply -log_view_gpu_time -events $phases" "$convdiff,$laplace,$factored_box,$aniso,$factored_block" \
     "fill1 -pc_type parilut -pc_parilut_fill 1" "fill2 -pc_type parilut" "fill4 -pc_type parilut -pc_parilut_fill 4"
 }
 
+# The host factors in the matrix's own order.
 table_parilut_quality() {
-  compare -solve "$convdiff,$laplace,$aniso,$factored_block" "natural -pc_type parilut -pc_parilut_domain_size 2000000000"
+  PETSC_OPTIONS+=" -device_enable none" compare -solve "$convdiff,$laplace,$aniso,$factored_block" "natural -pc_type parilut"
 }
 
 table_parilut_solve() {

@@ -34,7 +34,8 @@ PetscErrorCode DescribeMachine() {
   double bandwidth;
 
   PetscFunctionBeginUser;
-  PetscCall(slant::model::Assemble(PETSC_COMM_SELF, slant::model::Parse("laplace3d:2"), MATDIAADAPTIVE, probe.address()));
+  PetscCall(
+      slant::model::Assemble(PETSC_COMM_SELF, slant::model::Parse("laplace3d:2"), MATDIAADAPTIVE, probe.address()));
   PetscCall(MatGetVecType(probe, &type));
 #ifdef PETSC_HAVE_CUDA
   if (type == std::string(VECCUDA)) {
@@ -47,10 +48,10 @@ PetscErrorCode DescribeMachine() {
 #endif
   PetscCall(PetscGetVersion(version.data(), version.size()));
   PetscCall(slant::bench::MeasureCopy(type, &bandwidth));
-  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%s\n%s %zu-bit scalars, %zu-bit indices, %s CUDA\nGPU: %s\nCopy: %.1f GB/s\n",
-                        version.data(), PetscDefined(USE_COMPLEX) ? "complex" : "real", 8 * sizeof(PetscScalar),
-                        8 * sizeof(PetscInt), PetscDefined(HAVE_CUDA) ? "with" : "without", place.c_str(),
-                        bandwidth / 1e9));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD,
+                        "%s\n%s %zu-bit scalars, %zu-bit indices, %s CUDA\nGPU: %s\nCopy: %.1f GB/s\n", version.data(),
+                        PetscDefined(USE_COMPLEX) ? "complex" : "real", 8 * sizeof(PetscScalar), 8 * sizeof(PetscInt),
+                        PetscDefined(HAVE_CUDA) ? "with" : "without", place.c_str(), bandwidth / 1e9));
   PetscFunctionReturn(kSuccess);
 }
 

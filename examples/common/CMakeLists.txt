@@ -1,6 +1,7 @@
 add_library(slant_driver STATIC driver.cpp grid.cpp memory.cpp output.cpp solver.cpp star_matrix.cpp vtk.cpp)
 target_include_directories(slant_driver PUBLIC .)
-target_link_libraries(slant_driver PUBLIC slant)
+find_package(Threads REQUIRED)
+target_link_libraries(slant_driver PUBLIC slant PRIVATE Threads::Threads)
 
 # Adds sources that include loop.hpp to a target. In a CUDA build, nvcc compiles them.
 function(slant_loop_sources target)

@@ -1,5 +1,54 @@
 #include "grid.hpp"
 
+#include <algorithm>
+#include <future>
+#include <vector>
+
+namespace {
+
+// Lines run along x. `global` numbers the points of the box with its ghosts.
+void VisitLines(const DMDALocalInfo &box, const PetscInt *global, PetscInt first, PetscInt end,
+                const StarVisitor &visit) {
+  const Triple size{box.mx, box.my, box.mz}, stride{1, box.gxm, box.gxm * box.gym};
+  const bool wraps = box.bx == DM_BOUNDARY_PERIODIC;
+  for (PetscInt line = first; line < end; ++line) {
+    const PetscInt j = box.ys + line % box.ym, k = box.zs + line / box.ym;
+    const PetscInt *centre = global + (box.xs - box.gxs) + (j - box.gys) * stride[1] + (k - box.gzs) * stride[2];
+    for (PetscInt i = 0; i < box.xm; ++i, ++centre) {
+      Star star{{box.xs + i, j, k}, line * box.xm + i, {-1, -1, -1, *centre, -1, -1, -1}};
+      for (int axis = 0; axis < box.dim; ++axis) {
+        if (wraps || star.at[axis] > 0) star.index[Star::Slot(axis, 0)] = centre[-stride[axis]];
+        if (wraps || star.at[axis] < size[axis] - 1) star.index[Star::Slot(axis, 1)] = centre[stride[axis]];
+      }
+      visit(star);
+    }
+  }
+}
+
+PetscErrorCode VisitStars(DM da, const StarVisitor &visit, PetscInt most_threads) {
+  constexpr PetscInt kLeastPoints = 1 << 15; // that are worth a thread
+  DMDALocalInfo box;
+  ISLocalToGlobalMapping mapping;
+  const PetscInt *global;
+  std::vector<std::future<void>> others;
+
+  PetscFunctionBeginUser;
+  PetscCall(DMDAGetLocalInfo(da, &box));
+  PetscCall(DMGetLocalToGlobalMapping(da, &mapping));
+  PetscCall(ISLocalToGlobalMappingGetIndices(mapping, &global));
+  const PetscInt lines = box.ym * box.zm,
+                 threads = std::max<PetscInt>(1, std::min(most_threads, lines * box.xm / kLeastPoints));
+  const auto first_line = [&](PetscInt64 thread) { return PetscInt(thread * lines / threads); };
+  for (PetscInt t = 1; t < threads; ++t)
+    others.push_back(std::async(std::launch::async, VisitLines, box, global, first_line(t), first_line(t + 1), visit));
+  VisitLines(box, global, 0, first_line(1), visit);
+  for (std::future<void> &other : others) other.get();
+  PetscCall(ISLocalToGlobalMappingRestoreIndices(mapping, &global));
+  PetscFunctionReturn(kSuccess);
+}
+
+} // namespace
+
 PetscErrorCode GetStorageTypes(MatType default_type, StorageTypes *types) {
   std::array<char, 256> name{};
   PetscBool given = PETSC_FALSE;
@@ -39,28 +88,13 @@ PetscErrorCode CreateGrid(PetscInt dim, const Triple &size, DMBoundaryType bound
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode ForEachStar(DM da, const std::function<void(const Star &)> &visit) {
-  DMDALocalInfo info;
-  ISLocalToGlobalMapping mapping;
-  const PetscInt *global;
+PetscErrorCode ForEachStar(DM da, const StarVisitor &visit) { return VisitStars(da, visit, 1); }
+
+PetscErrorCode ForEachStarConcurrently(DM da, const StarVisitor &visit) {
+  PetscMPIInt ranks;
 
   PetscFunctionBeginUser;
-  PetscCall(DMDAGetLocalInfo(da, &info));
-  PetscCall(DMGetLocalToGlobalMapping(da, &mapping));
-  PetscCall(ISLocalToGlobalMappingGetIndices(mapping, &global));
-  const Triple size{info.mx, info.my, info.mz}, stride{1, info.gxm, info.gxm * info.gym};
-  const bool wraps = info.bx == DM_BOUNDARY_PERIODIC;
-  for (PetscInt k = info.zs; k < info.zs + info.zm; ++k)
-    for (PetscInt j = info.ys; j < info.ys + info.ym; ++j)
-      for (PetscInt i = info.xs; i < info.xs + info.xm; ++i) {
-        const PetscInt *centre = global + (i - info.gxs) + (j - info.gys) * stride[1] + (k - info.gzs) * stride[2];
-        Star star{{i, j, k}, {-1, -1, -1, *centre, -1, -1, -1}};
-        for (int axis = 0; axis < info.dim; ++axis) {
-          if (wraps || star.at[axis] > 0) star.index[Star::Slot(axis, 0)] = centre[-stride[axis]];
-          if (wraps || star.at[axis] < size[axis] - 1) star.index[Star::Slot(axis, 1)] = centre[stride[axis]];
-        }
-        visit(star);
-      }
-  PetscCall(ISLocalToGlobalMappingRestoreIndices(mapping, &global));
+  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
+  PetscCall(VisitStars(da, visit, PetscInt(std::thread::hardware_concurrency()) / ranks));
   PetscFunctionReturn(kSuccess);
 }

@@ -30,7 +30,12 @@ struct Star {
   static constexpr int Slot(int axis, int side) { return kCentre + (side ? 1 + axis : -1 - axis); }
 
   Triple at;
+  PetscInt local;                    // its entry in this rank's part of a global vector
   std::array<PetscInt, kSize> index; // global, or -1 where the grid ends
 };
+using StarVisitor = std::function<void(const Star &)>;
+
 // Visits the points in the order of a global vector's entries.
-PetscErrorCode ForEachStar(DM da, const std::function<void(const Star &)> &visit);
+PetscErrorCode ForEachStar(DM da, const StarVisitor &visit);
+// Shares a large grid among threads, each with its own copy of `visit`, which must not call PETSc.
+PetscErrorCode ForEachStarConcurrently(DM da, const StarVisitor &visit);

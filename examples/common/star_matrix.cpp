@@ -2,7 +2,9 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <new>
+#include <numeric>
 
 namespace {
 
@@ -51,13 +53,17 @@ PetscErrorCode StarMatrix::Assemble(DM da, PetscInt components, const Fill &fill
   PetscInt *const start = csr_.start.get(), *const columns = csr_.columns.get();
   PetscScalar *const values = csr_.values.get();
 
-  PetscInt *end = start;
-  *end = 0;
-  PetscCall(ForEachStar(da, [&](const Star &star) {
-    for (PetscInt component = 0; component < components; ++component, ++end) {
-      Row row(columns + *end, values + *end);
+  start[0] = 0;
+  PetscCall(ForEachStarConcurrently(da, [=](const Star &star) {
+    const auto points = std::count_if(star.index.begin(), star.index.end(), [](PetscInt index) { return index >= 0; });
+    std::fill_n(start + 1 + star.local * components, components, PetscInt(points) - 1 + components);
+  }));
+  std::partial_sum(start, start + rows + 1, start);
+  PetscCall(ForEachStarConcurrently(da, [=](const Star &star) {
+    for (PetscInt component = 0; component < components; ++component) {
+      const PetscInt first = start[star.local * components + component];
+      Row row(columns + first, values + first);
       fill(star, component, row);
-      end[1] = *end + row.size();
     }
   }));
 

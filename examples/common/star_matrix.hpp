@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <memory>
 
-// The row that is being written. It may hold all of its point's own columns, and one of each neighbour's.
+// The row that is being written. It must be given all of its point's own columns, and one of each neighbour's.
 class Row {
 public:
   Row(PetscInt *columns, PetscScalar *values) : columns_(columns), values_(values) {}
@@ -29,8 +29,6 @@ public:
       if (star.index[slot] >= 0) Add(star.index[slot], values[slot]);
   }
 
-  PetscInt size() const { return size_; }
-
 private:
   PetscInt *columns_;
   PetscScalar *values_;
@@ -42,7 +40,8 @@ class StarMatrix {
 public:
   using Fill = std::function<void(const Star &, PetscInt component, Row &)>;
 
-  // Builds a matrix of the grid's type, with `components` rows for each point. Rows are filled in order.
+  // Builds a matrix of the grid's type, with `components` rows for each point. Threads fill runs of rows, each
+  // with its own copy of `fill`.
   PetscErrorCode Assemble(DM da, PetscInt components, const Fill &fill);
 
   operator Mat() const { return matrix_; }

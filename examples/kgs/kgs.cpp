@@ -104,8 +104,11 @@ PetscErrorCode Run() {
   double stepping;
 
   PetscFunctionBeginUser;
-  PetscCall(SetDefaultOptions(
-      {{"-ksp_type", KSPTGMRES}, {"-pc_type", PCLUSGS}, {"-phi_ksp_type", KSPCG}, {"-phi_pc_type", PCNONE}}));
+  PetscCall(SetDefaultOptions({{"-ksp_type", KSPTGMRES},
+                               {"-ksp_tgmres_basis", "single"},
+                               {"-pc_type", PCLUSGS},
+                               {"-phi_ksp_type", KSPCG},
+                               {"-phi_pc_type", PCNONE}}));
   PetscCall(ReadSettings(&settings));
   PetscCall(ReadOutput(&output));
   PetscCall(GetStorageTypes(MATBDIA, &types));

@@ -87,19 +87,17 @@ PetscErrorCode CreateMesh(const Deck &deck, const CellSize &cell_size, const Sto
 
 PetscErrorCode SetCellValues(const Mesh &mesh, const std::function<double(const Triple &)> &value_at, Vec x) {
   PetscScalar *values;
-  PetscInt cell = 0;
 
   PetscFunctionBeginUser;
   PetscCall(VecGetArrayWrite(x, &values));
-  PetscCall(ForEachStar(mesh.da, [&](const Star &star) { values[cell++] = value_at(star.at); }));
+  PetscCall(ForEachStarConcurrently(mesh.da, [&](const Star &star) { values[star.local] = value_at(star.at); }));
   PetscCall(VecRestoreArrayWrite(x, &values));
   PetscFunctionReturn(kSuccess);
 }
 
 PetscErrorCode CreateGroupMatrix(const Mesh &mesh, int group, StarMatrix *A) {
-  std::array<PetscScalar, Star::kSize> values{};
-  Triple next{-1, -1, -1};
-  const auto fill = [&](const Star &star, PetscInt, Row &row) {
+  using Values = std::array<PetscScalar, Star::kSize>;
+  const auto fill = [&, values = Values{}, next = Triple{-1, -1, -1}](const Star &star, PetscInt, Row &row) mutable {
     if (star.at != next || !mesh.axes[0].RepeatsPrevious(star.at[0])) values = RowOf(mesh, group, star);
     row.Add(star, values);
     next = {star.at[0] + 1, star.at[1], star.at[2]};

@@ -12,7 +12,6 @@ namespace {
 PetscErrorCode IntegratePower(const Mesh &mesh, const Multigroup &system, Vec flux, Reals *sums) {
   OwnedVec power;
   const PetscScalar *values;
-  PetscInt cell = 0;
 
   PetscFunctionBeginUser;
   sums->assign(mesh.deck->count(0) * mesh.deck->count(1), 0);
@@ -21,7 +20,8 @@ PetscErrorCode IntegratePower(const Mesh &mesh, const Multigroup &system, Vec fl
   PetscCall(VecPointwiseMult(power, power, system.volume));
   PetscCall(VecGetArrayRead(power, &values));
   PetscCall(ForEachStar(mesh.da, [&](const Star &star) {
-    (*sums)[mesh.axes[0].region[star.at[0]] + mesh.deck->count(0) * mesh.axes[1].region[star.at[1]]] += values[cell++];
+    (*sums)[mesh.axes[0].region[star.at[0]] + mesh.deck->count(0) * mesh.axes[1].region[star.at[1]]] +=
+        values[star.local];
   }));
   PetscCall(VecRestoreArrayRead(power, &values));
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, sums->data(), int(sums->size()), MPI_DOUBLE, MPI_SUM, PETSC_COMM_WORLD));

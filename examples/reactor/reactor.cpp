@@ -104,7 +104,8 @@ PetscErrorCode Run() {
   Mode mode;
 
   PetscFunctionBeginUser;
-  PetscCall(SetDefaultOptions({{"-ksp_type", KSPCG}, {"-pc_type", PCLUSGS}, {"-pc_lusgs_omega", "1.5"}, {"-ksp_rtol", "0.1"}}));
+  PetscCall(SetDefaultOptions(
+      {{"-ksp_type", KSPCG}, {"-pc_type", PCLUSGS}, {"-pc_lusgs_omega", "1.5"}, {"-ksp_rtol", "0.1"}}));
   PetscCall(ReadPaths(&paths));
   PetscCall(ReadCellSize(&width, &height));
   PetscCall(settings.SetFromOptions());

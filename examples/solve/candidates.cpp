@@ -73,7 +73,8 @@ PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *o
     std::vector<std::string> solvers{is_slant ? "tgmres -ksp_tgmres_basis single" : "gmres", "bcgs"};
     if (is_hermitian && suits_cg) solvers.emplace_back("cg");
     for (const std::string &solver : solvers)
-      candidates->push_back({is_slant, type, std::string("-ksp_type ").append(solver).append(" -pc_type ") + preconditioner});
+      candidates->push_back(
+          {is_slant, type, std::string("-ksp_type ").append(solver).append(" -pc_type ") + preconditioner});
   };
   add(true, block > declared_block ? "lusgs -pc_lusgs_block_size " + std::to_string(block) : "lusgs");
   add(true, "parilut", false);

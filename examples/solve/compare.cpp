@@ -13,9 +13,9 @@
 namespace {
 
 constexpr char kTrueResidual[] = " -ksp_norm_type unpreconditioned";
-constexpr double kPatience = 10;   // times the best so far, after which a solve is stopped
-constexpr double kShortRun = 2;    // seconds; loading kernels can distort such a run, so it is repeated
-constexpr PetscReal kLeeway = 2;   // on the tolerance, as CG's and BiCGStab's own residuals drift from the true one
+constexpr double kPatience = 10; // times the best so far, after which a solve is stopped
+constexpr double kShortRun = 2;  // seconds; loading kernels can distort such a run, so it is repeated
+constexpr PetscReal kLeeway = 2; // on the tolerance, as CG's and BiCGStab's own residuals drift from the true one
 
 struct System {
   Mat A;
@@ -140,10 +140,12 @@ PetscErrorCode CompareSolvers(const char *name, Mat A, Vec b, Vec x) {
   PetscFunctionBeginUser;
   PetscCall(PetscOptionsGetReal(nullptr, nullptr, "-ksp_rtol", &tolerance, nullptr));
   PetscCall(PetscOptionsGetReal(nullptr, nullptr, "-compare_limit", &limit, nullptr));
-  PetscCheck(limit > 0, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "-compare_limit must be positive, not %g", double(limit));
+  PetscCheck(limit > 0, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "-compare_limit must be positive, not %g",
+             double(limit));
   PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, plain.address()));
   PetscCall(ListCandidates(plain, &candidates, &on_gpu));
-  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "trying %zu solvers on the %s\n", candidates.size(), on_gpu ? "GPU" : "host"));
+  PetscCall(
+      PetscPrintf(PETSC_COMM_WORLD, "trying %zu solvers on the %s\n", candidates.size(), on_gpu ? "GPU" : "host"));
   for (const Candidate &candidate : candidates) {
     Result result{candidate, {}, 0, 0, 0, {}};
     PetscCall(Try({plain, b, tolerance}, limit, &result));

@@ -10,7 +10,8 @@
 #include <limits>
 #include <string_view>
 
-const char *const PCSlantOrderings[] = {"coloured", "natural", "auto", "PCSlantOrdering", "PC_SLANT_ORDERING_", nullptr};
+const char *const PCSlantOrderings[] = {"coloured",           "natural", "auto", "PCSlantOrdering",
+                                        "PC_SLANT_ORDERING_", nullptr};
 
 namespace slant {
 namespace {

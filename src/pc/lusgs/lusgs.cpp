@@ -115,7 +115,8 @@ using slant::SetOption;
 PetscErrorCode PCLUSGSSetType(PC pc, PCLUSGSType type) { return SetOption<Lusgs>(pc, &Options::type, type); }
 
 PetscErrorCode PCLUSGSSetOrdering(PC pc, PCSlantOrdering ordering) {
-  return SetOption<Lusgs>(pc, &Options::ordering, ordering, ordering != PC_SLANT_ORDERING_AUTO, "The ordering must be coloured or natural");
+  return SetOption<Lusgs>(pc, &Options::ordering, ordering, ordering != PC_SLANT_ORDERING_AUTO,
+                          "The ordering must be coloured or natural");
 }
 
 PetscErrorCode PCLUSGSSetDelaySteps(PC pc, PetscInt steps) {

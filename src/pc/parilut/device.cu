@@ -5,7 +5,7 @@
 namespace slant::device {
 namespace {
 
-constexpr int kThreads = 128;
+constexpr int kThreads = 128, kListsPerLane = 4;
 constexpr std::uint32_t kNoColumn = ~0U;
 
 // All lanes of the warp take part, each team for itself.
@@ -115,14 +115,10 @@ __global__ void __launch_bounds__(kThreads) merge_kernel(Search s, Rows rows) {
   if (is_active) sink.finish(team);
 }
 
-#ifndef TUNE_HELD
-#define TUNE_HELD 4
-#endif
-
 template <int Bin = 0>
 void launch_bin(const Executor &exec, const Search &search, Rows rows, int bin) {
   if constexpr (Bin < kMergeBins) {
-    constexpr int kLanes = std::clamp(kMostLists[Bin] / TUNE_HELD, 1, kWarpSize);
+    constexpr int kLanes = std::clamp(kMostLists[Bin] / kListsPerLane, 1, kWarpSize);
     if (bin != Bin) return launch_bin<Bin + 1>(exec, search, rows, bin);
     launch(exec, merge_kernel<kLanes, kMostLists[Bin] / kLanes>, rows.count * kLanes, kThreads, search, rows);
   }

@@ -29,7 +29,8 @@ Tally budget_for(const Executor &exec, const Split &matrix, Real fill) {
 
 FactorizationSettings completed(const Executor &exec, const Csr &matrix, FactorizationSettings settings) {
   if (settings.domain_size == 0) settings.domain_size = domain_size_for(exec, matrix);
-  if (!settings.stages) settings.stages = settings.domain_size < matrix.rows ? stages_for(exec, matrix) : Stages::Natural;
+  if (!settings.stages)
+    settings.stages = settings.domain_size < matrix.rows ? stages_for(exec, matrix) : Stages::Natural;
   return settings;
 }
 

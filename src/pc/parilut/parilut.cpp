@@ -82,7 +82,8 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
   if (const Factorization *const f = factorization()) {
     const auto rows = double(f->ordering.point.size());
     entries = {double(f->factor_entries()) + rows, double(f->matrix_entries()) + rows};
-    SlantCall(largest = {double(f->route()), double(!f->kept_pattern()), f->residual(), double(f->stages() == Stages::Natural)});
+    SlantCall(largest = {double(f->route()), double(!f->kept_pattern()), f->residual(),
+                         double(f->stages() == Stages::Natural)});
   }
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, entries.data(), entries.size(), MPI_DOUBLE, MPI_SUM, comm));
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, largest.data(), largest.size(), MPI_DOUBLE, MPI_MAX, comm));

@@ -9,25 +9,9 @@
 
 #include <algorithm>
 
-#ifndef TUNE_WIDE
-#define TUNE_WIDE 8
+#ifndef TUNE_FEW
+#define TUNE_FEW kSweepThreads / 2
 #endif
-#ifndef TUNE_AHEAD
-#define TUNE_AHEAD 4e6
-#endif
-#ifndef TUNE_THREADS
-#define TUNE_THREADS 512
-#endif
-#ifndef TUNE_BIG
-#define TUNE_BIG 64
-#endif
-#ifndef TUNE_REGS
-#define TUNE_REGS 48
-#endif
-#ifndef TUNE_MID
-#define TUNE_MID 64
-#endif
-
 namespace slant::device {
 namespace {
 
@@ -51,34 +35,10 @@ struct Shared {
   __device__ Scalar &operator[](int k) const { return static_cast<Scalar *>(__cvta_shared_to_generic(address))[k]; }
 };
 
-// Few enough that several blocks fit on a multiprocessor.
-constexpr int registers_for(int block, int held) {
-  const int bytes = block * held * int(sizeof(Scalar));
-  return bytes <= 32 ? TUNE_REGS : bytes <= 64 ? TUNE_MID : bytes <= 128 ? TUNE_BIG : 128;
-}
-
-template <class T>
-__device__ void prefetch([[maybe_unused]] const T *array, [[maybe_unused]] Span span, [[maybe_unused]] Count width = 1) {
-#if __CUDA_ARCH__ >= 900
-  const auto aligned = [&](Count k) { return __cvta_generic_to_global(array + k * width) & ~std::size_t(15); };
-  if (const auto bytes = unsigned(aligned(span.end) - aligned(span.begin)); bytes > 0)
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(aligned(span.begin)), "r"(bytes));
-#endif
-}
-
-// A tile's loads depend on each other in a long chain, so an earlier block brings their data into the L2 cache.
-__device__ void prefetch_tile(const Sweep &s, const Tile &tile, int b) {
-  const Span places{tile.begin, tile.begin + tile.size}, outer = tile.outer[s.backward], inner = tile.inner[s.backward];
-  prefetch(s.level, places);
-  prefetch(s.unknown, places);
-  prefetch(s.inner_start, places);
-  prefetch(s.outer_start, places);
-  s.backward ? prefetch(s.in, places, b) : prefetch(s.inverse_pivot, places, b * b);
-  prefetch(s.inner_slot, {inner.begin - s.first_inner, inner.end - s.first_inner});
-  prefetch(s.value, inner, b * b);
-  prefetch(s.outer_column, outer);
-  prefetch(s.value, outer, b * b);
-}
+// The launch bounds leave each thread the fewest registers that hold its entries: 40, 48, 64 or 128.
+constexpr int held_bytes(int block, int held) { return block * held * int(sizeof(Scalar)); }
+constexpr int bound_on_threads(int bytes) { return bytes <= 24 ? 768 : bytes <= 32 ? 640 : kSweepThreads; }
+constexpr int bound_on_blocks(int bytes) { return bytes <= 128 ? 2 : 1; }
 
 // One lane's share of one row: entries first, first + lanes, ...
 template <int B, int Held>
@@ -203,19 +163,21 @@ __device__ void sweep_levels(const Share &share, Step step, int lanes, Shared re
 }
 
 template <int B, int Held, bool Backward>
-__global__ void __maxnreg__(registers_for(B, Held)) sweep_kernel(Sweep s, Index ahead) {
+__global__ void __launch_bounds__(bound_on_threads(held_bytes(B, Held)), bound_on_blocks(held_bytes(B, Held)))
+    sweep_kernel(Sweep s) {
   extern __shared__ Scalar by_slot[]; // and then one point of zeros
   __shared__ Index t;
-  __shared__ Tile tile; // which spares registers
+  __shared__ Tile tile;  // which spares registers
   s.backward = Backward; // now known to the compiler
   const int b = B == kAnyBlock ? s.block : B, thread = int(threadIdx.x), threads = int(blockDim.x);
-  const auto tile_of = [&](Index number) { return Backward ? s.tiles - 1 - number : number; };
 
   // Tickets go out in dependency order, so a block waits only for blocks that already run.
-  if (thread == 0) tile = s.tile[t = tile_of(Index(atomicInc(s.progress, s.tiles - 1)))];
+  if (thread == 0) {
+    const auto ticket = Index(atomicInc(s.progress, s.tiles - 1));
+    t = Backward ? s.tiles - 1 - ticket : ticket;
+    tile = s.tile[t];
+  }
   if (thread < B) by_slot[s.largest_tile * B + thread] = 0;
-  if (const Index later = Index(blockIdx.x) + ahead; TUNE_AHEAD > 0 && thread == threads - 1 && later < s.tiles)
-    prefetch_tile(s, s.tile[tile_of(later)], b);
   __syncthreads();
   const int rows = uniform(tile.size * b), lane_bits = uniform(lane_bits_for(tile.longest[Backward], Held));
   const int lanes = 1 << lane_bits, batch = threads >> lane_bits;
@@ -260,15 +222,22 @@ __global__ void __maxnreg__(registers_for(B, Held)) sweep_kernel(Sweep s, Index 
   if (thread == 0) Flag(s.progress[1 + t]).store(s.stamp, cuda::memory_order_release);
 }
 
+// A tile's levels run one after the other, so many small blocks are the fastest, as long as there are tiles for them.
+int most_threads_for(const Sweep &s) {
+  constexpr int kTilesToFill = 3; // a multiprocessor
+  int device, multiprocessors;
+  SLANT_CUDA(cudaGetDevice(&device));
+  SLANT_CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
+  return s.tiles_at_once >= kTilesToFill * multiprocessors ? TUNE_FEW : kSweepThreads;
+}
+
 template <int B, int Held>
 void launch_sweep(const Executor &exec, const Sweep &s) {
-  constexpr double kValuesAhead = TUNE_AHEAD / sizeof(Scalar); // what the memory delivers in a few microseconds
   const Count wanted = Count(s.largest_tile) * s.block << lane_bits_for(s.longest, Held);
-  const auto threads = unsigned(std::min<Count>(ceil_div(wanted, kWarpSize) * kWarpSize, TUNE_THREADS));
+  const auto threads = unsigned(std::min<Count>(ceil_div(wanted, kWarpSize) * kWarpSize, most_threads_for(s)));
   const std::size_t bytes = (std::size_t(s.largest_tile) * s.block + B) * sizeof(Scalar);
-  const auto ahead = Index(std::min(1.0, kValuesAhead / double(s.values)) * s.tiles);
   const auto kernel = s.backward ? sweep_kernel<B, Held, true> : sweep_kernel<B, Held, false>;
-  kernel<<<unsigned(s.tiles), threads, bytes, stream_of(exec)>>>(s, ahead);
+  kernel<<<unsigned(s.tiles), threads, bytes, stream_of(exec)>>>(s);
   check_cuda(cudaGetLastError(), "kernel launch");
 }
 
@@ -278,8 +247,10 @@ void sweep(const Executor &exec, const Sweep &s) {
   if (s.tiles == 0) return;
   with_block_size(s.block, [&](auto size) {
     constexpr int kBlock = decltype(size)::value;
-    if constexpr (kBlock == 1) s.longest <= 3 ? launch_sweep<1, 3>(exec, s) : s.longest <= 4 ? launch_sweep<1, 4>(exec, s) : launch_sweep<1, TUNE_WIDE>(exec, s);
-    else launch_sweep<kBlock, kBlock == kAnyBlock ? 0 : kBlock <= 5 ? 3 : 2>(exec, s);
+    if constexpr (kBlock != 1) launch_sweep<kBlock, kBlock == kAnyBlock ? 0 : kBlock <= 5 ? 3 : 2>(exec, s);
+    else if (s.longest <= 3) launch_sweep<1, 3>(exec, s);
+    else if (s.longest <= 4) launch_sweep<1, 4>(exec, s);
+    else launch_sweep<1, 8>(exec, s);
   });
 }
 

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "core/executor.hpp"
-#include "pattern/csr.hpp"
 
 namespace slant {
 
@@ -19,13 +18,12 @@ struct Tile {
   Index begin, size;
   Index longest[2];      // the most inner entries of a point, forward and backward
   CsrIndex neighbour[3]; // where its earlier neighbours begin, where the later ones do, and where they end
-  Span outer[2], inner[2]; // its entries, forward and backward
 };
 
 struct Sweep {
   bool backward;
   int block;
-  Index tiles, largest_tile, longest;
+  Index tiles, tiles_at_once, largest_tile, longest;
   const Tile *tile;
   const CsrIndex *neighbour;
   const Slot *level;    // by place
@@ -38,7 +36,6 @@ struct Sweep {
   const Slot *inner_slot; // from the first inner entry of either direction
   CsrIndex first_inner;
   const Scalar *value;
-  Count values; // of both directions, with the pivots
 
   // A forward sweep starts from inverse_pivot * in, and a backward one from scale * in.
   const Scalar *in, *inverse_pivot;

@@ -8,9 +8,6 @@
 #include "pc/sweep/kernels.hpp"
 
 #include <numeric>
-#ifndef TUNE_TILE
-#define TUNE_TILE 256
-#endif
 
 namespace slant {
 namespace {
@@ -174,7 +171,7 @@ const char *describe(DomainKind kind) {
 Index tile_size_for(const Csr &graph, int block) {
   constexpr Count kTileValues = 16384, kLeastRows = 64; // long rows make a tile deep, so it gets fewer of them
   const Count values = std::max<Count>(1, graph.entries * block / std::max(graph.rows, 1));
-  return Index(std::max<Count>(1, std::clamp<Count>(kTileValues / values, kLeastRows, TUNE_TILE) / block));
+  return Index(std::max<Count>(1, std::clamp<Count>(kTileValues / values, kLeastRows, kSweepThreads) / block));
 }
 
 Ordering order_points(const Executor &exec, const Csr &graph, int block, Index domain_size, Stages stages) {

@@ -160,7 +160,7 @@ void describe_tiles(const Executor &exec, const Buffer<Index> &starts, Schedule 
         Tile tile{tile_start[t],
                   tile_start[t + 1] - tile_start[t],
                   {},
-                  {near.begin, lower_bound(neighbours.column, near, t), near.end}, {}, {}};
+                  {near.begin, lower_bound(neighbours.column, near, t), near.end}};
         for (int direction = 0; direction < 2; ++direction) {
           const CsrIndex *const outer = start + direction * points + tile.begin;
           const CsrIndex *const inner = outer + Lists::kInner * points;
@@ -168,8 +168,6 @@ void describe_tiles(const Executor &exec, const Buffer<Index> &starts, Schedule 
           for (Index k = team.lane; k < tile.size; k += team.size)
             longest = std::max({longest, inner[k + 1] - inner[k], (outer[k + 1] - outer[k]) / kOuterPerInner});
           tile.longest[direction] = Index(team.max(longest));
-          tile.outer[direction] = {outer[0], outer[tile.size]};
-          tile.inner[direction] = {inner[0], inner[tile.size]};
         }
         if (team.lane > 0) return;
         tiles[t] = tile;
@@ -203,6 +201,8 @@ Schedule schedule_sweeps(const Executor &exec, const Csr &graph, const Ordering 
   Schedule schedule;
   schedule.coupling = coupling;
   schedule.points = graph.rows;
+  schedule.tiles_at_once = std::min(ordering.tiles(), ordering.domains()) /
+                           (coupling == Coupling::Wait ? std::max(ordering.stages(), 1) : 1);
   for (Index t = 0; t < ordering.tiles(); ++t)
     schedule.largest_tile = std::max(schedule.largest_tile, ordering.tile_start[t + 1] - ordering.tile_start[t]);
 

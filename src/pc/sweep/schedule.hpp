@@ -17,6 +17,7 @@ enum class Coupling {
 struct Schedule {
   Coupling coupling = Coupling::Wait;
   Index points = 0, largest_tile = 0, longest = 0;
+  Index tiles_at_once = 0; // that do not wait for each other, on average
   Buffer<Tile> tiles;
   OwnedCsr neighbours; // of the tiles
   Buffer<Index> place; // by point of the graph
