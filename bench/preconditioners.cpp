@@ -98,6 +98,9 @@ PetscErrorCode PrintPreconditioners(const Run &run) {
   PetscFunctionBeginUser;
   PetscCall(GetList("-events", &events));
   if (!events.empty()) PetscCall(PetscLogDefaultBegin());
+#ifdef PETSC_HAVE_CUDA
+  if (!events.empty()) PetscCall(PetscLogGpuTime()); // an event then waits for its kernels
+#endif
   columns.insert(columns.end(), events.begin(), events.end());
   PetscCall(PrintTable(run, "", columns,
                        [&](const char *problem, Mat A) { return TimePreconditioners(run, problem, A, events); }));

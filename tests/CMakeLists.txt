@@ -54,7 +54,7 @@ foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Lusgs Par
   endforeach()
 endforeach()
 
-foreach(script check compare loading options solve)
+foreach(script check compare loading options ranks solve)
   slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
 endforeach()
 slant_test(install bash ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${CMAKE_COMMAND})

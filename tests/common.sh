@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the command-line tests share. ctest sets SLANT_BUILD, SLANT_PLACE, SLANT_DATA and MPIEXEC.
 set -euo pipefail
+export LC_ALL=C
 
 if [[ $SLANT_PLACE == gpu ]] && ! nvidia-smi -L >/dev/null 2>&1; then
   echo "skipped: there is no GPU"

@@ -108,13 +108,18 @@ TEST(Parilut, KeepsUpWithIlu0AtAnyPecletNumber) {
   }
 }
 
-TEST(Parilut, ColoursItsDomainsUnlessTheRowsFollowAFlow) {
+TEST(Parilut, ColoursItsDomainsUnlessTheRowsFollowAFlowOrAChain) {
   const auto view_of = [](const Problem &problem) {
     return ViewOf(MakePc(Assembled(problem, FastMatrix(), PETSC_COMM_SELF), kParilut + "-pc_parilut_domain_size 64"));
   };
   EXPECT_THAT(view_of(UpwindConvection(12, 0.1)), HasSubstr("coloured order"));
   EXPECT_THAT(view_of(UpwindConvection(12, 10)), HasSubstr("natural order"));
-  EXPECT_THAT(view_of(Convection(12, -2)), HasSubstr("natural order"));
+  EXPECT_THAT(view_of(Convection(12, -1)), HasSubstr("natural order"));
+  const Problem chain{1000, 1000, 1, [](PetscInt i, Row &row) {
+                        for (PetscInt j = std::max<PetscInt>(i - 1, 0); j <= i + 1 && j < 1000; ++j)
+                          row.push_back({j, j == i ? 2.0 : -1.0});
+                      }};
+  EXPECT_THAT(view_of(chain), HasSubstr("natural order"));
 }
 
 TEST(Parilut, IsUnchangedByScalingTheRows) {

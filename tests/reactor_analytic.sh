@@ -88,8 +88,8 @@ has_k "$slab" 1e-5 1 -cell_size 0.2 -power_csv map.csv -output fields.vtr
 near "$(head -n 1 map.csv)" "$(calculate '5 * sin(pi / 20) / sin(pi / 4)')" 2e-4
 near "$(field fields.vtr power | tail -n 1)" "$(calculate 'pi / 4 / sin(pi / 4)')" 2e-4
 
-# Two such slabs that do not touch have one eigenvalue, and share the power.
+# Two such slabs that do not touch have one eigenvalue. A preconditioner that treats them alike shares the power evenly.
 one_group 'column_widths = [25, 9, 25]' 'row_widths = [1]' 'map = "f . f"' "$(sides "$mirror" "$mirror" "$mirror" "$mirror")" \
   "outside = $gamma"
-has_k "$slab" 1e-5 1 -cell_size 0.2 -power_csv map.csv
+has_k "$slab" 1e-5 1 -cell_size 0.2 -power_csv map.csv -pc_type jacobi
 [[ $(cat map.csv) == 1.0000,,1.0000 ]] || fail "the powers are $(cat map.csv)"

@@ -5,7 +5,7 @@ factored_box=$(pick box3d:64 box3d:32) factored_block=$(pick block3d:40 block3d:
 
 table_parilut_factor() {
   local phases=ParILUTScale,ParILUTCandidate,ParILUTSelect,ParILUTFilter,ParILUTSweep,ParILUTEliminate,ParILUTSchedule,ParILUTProbe
-  compare "-apply -log_view_gpu_time -events $phases" "$convdiff,$laplace,$factored_box,$aniso,$factored_block" \
+  compare "-apply -events $phases" "$convdiff,$laplace,$factored_box,$aniso,$factored_block" \
     "fill1 -pc_type parilut -pc_parilut_fill 1" "fill2 -pc_type parilut" "fill4 -pc_type parilut -pc_parilut_fill 4"
 }
 

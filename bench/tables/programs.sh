@@ -27,6 +27,7 @@ time_runs() {
   echo
 }
 
+# The diagonal is all ones, so Jacobi equals no preconditioner.
 table_kgs() {
   local grid
   for grid in "$(pick "-dim 2 -n 1024 -dt 0.005 -t_end 0.25" "-dim 2 -n 256 -dt 0.02 -t_end 1")" \
@@ -35,8 +36,8 @@ table_kgs() {
       "Slant:" \
       "BiCGStab, point-block Jacobi: $stock bcgs -pc_type pbjacobi" \
       "GMRES, point-block Jacobi: $stock gmres -pc_type pbjacobi" \
-      "BiCGStab, Jacobi: $stock bcgs -pc_type jacobi" \
-      "GMRES, Jacobi: $stock gmres -pc_type jacobi" \
+      "BiCGStab: $stock bcgs -pc_type none" \
+      "GMRES: $stock gmres -pc_type none" \
       "GMRES, ILU(0): $stock gmres -pc_type ilu" \
       "GMRES, GAMG: $stock gmres -pc_type gamg"
   done
@@ -57,7 +58,7 @@ table_euler() {
   local mesh=mesh_NACA0012_inv.su2.gz
   has "$data/meshes/$mesh" || return 0
   cd "$data/meshes" || return
-  time_runs "slant-euler -mesh $mesh -mach 0.8 -alpha 1.25 $(pick "-refine 3 -rtol 1e-4" "-rtol 1e-8")" \
+  time_runs "slant-euler -mesh $mesh -mach 0.8 -alpha 1.25 $(pick "-refine 3 -rtol 1e-2" "-rtol 1e-8")" \
     "CL steps iterations residual_time jacobian_time pc_setup_time solve_time" \
     "tgmres, lusgs collision:" \
     "tgmres, lusgs delay: -pc_lusgs_type delay" \

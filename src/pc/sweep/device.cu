@@ -9,9 +9,6 @@
 
 #include <algorithm>
 
-#ifndef TUNE_FEW
-#define TUNE_FEW kSweepThreads / 2
-#endif
 namespace slant::device {
 namespace {
 
@@ -222,19 +219,23 @@ __global__ void __launch_bounds__(bound_on_threads(held_bytes(B, Held)), bound_o
   if (thread == 0) Flag(s.progress[1 + t]).store(s.stamp, cuda::memory_order_release);
 }
 
-// A tile's levels run one after the other, so many small blocks are the fastest, as long as there are tiles for them.
-int most_threads_for(const Sweep &s) {
-  constexpr int kTilesToFill = 3; // a multiprocessor
-  int device, multiprocessors;
+// A tile's levels run one after the other, so small blocks are the fastest while there are enough tiles to fill the
+// device. The shortest rows have too few levels to pay for many turns of loads.
+int most_threads_for(const Sweep &s, int bytes) {
+  constexpr Count kThreadsToFill = 768; // a multiprocessor
+  const int least = bytes <= 32 ? 256 : 128;
+  int device, multiprocessors, threads = kSweepThreads;
   SLANT_CUDA(cudaGetDevice(&device));
   SLANT_CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
-  return s.tiles_at_once >= kTilesToFill * multiprocessors ? TUNE_FEW : kSweepThreads;
+  while (threads > least && Count(s.tiles_at_once) * threads / 2 >= kThreadsToFill * multiprocessors) threads /= 2;
+  return threads;
 }
 
 template <int B, int Held>
 void launch_sweep(const Executor &exec, const Sweep &s) {
   const Count wanted = Count(s.largest_tile) * s.block << lane_bits_for(s.longest, Held);
-  const auto threads = unsigned(std::min<Count>(ceil_div(wanted, kWarpSize) * kWarpSize, most_threads_for(s)));
+  const auto threads =
+      unsigned(std::min<Count>(ceil_div(wanted, kWarpSize) * kWarpSize, most_threads_for(s, held_bytes(B, Held))));
   const std::size_t bytes = (std::size_t(s.largest_tile) * s.block + B) * sizeof(Scalar);
   const auto kernel = s.backward ? sweep_kernel<B, Held, true> : sweep_kernel<B, Held, false>;
   kernel<<<unsigned(s.tiles), threads, bytes, stream_of(exec)>>>(s);
