@@ -98,7 +98,6 @@ cat >square.cas <<'END'
 0 1
 ))
 (12 (0 1 2 0))
-(12 (2 1 2 1 1))
 (13 (0 1 5 0))
 (13 (3 1 1 2 2)(
 1 3 2 1
@@ -109,6 +108,7 @@ cat >square.cas <<'END'
 3 4 2 0
 4 1 2 0
 ))
+(12 (2 1 2 1 1))
 END
 succeeds "$euler" -mesh square.cas -farfield 4
 prints '^points 4 '

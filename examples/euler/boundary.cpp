@@ -84,11 +84,6 @@ void CheckNamesExist(const Mesh &mesh, const MarkerNames &names) {
 
 } // namespace
 
-void TurnEachCell(Mesh *mesh) {
-  for (Cell &cell : mesh->cells)
-    if (Orientation(*mesh, cell) < 0) std::reverse(cell.corner.begin(), cell.corner.begin() + cell.size);
-}
-
 void OrientCells(Mesh *mesh) {
   if (mesh->cells.empty()) Fail("the mesh has no cells");
   long balance = 0;

@@ -46,8 +46,6 @@ Mesh BuiltInAirfoil();
 
 // Makes all cells counter-clockwise. A flat cell is a fault, as is one that turns against most others.
 void OrientCells(Mesh *mesh);
-// The same for a format whose cells have no orientation.
-void TurnEachCell(Mesh *mesh);
 
 // Gives every boundary edge of an oriented mesh its condition.
 Boundary FindBoundary(const Mesh &mesh, const MarkerNames &names);

@@ -87,6 +87,8 @@ PetscErrorCode ReadWithPlex(const std::string &path, Mesh *mesh) {
   PetscCall(DMGetPeriodicity(dm, nullptr, nullptr, &period));
   PetscCheck(dimension == 2 && coordinates == 2, PETSC_COMM_SELF, PETSC_ERR_SUP, "the mesh is not two-dimensional");
   PetscCheck(!period, PETSC_COMM_SELF, PETSC_ERR_SUP, "the mesh is periodic");
+  // Fluent's files list only edges, so the cells come out turning either way.
+  if (std::filesystem::path(path).extension() == ".cas") PetscCall(DMPlexOrient(dm));
   PetscCall(GetPoints(dm, &mesh->points));
   PetscCall(DMPlexGetDepthStratum(dm, 0, &first_vertex, nullptr));
   PetscCall(DMPlexGetHeightStratum(dm, 0, nullptr, &cells));
@@ -111,7 +113,5 @@ Mesh ReadMesh(const std::string &path) {
   const CrashReport crash_report(path);
   Mesh mesh;
   Throwing([&] { return ReadWithPlex(path, &mesh); });
-  // Fluent's files list only edges, so the cells come out turning either way.
-  if (std::filesystem::path(path).extension() == ".cas") TurnEachCell(&mesh);
   return mesh;
 }
