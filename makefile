@@ -22,6 +22,7 @@ BUILD ?= build
 SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.cu' '*.h' '*.c')
 PYTHON_SOURCES = $(shell git ls-files '*.py')
 PYTHON_TOOLS := $(SLANT_CACHE)/python-tools/bin
+PLOT_TOOLS := $(SLANT_CACHE)/plot-tools/bin
 
 .PHONY: build demo test bench gpu install check deps petsc-cuda format lint help
 
@@ -36,8 +37,9 @@ demo: build ## solve a model problem with stock PETSc and with Slant
 test: build ## run the tests; TESTS=regex picks some
 	ctest --test-dir $(BUILD) --output-on-failure $(if $(TESTS),--tests-regex '$(TESTS)')
 
-bench: build ## print the tables of docs/performance.md
+bench: build $(PLOT_TOOLS)/pip ## write the tables and the plot of docs/performance.md in $(BUILD)/tables
 	bench/run.sh $(BUILD)
+	$(PLOT_TOOLS)/python bench/plot.py $(BUILD)/tables/solution.md $(BUILD)/tables/solution.png
 
 gpu: test ## on a GPU: all tests, compute-sanitizer and the benchmarks
 	tests/sanitize.sh $(BUILD)
@@ -61,6 +63,10 @@ $(PYTHON_TOOLS)/ruff:
 	python3 -m venv $(@D)/..
 	$(@D)/pip install --quiet ruff==0.14.0 mypy==1.18.2
 
+$(PLOT_TOOLS)/pip:
+	python3 -m venv $(@D)/..
+	$@ install --quiet matplotlib
+
 format: $(PYTHON_TOOLS)/ruff ## format the sources
 	clang-format -i $(SOURCES)
 	$(PYTHON_TOOLS)/ruff format --no-cache --quiet $(PYTHON_SOURCES)
@@ -76,4 +82,5 @@ lint: build $(PYTHON_TOOLS)/ruff ## check the format, and run ruff, mypy, clang-
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s%s\n", $$1, $$2 }' makefile
 
+.DELETE_ON_ERROR:
 .DEFAULT_GOAL := build

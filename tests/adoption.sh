@@ -28,7 +28,7 @@ for source in archive clone; do
   examples=$prefix/share/slant/minimal
 
   succeeds mpicc -Wall -Werror "$examples/poisson.c" -o linked-c "${flags[@]}"
-  succeeds mpif90 "$examples/poisson.F90" -o linked-fortran "${flags[@]}"
+  succeeds mpif90 -ffree-line-length-none "$examples/poisson.F90" -o linked-fortran "${flags[@]}"
   succeeds cmake -S "$examples" -B $source-project -DCMAKE_PREFIX_PATH="$prefix"
   succeeds cmake --build $source-project
   for program in linked-{c,fortran} "$source"-project/poisson-{c,fortran}; do solves_poisson "./$program"; done

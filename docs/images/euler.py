@@ -40,7 +40,7 @@ def draw_mach(mesh: Triangulation, mach: Array) -> None:
 def draw_pressure(surfaces: dict[str, Array]) -> None:
     sonic_pressure = ((2 + (GAMMA - 1) * MACH**2) / (GAMMA + 1)) ** (GAMMA / (GAMMA - 1))
     figure, axes = plt.subplots(figsize=(7, 4), layout="constrained")
-    for (label, (_, x, _, cp)), style in zip(surfaces.items(), [".", "-"]):
+    for (label, (_, x, _, cp)), style in zip(surfaces.items(), [".", "-"], strict=True):
         axes.plot(x, cp, style, label=label, linewidth=1, markersize=4)
     axes.axhline(2 * (sonic_pressure - 1) / (GAMMA * MACH**2), color="grey", linestyle=":", label="sonic")
     axes.set(xlabel="x", ylabel="pressure coefficient", ylim=(1.3, -1.3))

@@ -27,7 +27,7 @@ cuts: list[tuple[str, str, tuple[int | slice, int | slice], str, str]] = [
     ("flux_2", f"Thermal flux at z = {HEIGHT} cm", (layer, slice(None)), "y", "viridis"),
     ("flux_2", f"and at y = {NORTH} cm", (slice(None), row), "z", "viridis"),
 ]
-for axes, (name, title, cut, upwards, colours) in zip(panels, cuts):
+for axes, (name, title, cut, upwards, colours) in zip(panels, cuts, strict=True):
     values = np.where(outside, np.nan, core.in_cells(name))
     image = axes.pcolormesh(core.x, getattr(core, upwards), values[cut], cmap=colours, vmin=0)
     axes.set(aspect="equal", title=title, xlabel="x, cm", ylabel=f"{upwards}, cm")

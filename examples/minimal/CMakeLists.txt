@@ -9,3 +9,5 @@ target_link_libraries(poisson-c PRIVATE Slant::slant)
 
 add_executable(poisson-fortran poisson.F90)
 target_link_libraries(poisson-fortran PRIVATE Slant::slant)
+# PETSc's macros expand to long lines.
+target_compile_options(poisson-fortran PRIVATE $<$<Fortran_COMPILER_ID:GNU>:-ffree-line-length-none>)

@@ -1,6 +1,6 @@
 ! Solves -u'' = 1 on a line with Slant's types, which options can replace.
 !
-!   mpif90 poisson.F90 -o poisson $(pkg-config --cflags --libs slant)
+!   mpif90 -ffree-line-length-none poisson.F90 -o poisson $(pkg-config --cflags --libs slant)
 #include <petsc/finclude/petscksp.h>
 program poisson
   use petscksp
