@@ -21,6 +21,6 @@ table_lusgs_sor() {
 
 table_smoother() {
   local gamg="-pc_type gamg -ksp_max_it 500"
-  compare -solve "$convdiff,$aniso" "default $gamg" "chebyshev $gamg -mg_levels_pc_type lusgs" \
-    "richardson $gamg -mg_levels_pc_type lusgs -mg_levels_ksp_type richardson -mg_levels_ksp_max_it 1"
+  compare -solve "$convdiff,$aniso" "default $gamg" \
+    "lusgs $gamg -mg_levels_pc_type lusgs -mg_levels_ksp_type richardson -mg_levels_ksp_max_it 1"
 }

@@ -2,12 +2,13 @@
 
 import subprocess
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from vtkmodules.vtkIOXML import vtkXMLRectilinearGridReader
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 
 
 def run(build: str, program: str, *options: str | Path) -> None:

@@ -76,7 +76,8 @@ PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *o
       candidates->push_back(
           {is_slant, type, std::string("-ksp_type ").append(solver).append(" -pc_type ") + preconditioner});
   };
-  add(true, block > declared_block ? "lusgs -pc_lusgs_block_size " + std::to_string(block) : "lusgs");
+  const std::string lusgs = block > declared_block ? "lusgs -pc_lusgs_block_size " + std::to_string(block) : "lusgs";
+  for (const char *relaxation : {"", " -pc_lusgs_omega 1.5"}) add(true, lusgs + relaxation);
   add(true, "parilut", false);
   for (const bool is_slant : {true, false}) add(is_slant, "jacobi");
   if (declared_block > 1) add(false, "pbjacobi");
