@@ -55,7 +55,7 @@ struct Add {
 struct Larger {
   template <class T>
   SLANT_HD T operator()(T a, T b) const {
-    return a > b || a != a ? a : b;
+    return a > b || a != a ? a : b; // NOLINT(misc-redundant-expression): T may be an integer, so no isnan()
   }
 };
 
