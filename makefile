@@ -35,7 +35,7 @@ demo: build ## solve a model problem with stock PETSc and with Slant
 	bench/run.sh $(BUILD) demo
 
 test: build ## run the tests; TESTS=regex picks some
-	ctest --test-dir $(BUILD) --output-on-failure $(if $(TESTS),--tests-regex '$(TESTS)')
+	ctest --test-dir $(BUILD) --output-on-failure $(if $(TESTS),--tests-regex '$(value TESTS)')
 
 bench: build $(PLOT_TOOLS)/pip ## write the tables and the plot of docs/performance.md in $(BUILD)/tables
 	bench/run.sh $(BUILD)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the last commit outside the checkout, from a source archive and from a git URL, and uses each installation as
-# a stranger would. It needs Debian's real PETSc with its tutorials, gfortran and petsc4py.
+# a stranger would. It needs Debian's real PETSc with its tutorials, gfortran, petsc4py and ccache.
 export SLANT_PLACE=host MPIEXEC="mpiexec --oversubscribe" SLANT_BUILD=
 checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 # shellcheck source=tests/common.sh
@@ -14,14 +14,17 @@ solves_poisson() {
   for type in 'storage type: diaadaptive' 'type: tgmres' 'type: lusgs'; do prints "$type"; done
 }
 
-git -C "$checkout" archive --prefix archive/ HEAD | tar -x
-succeeds git clone "file://$checkout" clone
+# Both give the folder slant, so that ccache can spare the second build.
+get_archive() { git -C "$checkout" archive --prefix slant/ HEAD | tar -x; }
+get_clone() { git clone "file://$checkout" slant; }
+export CCACHE_DIR=$work/ccache
 
 for source in archive clone; do
   prefix=$work/$source-installed
-  succeeds make -C $source install check PREFIX="$prefix" CMAKE_FLAGS=-DBUILD_TESTING=OFF
+  succeeds "get_$source"
+  succeeds make -C slant install check PREFIX="$prefix" CMAKE_FLAGS="-DBUILD_TESTING=OFF -DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
   prints 'All passed'
-  rm -rf $source
+  rm -rf slant
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
   read -ra flags < <(pkg-config --cflags --libs slant)
   plugin=$(pkg-config --variable plugin slant)
@@ -32,7 +35,7 @@ for source in archive clone; do
   succeeds cmake -S "$examples" -B $source-project -DCMAKE_PREFIX_PATH="$prefix"
   succeeds cmake --build $source-project
   for program in linked-{c,fortran} "$source"-project/poisson-{c,fortran}; do solves_poisson "./$program"; done
-  PETSC_DIR=$petsc solves_poisson /usr/bin/python3 "$examples/poisson.py" -dll_append "$plugin"
+  PYTHONPATH=$petsc/lib/python3/dist-packages solves_poisson /usr/bin/python3 "$examples/poisson.py" -dll_append "$plugin"
 
   read -ra flags < <(pkg-config --cflags --libs petsc)
   succeeds mpicc "$petsc/share/petsc/examples/src/ksp/ksp/tutorials/ex2.c" -o ex2 "${flags[@]}"
