@@ -67,7 +67,37 @@ PetscErrorCode Staged(Mat A, Vec first, Vec second, Vec result, const Body &oper
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// y = addend + op(A) x for a sequential matrix. Op is the stock operation, with or without an addend.
+// Stock's own begins with VecSet() on the host. That is collective, and ranks whose blocks are packed never call it.
+PetscErrorCode MultiplyTransposedOnHost(Mat A, const _MatOps &stock, Vec x, Vec y) {
+  PetscScalar *values;
+
+  PetscFunctionBegin;
+  PetscCall(VecGetArrayWrite(y, &values));
+  PetscCall(PetscArrayzero(values, A->cmap->n));
+  PetscCall(VecRestoreArrayWrite(y, &values));
+  PetscCall(stock.multtransposeadd(A, x, y, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Op is the stock operation, with or without an addend.
+template <auto Op, Operation Which>
+PetscErrorCode MultiplyCsr(Mat A, const _MatOps &stock, Vec x, [[maybe_unused]] Vec addend, Vec y) {
+  PetscFunctionBegin;
+  if constexpr (std::is_invocable_v<decltype(stock.*Op), Mat, Vec, Vec>) {
+    bool on_device;
+    PetscCall(IsOnDevice(A, &on_device));
+    if (Which == Operation::Transposed && !on_device) PetscCall(MultiplyTransposedOnHost(A, stock, x, y));
+    else PetscCall((stock.*Op)(A, x, y));
+  } else if (Which == Operation::Plain || addend == y) {
+    PetscCall((stock.*Op)(A, x, addend, y));
+  } else { // AIJCUSPARSE adds the old contents of y to a transposed product as well
+    PetscCall(CopyLocal(addend, y));
+    PetscCall((stock.*Op)(A, x, y, y));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// y = addend + op(A) x for a sequential matrix.
 template <auto Op, Operation Which>
 PetscErrorCode MultiplyAdd(Mat A, Vec user_x, Vec user_addend, Vec user_y) {
   return Staged(A, user_x, user_addend, user_y,
@@ -77,15 +107,7 @@ PetscErrorCode MultiplyAdd(Mat A, Vec user_x, Vec user_addend, Vec user_y) {
                     if (decoration.cache.packed().format() != Format::Csr)
                       return MultiplyPacked(A, decoration.cache, Which, x, addend, y);
                   }
-                  const auto stock = decoration.stock.*Op;
-                  if constexpr (std::is_invocable_v<decltype(stock), Mat, Vec, Vec>) {
-                    return stock(A, x, y);
-                  } else {
-                    if (Which == Operation::Plain || addend == y) return stock(A, x, addend, y);
-                    // AIJCUSPARSE adds the old contents of y to a transposed product as well.
-                    PetscCall(CopyLocal(addend, y));
-                    return stock(A, x, y, y);
-                  }
+                  return MultiplyCsr<Op, Which>(A, decoration.stock, x, addend, y);
                 });
 }
 
