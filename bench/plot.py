@@ -21,7 +21,7 @@ def read_best(table: Path) -> dict[str, dict[str, Solve]]:
     """The fastest converged solve, by problem and side."""
     best: dict[str, dict[str, Solve]] = {}
     for line in table.read_text().splitlines():
-        if not any(f"| {side}_" in line for side in SIDES) or "not converged" in line:
+        if not any(f"| {side}_" in line for side in SIDES) or "not converged" in line or "failed" in line:
             continue
         problem, case, setup, solve = (cell.strip() for cell in line.split("|")[1:5])
         side, method = case.split("_", 1)

@@ -34,19 +34,20 @@ struct Outcome {
   PetscInt iterations;
   PetscReal residual;
   KSPConvergedReason reason;
+  bool setup_failed;
 
   double total() const { return setup + solve; }
   double iteration() const { return solve / double(std::max<PetscInt>(iterations, 1)); }
+  const char *remark() const { return setup_failed ? ", setup failed" : reason <= 0 ? ", not converged" : ""; }
 };
 
-// Stock ILU raises an error for a missing diagonal entry, which should not end the table.
-PetscErrorCode TrySetUp(KSP ksp, bool *is_refused) {
+// A setup that fails should not end the table. Stock ILU refuses a missing diagonal entry, and GAMG can fail on the
+// GPU.
+PetscErrorCode TrySetUp(KSP ksp, bool *has_failed) {
   PetscFunctionBeginUser;
   PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
-  const PetscErrorCode code = KSPSetUp(ksp);
+  *has_failed = KSPSetUp(ksp) != kSuccess;
   PetscCall(PetscPopErrorHandler());
-  *is_refused = code == PETSC_ERR_ARG_WRONGSTATE;
-  if (!*is_refused) PetscCall(code);
   PetscFunctionReturn(kSuccess);
 }
 
@@ -57,10 +58,9 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   KSP ksp;
   PetscReal norm;
   double before;
-  bool is_refused = false;
   const auto set_up = [&] {
     PetscCall(MatMult(A, b, x));
-    return TrySetUp(ksp, &is_refused);
+    return TrySetUp(ksp, &outcome->setup_failed);
   };
 
   PetscFunctionBeginUser;
@@ -75,7 +75,7 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   if (is_warm_up) PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, run.on_gpu ? 35 : 1));
   PetscCall(Time(1, x, set_up, &outcome->setup));
   PetscCall(Time(
-      1, x, [&] { return is_refused ? VecZeroEntries(x) : KSPSolve(ksp, b, x); }, &outcome->solve));
+      1, x, [&] { return outcome->setup_failed ? VecZeroEntries(x) : KSPSolve(ksp, b, x); }, &outcome->solve));
   PetscCall(GetMemory(run, &outcome->bytes));
   outcome->bytes -= before;
 
@@ -102,7 +102,7 @@ PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original) {
                           "| %s | %s | %.1f | %.1f | %.2f | %" PetscInt_FMT " | %.1f | %.2f | %.0f | %.1e%s |\n",
                           problem, name.c_str(), 1e3 * own.setup, 1e3 * own.solve, first.total() / own.total(),
                           own.iterations, 1e6 * own.iteration(), first.iteration() / own.iteration(), own.bytes / 1e6,
-                          double(own.residual), own.reason <= 0 ? ", not converged" : ""));
+                          double(own.residual), own.remark()));
   }
   PetscFunctionReturn(kSuccess);
 }

@@ -44,14 +44,17 @@ table_kgs() {
 }
 
 table_reactor() {
+  local size
   cd "$root/examples/reactor" || return
-  time_runs "slant-reactor -deck iaea3d.toml -cell_size $(pick 1.25 2.5)" "k_eff eigen_iterations linear_iterations solve_time" \
-    "Slant:" \
-    "CG, Jacobi: $stock cg -pc_type jacobi" \
-    "BiCGStab, Jacobi: $stock bcgs -pc_type jacobi" \
-    "GMRES, Jacobi: $stock gmres -pc_type jacobi" \
-    "CG, ILU(0): $stock cg -pc_type ilu" \
-    "CG, GAMG: $stock cg -pc_type gamg"
+  for size in $(pick "1.25 1" 2.5); do
+    time_runs "slant-reactor -deck iaea3d.toml -cell_size $size" "k_eff eigen_iterations linear_iterations solve_time" \
+      "Slant:" \
+      "CG, Jacobi: $stock cg -pc_type jacobi" \
+      "BiCGStab, Jacobi: $stock bcgs -pc_type jacobi" \
+      "GMRES, Jacobi: $stock gmres -pc_type jacobi" \
+      "CG, ILU(0): $stock cg -pc_type ilu" \
+      "CG, GAMG: $stock cg -pc_type gamg"
+  done
 }
 
 table_euler() {
