@@ -2,7 +2,8 @@
 
 export SLANT_CACHE ?= $(HOME)/.cache/slant
 CUDA_PETSC_VERSION := 3.26.2
-CUDA_PETSC := $(SLANT_CACHE)/petsc-cuda-$(CUDA_PETSC_VERSION)
+export PETSC_OPT ?= -O3
+CUDA_PETSC := $(SLANT_CACHE)/petsc-cuda-$(CUDA_PETSC_VERSION)$(filter-out -O3,$(PETSC_OPT))
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 
@@ -54,7 +55,7 @@ check: ## verify the installation in PREFIX on this machine
 deps: ## say what is missing, and get it
 	scripts/deps.sh $(SLANT_CACHE) $(PACKAGES)
 
-petsc-cuda: ## build a CUDA PETSc in the cache, once; CUDA_ARCH=80 overrides the GPU's architecture
+petsc-cuda: ## build a CUDA PETSc in the cache, once; CUDA_ARCH=80 overrides the GPU's architecture, and PETSC_OPT=-O0 builds sooner
 	PETSC_DIR=$(CUDA_PETSC) scripts/deps.sh $(SLANT_CACHE) libopenmpi-dev openmpi-bin libblas-dev liblapack-dev
 	scripts/petsc-cuda.sh $(CUDA_PETSC) $(CUDA_PETSC_VERSION) $(CUDA_ARCH)
 	@echo "PETSC_DIR=$(CUDA_PETSC)"

@@ -2,7 +2,7 @@
 # Builds a CUDA-enabled PETSc from its PyPI source package and installs it in PREFIX.
 # A finished build is kept, so a second call returns at once.
 #
-#   scripts/petsc-cuda.sh PREFIX VERSION [CUDA_ARCH]
+#   [PETSC_OPT=-O3] scripts/petsc-cuda.sh PREFIX VERSION [CUDA_ARCH]
 set -euo pipefail
 
 prefix=$1 version=$2 arch=${3:-}
@@ -37,7 +37,7 @@ cd "$work/petsc-$version"
 
 unset PETSC_DIR PETSC_ARCH MAKEFLAGS
 python3 ./configure --prefix="$prefix" --with-cc=mpicc --with-cxx=mpicxx --with-fc=0 \
-  --with-debugging=0 --with-x=0 --with-hwloc=0 COPTFLAGS=-O3 CXXOPTFLAGS=-O3 CUDAOPTFLAGS=-O3 \
+  --with-debugging=0 --with-x=0 --with-hwloc=0 {C,CXX,CUDA}OPTFLAGS="${PETSC_OPT:--O3}" \
   --with-cuda=1 --with-cuda-dir="$toolkit" --with-cuda-arch="$arch"
 make all
 make install
