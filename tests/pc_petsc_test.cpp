@@ -47,7 +47,9 @@ TEST_P(PcInPetsc, PreconditionsAShellOnlyFromAnAssembledMatrix) {
 TEST_P(PcInPetsc, WorksInsideOtherPreconditioners) {
   const Matrix A = Assembled("block3d:9:2", FastMatrix());
   const PetscInt with_jacobi = Solve(A, Ones(A), "").iterations;
-  for (const std::string outer : {"-pc_type bjacobi -sub_pc_type ", "-pc_type asm -pc_asm_local_blocks 2 -sub_pc_type ",
+  // ASM gets no partitioner, since Scotch hangs in Debian's PETSc with 64-bit indices.
+  for (const std::string outer : {"-pc_type bjacobi -sub_pc_type ",
+                                  "-pc_type asm -pc_asm_local_blocks 2 -mat_partitioning_type current -sub_pc_type ",
                                   "-pc_type fieldsplit -fieldsplit_pc_type ", "-pc_type gamg -mg_levels_pc_type ",
                                   "-pc_type gamg -mg_levels_ksp_type richardson -mg_levels_pc_type "}) {
     const ScopedOptions scope("-ksp_type tgmres -ksp_rtol 1e-10 " + outer + GetParam()); // read during the setup
