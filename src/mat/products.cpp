@@ -68,14 +68,20 @@ PetscErrorCode Staged(Mat A, Vec first, Vec second, Vec result, const Body &oper
 }
 
 // Stock's own begins with VecSet() on the host. That is collective, and ranks whose blocks are packed never call it.
-PetscErrorCode MultiplyTransposedOnHost(Mat A, const _MatOps &stock, Vec x, Vec y) {
+PetscErrorCode MultiplyTransposedCsr(Mat A, const _MatOps &stock, Vec x, Vec y) {
   PetscScalar *values;
+  bool on_device;
 
   PetscFunctionBegin;
-  PetscCall(VecGetArrayWrite(y, &values));
-  PetscCall(PetscArrayzero(values, A->cmap->n));
-  PetscCall(VecRestoreArrayWrite(y, &values));
-  PetscCall(stock.multtransposeadd(A, x, y, y));
+  PetscCall(IsOnDevice(A, &on_device));
+  if (on_device) {
+    PetscCall(stock.multtranspose(A, x, y));
+  } else {
+    PetscCall(VecGetArrayWrite(y, &values));
+    PetscCall(PetscArrayzero(values, A->cmap->n));
+    PetscCall(VecRestoreArrayWrite(y, &values));
+    PetscCall(stock.multtransposeadd(A, x, y, y));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -84,9 +90,7 @@ template <auto Op, Operation Which>
 PetscErrorCode MultiplyCsr(Mat A, const _MatOps &stock, Vec x, [[maybe_unused]] Vec addend, Vec y) {
   PetscFunctionBegin;
   if constexpr (std::is_invocable_v<decltype(stock.*Op), Mat, Vec, Vec>) {
-    bool on_device;
-    PetscCall(IsOnDevice(A, &on_device));
-    if (Which == Operation::Transposed && !on_device) PetscCall(MultiplyTransposedOnHost(A, stock, x, y));
+    if (Which == Operation::Transposed) PetscCall(MultiplyTransposedCsr(A, stock, x, y));
     else PetscCall((stock.*Op)(A, x, y));
   } else if (Which == Operation::Plain || addend == y) {
     PetscCall((stock.*Op)(A, x, addend, y));
