@@ -115,10 +115,7 @@ TEST(Parilut, ColoursItsDomainsUnlessTheRowsFollowAFlowOrAChain) {
   EXPECT_THAT(view_of(UpwindConvection(12, 0.1)), HasSubstr("coloured order"));
   EXPECT_THAT(view_of(UpwindConvection(12, 10)), HasSubstr("natural order"));
   EXPECT_THAT(view_of(Convection(12, -1)), HasSubstr("natural order"));
-  const Problem chain{1000, 1000, 1, [](PetscInt i, Row &row) {
-                        for (PetscInt j = std::max<PetscInt>(i - 1, 0); j <= i + 1 && j < 1000; ++j)
-                          row.push_back({j, j == i ? 2.0 : -1.0});
-                      }};
+  const Problem chain = Banded(1000, 1000, {-1, 0, 1}, [](PetscInt i, PetscInt j) { return i == j ? 2.0 : -1.0; });
   EXPECT_THAT(view_of(chain), HasSubstr("natural order"));
 }
 
