@@ -1,8 +1,8 @@
 // Checked CUDA calls and launches, for files that nvcc compiles.
 #pragma once
 
+#include "core/buffer.hpp"
 #include "core/error.hpp"
-#include "core/executor.hpp"
 
 #include <cuda_runtime.h>
 
@@ -17,6 +17,21 @@ inline void check_cuda(cudaError_t status, const char *call) {
 #define SLANT_CUDA(call) ::slant::check_cuda((call), #call)
 
 inline cudaStream_t stream_of(const Executor &exec) { return static_cast<cudaStream_t>(exec.stream()); }
+
+inline int multiprocessor_count() {
+  int device, count;
+  SLANT_CUDA(cudaGetDevice(&device));
+  SLANT_CUDA(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device));
+  return count;
+}
+
+// Calls a CUB algorithm(scratch, bytes) as CUB wants it: once to learn the size of the scratch, and once to run.
+template <class Algorithm>
+void run_cub(const Executor &exec, const char *name, const Algorithm &algorithm) {
+  std::size_t bytes = 0;
+  check_cuda(algorithm(nullptr, bytes), name);
+  check_cuda(algorithm(Buffer<char>(exec, Count(bytes)).data(), bytes), name);
+}
 
 // Runs kernel on at least `threads` threads, in whole blocks.
 template <class... Parameters, class... Arguments>

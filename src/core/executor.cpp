@@ -110,10 +110,9 @@ CsrIndex Executor::exclusive_scan(CsrIndex *counts, Count n) const {
   zero(counts + n, sizeof(CsrIndex));
 #ifdef __CUDACC__
   if (on_device_) {
-    std::size_t bytes = 0;
-    SLANT_CUDA(cub::DeviceScan::ExclusiveSum(nullptr, bytes, counts, counts, n + 1, stream_of(*this)));
-    Buffer<char> scratch(*this, Count(bytes));
-    SLANT_CUDA(cub::DeviceScan::ExclusiveSum(scratch.data(), bytes, counts, counts, n + 1, stream_of(*this)));
+    run_cub(*this, "scan", [&](void *scratch, std::size_t &bytes) {
+      return cub::DeviceScan::ExclusiveSum(scratch, bytes, counts, counts, n + 1, stream_of(*this));
+    });
     return fetch(*this, counts + n);
   }
 #endif

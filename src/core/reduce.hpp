@@ -18,13 +18,9 @@ T reduce([[maybe_unused]] const Executor &exec, Count n, T start, const Element 
   if (exec.on_device()) {
     const auto elements = thrust::make_transform_iterator(thrust::make_counting_iterator(Count(0)), element);
     Buffer<T> result(exec, 1);
-    std::size_t bytes = 0;
-    const auto run = [&](void *scratch) {
-      SLANT_CUDA(
-          cub::DeviceReduce::Reduce(scratch, bytes, elements, result.data(), n, combine, start, stream_of(exec)));
-    };
-    run(nullptr);
-    run(Buffer<char>(exec, Count(bytes)).data());
+    run_cub(exec, "reduction", [&](void *scratch, std::size_t &bytes) {
+      return cub::DeviceReduce::Reduce(scratch, bytes, elements, result.data(), n, combine, start, stream_of(exec));
+    });
     return fetch(exec, result.data());
   }
 #endif

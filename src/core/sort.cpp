@@ -43,12 +43,9 @@ Buffer<CsrIndex> sort_keys(const Executor &exec, Buffer<Key> &keys, int bits) {
     Buffer<CsrIndex> spare_origin(exec, n);
     cub::DoubleBuffer<Key> both_keys(keys.data(), spare_keys.data());
     cub::DoubleBuffer<CsrIndex> both_origins(origin.data(), spare_origin.data());
-    std::size_t bytes = 0;
-    const auto sort = [&](void *scratch) {
-      SLANT_CUDA(cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_origins, n, 0, bits, stream_of(exec)));
-    };
-    sort(nullptr);
-    sort(Buffer<char>(exec, Count(bytes)).data());
+    run_cub(exec, "sort", [&](void *scratch, std::size_t &bytes) {
+      return cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_origins, n, 0, bits, stream_of(exec));
+    });
     if (both_keys.Current() != keys.data()) keys = std::move(spare_keys);
     return std::move(both_origins.Current() == origin.data() ? origin : spare_origin);
   }

@@ -18,24 +18,22 @@ void Basis::reserve(const Executor &exec, Count rows, int columns, bool is_singl
     storage_ = {}; // first, so that the old and the new never take room together
     storage_ = {exec, bytes};
   }
-  view_ = {storage_.data(), is_single, rows, stride};
+  view_ = {storage_.data(), is_single, rows, stride, view_.scratch};
 
   if (columns <= columns_) return;
   sums_ = allocate_pinned<Scalar>(exec, 2 * Count(columns) + 1);
   if constexpr (kHaveDevice)
     if (exec.on_device()) {
       const device::ProjectScratchSize size = device::project_scratch_size(columns);
-      blocks_ = size.blocks;
       partial_sums_ = {exec, size.partial_sums};
       tickets_ = Buffer<unsigned>::zeros(exec, size.tickets);
+      view_.scratch = {size.blocks, partial_sums_.data(), tickets_.data()};
     }
   columns_ = columns;
 }
 
 Scalar *Basis::project(int count, const Scalar *w) {
-  if (!exec_.on_device()) host::project(view_, count, w, sums_.get());
-  else if constexpr (kHaveDevice)
-    device::project(exec_, view_, count, w, sums_.get(), {blocks_, partial_sums_.data(), tickets_.data()});
+  SLANT_RUN(exec_, project, view_, count, w, sums_.get());
   return sums_.get();
 }
 

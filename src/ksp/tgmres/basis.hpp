@@ -27,7 +27,6 @@ private:
   PinnedArray<Scalar> sums_;
   Buffer<Scalar> partial_sums_;
   Buffer<unsigned> tickets_;
-  int blocks_ = 0;
 };
 
 } // namespace slant

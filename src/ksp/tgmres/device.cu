@@ -29,7 +29,7 @@ constexpr int kProjectRows = std::clamp<int>(128 / (Width * sizeof(Stored)), 1, 
 // Group blockIdx.y takes up to Width columns. Its last block to finish adds up the blocks' sums in a fixed order.
 template <class Stored, int Width>
 __global__ void __launch_bounds__(kProjectThreads, kProjectBlocksPerProcessor)
-    project_columns(BasisView basis, int count, int group_size, const Scalar *w, Scalar *sums, ProjectScratch scratch) {
+    project_columns(BasisView basis, int count, int group_size, const Scalar *w, Scalar *sums) {
   constexpr int kRows = kProjectRows<Stored, Width>, kSums = 2 * Width + 1, kSlices = kProjectThreads / kSums;
   const int first = int(blockIdx.y) * group_size, width = min(group_size, count - first);
   const Stored *const columns = basis.column<Stored>(first), *const last_column = basis.column<Stored>(count - 1);
@@ -76,13 +76,13 @@ __global__ void __launch_bounds__(kProjectThreads, kProjectBlocksPerProcessor)
     if (threadIdx.x % kWarpSize == 0) shared[warp][s] = total;
   }
   __syncthreads();
-  Scalar *const partial_sums = scratch.partial_sums + Count(blockIdx.y) * gridDim.x * kSums;
+  Scalar *const partial_sums = basis.scratch.partial_sums + Count(blockIdx.y) * gridDim.x * kSums;
   if (slice == 0) {
     partial_sums[blockIdx.x * kSums + sum] = add_shared(kProjectWarps);
     __threadfence();
   }
   __syncthreads();
-  if (threadIdx.x == 0) is_last = atomicInc(scratch.tickets + blockIdx.y, gridDim.x - 1) == gridDim.x - 1;
+  if (threadIdx.x == 0) is_last = atomicInc(basis.scratch.tickets + blockIdx.y, gridDim.x - 1) == gridDim.x - 1;
   __syncthreads();
   if (!is_last) return;
 
@@ -101,16 +101,14 @@ __global__ void __launch_bounds__(kProjectThreads, kProjectBlocksPerProcessor)
 }
 
 template <class Stored, int Width = kWidthStep>
-void launch_project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums,
-                    const ProjectScratch &scratch) {
+void launch_project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums) {
   const auto group_size = int(ceil_div(count, ceil_div(count, kWidestGroup)));
   if constexpr (Width < kWidestGroup)
-    if (group_size > Width) return launch_project<Stored, Width + kWidthStep>(exec, basis, count, w, sums, scratch);
+    if (group_size > Width) return launch_project<Stored, Width + kWidthStep>(exec, basis, count, w, sums);
   const Count groups = ceil_div(count, group_size),
               tiles = ceil_div(basis.rows, kProjectRows<Stored, Width> * kProjectThreads);
-  const dim3 grid(unsigned(std::max<Count>(1, std::min(tiles, scratch.blocks / groups))), unsigned(groups));
-  project_columns<Stored, Width>
-      <<<grid, kProjectThreads, 0, stream_of(exec)>>>(basis, count, group_size, w, sums, scratch);
+  const dim3 grid(unsigned(std::max<Count>(1, std::min(tiles, basis.scratch.blocks / groups))), unsigned(groups));
+  project_columns<Stored, Width><<<grid, kProjectThreads, 0, stream_of(exec)>>>(basis, count, group_size, w, sums);
   check_cuda(cudaGetLastError(), "kernel launch");
 }
 
@@ -186,19 +184,15 @@ void launch_combine(const Executor &exec, const BasisView &basis, const Combinat
 } // namespace
 
 ProjectScratchSize project_scratch_size(int columns) {
-  int device, processors;
-  SLANT_CUDA(cudaGetDevice(&device));
-  SLANT_CUDA(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
-  const int blocks = kProjectBlocksPerProcessor * processors;
+  const int blocks = kProjectBlocksPerProcessor * multiprocessor_count();
   const Count groups = ceil_div(columns, kWidestGroup);
   return {blocks, std::max<Count>(blocks, groups) * (2 * kWidestGroup + 1), groups};
 }
 
-void project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums,
-             const ProjectScratch &scratch) {
+void project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums) {
   const std::size_t words = (2 * count + 1) * sizeof(Scalar) / sizeof(Word);
   std::memset(sums, kPendingByte, words * sizeof(Word));
-  (basis.is_single ? launch_project<Single> : launch_project<Scalar>)(exec, basis, count, w, sums, scratch);
+  (basis.is_single ? launch_project<Single> : launch_project<Scalar>)(exec, basis, count, w, sums);
   await(exec, reinterpret_cast<const Word *>(sums), words);
 }
 

@@ -11,11 +11,19 @@ using Single = Complex<float>;
 using Single = float;
 #endif
 
+// What `project` needs on the device. `tickets` must start as zeros, and stays so.
+struct ProjectScratch {
+  int blocks; // that fill the device
+  Scalar *partial_sums;
+  unsigned *tickets;
+};
+
 // Column-major, in one array.
 struct BasisView {
   void *data;
   bool is_single;
   Count rows, stride;
+  ProjectScratch scratch;
 
   template <class Stored>
   SLANT_HD Stored *column(Count j) const {
@@ -43,12 +51,6 @@ void combine(const BasisView &basis, const Combination &combination);
 } // namespace host
 
 namespace device {
-// Device memory that `project` needs. `tickets` must start as zeros, and stays so.
-struct ProjectScratch {
-  int blocks; // that fill the device
-  Scalar *partial_sums;
-  unsigned *tickets;
-};
 struct ProjectScratchSize {
   int blocks;
   Count partial_sums, tickets;
@@ -56,8 +58,7 @@ struct ProjectScratchSize {
 ProjectScratchSize project_scratch_size(int columns);
 
 // Waits for `sums`, which must be pinned.
-void project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums,
-             const ProjectScratch &scratch);
+void project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums);
 void combine(const Executor &exec, const BasisView &basis, const Combination &combination);
 } // namespace device
 

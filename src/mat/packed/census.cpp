@@ -45,7 +45,7 @@ void Census::sample(const ShortRows &matrix, const ListsView &lists) {
           if (k >= 0 && !is_zero(matrix.value[k])) insert(census, lists.diagonal[m], matrix.value[k]);
         };
         const auto on_stray = [&](CsrIndex k) {
-          if (!is_zero(matrix.value[k])) raise_flag(census.nonzero_stray);
+          if (!is_zero(matrix.value[k])) note_finding(census.nonzero_stray);
         };
         lists.walk(matrix, sampled_row(t / lists.block, samples, block_rows), int(t % lists.block), on_member,
                    on_stray);

@@ -64,7 +64,7 @@ SLANT_HD inline int code_of(const CensusView &census, Index diagonal, Scalar val
 }
 
 // Reading first keeps millions of threads from storing to one address.
-SLANT_HD inline void raise_flag(Index *flag) {
+SLANT_HD inline void note_finding(Index *flag) {
   if (!*flag) *flag = 1;
 }
 

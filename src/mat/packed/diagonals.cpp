@@ -133,11 +133,11 @@ void Diagonals::fill(const ShortRows &matrix, const ListsView &lists, Census *ce
             stored = stored || code != 0;
           }
           if (stored) return;
-          raise_flag(counts.missed);
+          note_finding(counts.missed);
           insert(counts, lists.diagonal[m], value);
         };
         const auto on_stray = [&](CsrIndex k) {
-          if (counting && !is_zero(matrix.value[k])) raise_flag(counts.nonzero_stray);
+          if (counting && !is_zero(matrix.value[k])) note_finding(counts.nonzero_stray);
         };
         lists.walk(matrix, strip * kStripRows + lane, int(group % block), on_member, on_stray);
       });

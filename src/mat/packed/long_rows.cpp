@@ -17,14 +17,9 @@ struct LongRow {
 std::vector<LongRow> find_long_rows(const Executor &exec, const ShortRows &matrix) {
   const Buffer<Index> selected = select(
       exec, matrix.rows, SLANT_LAMBDA(Count i) { return matrix.is_long(i); });
-  Buffer<LongRow> rows(exec, selected.size());
   const Index *const row = selected.data();
-  LongRow *const out = rows.data();
-  for_each(
-      exec, rows.size(), SLANT_LAMBDA(Count k) {
-        out[k] = {row[k], matrix.row(row[k])};
-      });
-  return rows.to_host();
+  const auto describe = SLANT_LAMBDA(Count k) { return LongRow{row[k], matrix.row(row[k])}; };
+  return tabulate<LongRow>(exec, selected.size(), describe).to_host();
 }
 
 // Calls body(chunk, j) for every entry j of the copy.

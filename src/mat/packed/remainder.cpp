@@ -65,19 +65,20 @@ Structure list_blocks(const Executor &exec, const ShortRows &matrix, const Lists
   const Count listed = rows.size();
   if (listed == block_rows || (exec.on_device() && device::has_few_rows(matrix.rows)))
     return {{}, std::move(blocks.start), std::move(block_columns)};
-  Buffer<CsrIndex> starts(exec, listed + 1);
   const Index *const row = rows.data();
-  CsrIndex *const start = starts.data();
-  for_each(
-      exec, listed + 1, SLANT_LAMBDA(Count k) { start[k] = every_start[k < listed ? row[k] : block_rows]; });
+  auto starts = tabulate<CsrIndex>(
+      exec, listed + 1, SLANT_LAMBDA(Count k) { return every_start[k < listed ? row[k] : block_rows]; });
   return {std::move(rows), std::move(starts), std::move(block_columns)};
 }
 
 } // namespace
 
+double bytes_per_entry(int block, double fill) {
+  return (sizeof(Scalar) + double(sizeof(Index)) / block / block) / fill;
+}
+
 bool blocks_pay(int block, double fill) {
-  const double bytes_per_entry = (sizeof(Scalar) + double(sizeof(Index)) / block / block) / fill;
-  return bytes_per_entry <= 1.25 * (sizeof(Scalar) + sizeof(Index)); // the margin is for their coalesced loads
+  return bytes_per_entry(block, fill) <= 1.25 * bytes_per_entry(1, 1); // the margin is for their coalesced loads
 }
 
 Count count_strays(const Executor &exec, const ShortRows &matrix, const ListsView &lists) {

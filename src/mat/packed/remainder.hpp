@@ -6,7 +6,9 @@
 
 namespace slant {
 
-// Whether blocks with this fill beat one index for each entry.
+// Of blocks with one index each, where `fill` is the share of their slots that hold an entry.
+double bytes_per_entry(int block, double fill);
+// Whether such blocks beat one index for each entry.
 bool blocks_pay(int block, double fill);
 
 Count count_strays(const Executor &exec, const ShortRows &matrix, const ListsView &lists);

@@ -47,7 +47,7 @@ CostModel::CostModel(const Executor &exec, const ShortRows &matrix, int block, C
       long_entries_(long_entries), stray_bytes_(kStrayPenalty * kCsrEntryBytes) {
   if (block == 1) return;
   if (const double fill = block_fill(exec, matrix, block); blocks_pay(block, fill))
-    stray_bytes_ = (sizeof(Scalar) + double(sizeof(Index)) / block / block) / fill;
+    stray_bytes_ = bytes_per_entry(block, fill);
 }
 
 double CostModel::csr() const { return kCsrEntryBytes + rows_ * sizeof(Index) / entries_; }

@@ -224,9 +224,8 @@ __global__ void __launch_bounds__(bound_on_threads(held_bytes(B, Held)), bound_o
 int most_threads_for(const Sweep &s, int bytes) {
   constexpr Count kThreadsToFill = 768; // a multiprocessor
   const int least = bytes <= 32 ? 256 : 128;
-  int device, multiprocessors, threads = kSweepThreads;
-  SLANT_CUDA(cudaGetDevice(&device));
-  SLANT_CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
+  const int multiprocessors = multiprocessor_count();
+  int threads = kSweepThreads;
   while (threads > least && Count(s.tiles_at_once) * threads / 2 >= kThreadsToFill * multiprocessors) threads /= 2;
   return threads;
 }
