@@ -54,9 +54,5 @@ PetscErrorCode Benchmark() {
 } // namespace slant::bench
 
 int main(int argc, char **argv) {
-  PetscCall(PetscInitialize(&argc, &argv, nullptr, slant::bench::kHelp));
-  PetscCall(SlantRegisterAll());
-  PetscCall(slant::bench::Benchmark());
-  PetscCall(PetscFinalize());
-  return 0;
+  return RunDriver(argc, argv, "slant-bench", slant::bench::kHelp, slant::bench::Benchmark);
 }

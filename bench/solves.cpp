@@ -1,5 +1,8 @@
 #include "table.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 #ifdef PETSC_HAVE_CUDA
 #include <petscdevice_cuda.h>
 #endif
@@ -10,6 +13,9 @@ namespace {
 // The bytes in use on the GPU, or resident on the host.
 PetscErrorCode GetMemory([[maybe_unused]] const Run &run, double *bytes) {
   PetscFunctionBeginUser;
+#ifdef __GLIBC__
+  if (!run.on_gpu) malloc_trim(0); // or a case that reuses freed pages seems to take none
+#endif
   PetscCall(PetscMemoryGetCurrentUsage(bytes));
 #ifdef PETSC_HAVE_CUDA
   if (run.on_gpu) {
@@ -34,22 +40,15 @@ struct Outcome {
   PetscInt iterations;
   PetscReal residual;
   KSPConvergedReason reason;
-  bool setup_failed;
+  std::string setup_error; // stock ILU refuses a missing diagonal entry, and GAMG can run out of GPU memory
 
   double total() const { return setup + solve; }
   double iteration() const { return solve / double(std::max<PetscInt>(iterations, 1)); }
-  const char *remark() const { return setup_failed ? ", setup failed" : reason <= 0 ? ", not converged" : ""; }
+  bool has_failed() const { return !setup_error.empty(); }
+  std::string remark() const {
+    return has_failed() ? ", setup failed: " + setup_error : reason <= 0 ? ", not converged" : "";
+  }
 };
-
-// A setup that fails should not end the table. Stock ILU refuses a missing diagonal entry, and GAMG can fail on the
-// GPU.
-PetscErrorCode TrySetUp(KSP ksp, bool *has_failed) {
-  PetscFunctionBeginUser;
-  PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
-  *has_failed = KSPSetUp(ksp) != kSuccess;
-  PetscCall(PetscPopErrorHandler());
-  PetscFunctionReturn(kSuccess);
-}
 
 // The clock starts once CSR is where it is used. The setup includes a first product, and so the packing.
 PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, bool is_warm_up, Outcome *outcome) {
@@ -60,7 +59,7 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   double before;
   const auto set_up = [&] {
     PetscCall(MatMult(A, b, x));
-    return TrySetUp(ksp, &outcome->setup_failed);
+    return Attempt([&] { return KSPSetUp(ksp); }, &outcome->setup_error);
   };
 
   PetscFunctionBeginUser;
@@ -75,7 +74,7 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   if (is_warm_up) PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, run.on_gpu ? 35 : 1));
   PetscCall(Time(1, x, set_up, &outcome->setup));
   PetscCall(Time(
-      1, x, [&] { return outcome->setup_failed ? VecZeroEntries(x) : KSPSolve(ksp, b, x); }, &outcome->solve));
+      1, x, [&] { return outcome->has_failed() ? VecZeroEntries(x) : KSPSolve(ksp, b, x); }, &outcome->solve));
   PetscCall(GetMemory(run, &outcome->bytes));
   outcome->bytes -= before;
 
@@ -96,13 +95,14 @@ PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original) {
 
   PetscFunctionBeginUser;
   for (const std::string &name : run.cases) {
-    for (const bool is_warm_up : {true, false}) PetscCall(TimeSolve(run, name, original, is_warm_up, &own));
+    PetscCall(TimeSolve(run, name, original, true, &own));
+    if (!own.has_failed()) PetscCall(TimeSolve(run, name, original, false, &own));
     if (name == run.cases.front()) first = own;
     PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                           "| %s | %s | %.1f | %.1f | %.2f | %" PetscInt_FMT " | %.1f | %.2f | %.0f | %.1e%s |\n",
                           problem, name.c_str(), 1e3 * own.setup, 1e3 * own.solve, first.total() / own.total(),
                           own.iterations, 1e6 * own.iteration(), first.iteration() / own.iteration(), own.bytes / 1e6,
-                          double(own.residual), own.remark()));
+                          double(own.residual), own.remark().c_str()));
   }
   PetscFunctionReturn(kSuccess);
 }

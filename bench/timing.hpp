@@ -1,6 +1,8 @@
 // Timing of calls that may only queue their work.
 #pragma once
 
+#include "driver.hpp"
+
 #include <petsc/private/petscimpl.h>
 #include <petscvec.h>
 
@@ -8,8 +10,6 @@
 #include <vector>
 
 namespace slant::bench {
-
-inline constexpr auto kSuccess = PetscErrorCode(0);
 
 // Seconds for `calls` calls. Taking the norm of y waits for the device.
 template <class Call>

@@ -30,5 +30,16 @@ done
 
 succeeds "$solve" -f upwind.mtx -compare
 omits ' cg '
+
+# Stock ILU raises an error here, which must not end a comparison or a benchmark.
+printf '%%%%MatrixMarket matrix coordinate real general\n2 2 3\n1 2 1\n2 1 2\n2 2 3\n' >gap.mtx
+succeeds "$solve" -f gap.mtx -compare
+prints 'pc_type ilu  # error: .*missing diagonal'
+prints '^fastest:'
+succeeds "$solve" -f gap.mtx -pc_type none -mat_type aij -mat_view binary:gap.bin
+succeeds "$SLANT_BUILD/bin/slant-bench" -problems gap.bin -solve -cases a,b -a_pc_type ilu -b_pc_type none
+prints '\| a \|.*setup failed: .*missing diagonal'
+prints '\| b \|.*[0-9] \|$'
+
 stops_with 'no solver converged' "$solve" -f singular.mtx -compare -compare_limit 0.01
 stops_with 'must be positive' "$solve" -f upwind.mtx -compare -compare_limit 0

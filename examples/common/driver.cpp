@@ -13,6 +13,8 @@
 
 namespace {
 
+std::string *attempts_cause = nullptr; // during Attempt()
+
 PetscErrorCode PrintOneLine(MPI_Comm comm, int, const char *, const char *, PetscErrorCode code, PetscErrorType type,
                             const char *message, void *name) {
   int rank = 0, ranks = 1, ranks_that_know = 1;
@@ -21,24 +23,24 @@ PetscErrorCode PrintOneLine(MPI_Comm comm, int, const char *, const char *, Pets
   MPI_Comm_size(PETSC_COMM_WORLD, &ranks);
   MPI_Comm_size(comm, &ranks_that_know);
   const bool all_know = ranks_that_know == ranks;
-  if (all_know && rank > 0) return code;
+  if (!message) (void)PetscErrorMessage(code, &message, nullptr);
+  std::string line = message && *message ? message : "unknown error";
+  std::replace(line.begin(), line.end(), '\n', ' ');
+  if (all_know && attempts_cause && attempts_cause->empty()) *attempts_cause = line;
+  if (all_know && (attempts_cause || rank > 0)) return code;
   // PETSc raises many errors on each rank alone, such as a misspelt option value. Then the first rank ends the job
   // before the others can repeat its message.
   if (rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
-  if (!message) (void)PetscErrorMessage(code, &message, nullptr);
-  std::string line = message ? message : "unknown error";
-  std::replace(line.begin(), line.end(), '\n', ' ');
   (void)std::fflush(stdout);
   (void)std::fprintf(stderr, "%s: %s\n", static_cast<const char *>(name), line.c_str());
   if (!all_know) MPI_Abort(PETSC_COMM_WORLD, 1);
   return code;
 }
 
-PetscErrorCode RunWithSlant(PetscErrorCode (*run)()) {
+PetscErrorCode CallWithoutThrowing(const std::function<PetscErrorCode()> &step) {
   PetscFunctionBeginUser;
-  PetscCall(SlantRegisterAll());
   try {
-    PetscCall(run());
+    PetscCall(step());
   } catch (const std::bad_alloc &) {
     SETERRQ(PETSC_COMM_SELF, PETSC_ERR_MEM, "out of memory");
   } catch (const std::exception &error) {
@@ -52,11 +54,25 @@ PetscErrorCode RunWithSlant(PetscErrorCode (*run)()) {
 int RunDriver(int argc, char **argv, const char *name, const char *help, PetscErrorCode (*run)()) {
   PetscCall(PetscInitialize(&argc, &argv, nullptr, help));
   PetscCall(PetscPushErrorHandler(PrintOneLine, const_cast<char *>(name)));
-  const bool failed = RunWithSlant(run) != kSuccess;
+  const bool failed = SlantRegisterAll() != kSuccess || CallWithoutThrowing(run) != kSuccess;
   if (failed) PetscCall(PetscOptionsSetValue(nullptr, "-options_left", "0"));
   PetscCall(PetscPopErrorHandler());
   PetscCall(PetscFinalize());
   return failed ? 1 : 0;
+}
+
+PetscErrorCode Attempt(const std::function<PetscErrorCode()> &step, std::string *cause) {
+  PetscFunctionBeginUser;
+  cause->clear();
+  attempts_cause = cause;
+  const bool has_failed = CallWithoutThrowing(step) != kSuccess;
+  attempts_cause = nullptr;
+  if (!has_failed) cause->clear();
+  else if (cause->empty()) *cause = "unknown error";
+#ifdef PETSC_HAVE_CUDA
+  if (has_failed) (void)cudaGetLastError(); // or the next launch would report this failure as its own
+#endif
+  PetscFunctionReturn(kSuccess);
 }
 
 PetscErrorCode SetDefaultOptions(std::initializer_list<std::pair<const char *, const char *>> defaults) {

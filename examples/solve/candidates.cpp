@@ -81,7 +81,7 @@ PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *o
   add(true, "parilut", false);
   for (const bool is_slant : {true, false}) add(is_slant, "jacobi");
   if (declared_block > 1) add(false, "pbjacobi");
-  if (has_full_diagonal) { // or these raise errors
+  if (has_full_diagonal || ranks == 1) { // or one rank alone might raise an error, which ends the job
     add(false, ranks > 1 ? "bjacobi" : "ilu");
     add(false, "gamg");
   }

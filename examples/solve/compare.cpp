@@ -28,7 +28,7 @@ struct Result {
   OwnedVec x;
   double seconds = 0;
   PetscInt iterations = 0;
-  PetscReal residual = 0;
+  PetscReal residual = 1;
   std::string failure; // empty if there was none
 
   bool operator<(const Result &other) const {
@@ -86,19 +86,22 @@ PetscErrorCode Time(const System &system, double limit, Result *result) {
   PetscFunctionReturn(kSuccess);
 }
 
+// An error only fails the candidate: GAMG, for one, can run out of GPU memory.
 PetscErrorCode Try(const System &system, double limit, Result *result) {
   Owned<PetscOptions, PetscOptionsDestroy> options;
+  std::string error;
+  const auto time = [&] { return Time(system, limit, result); };
 
   PetscFunctionBeginUser;
   PetscCall(PetscOptionsCreate(options.address()));
   PetscCall(PetscOptionsInsertString(options, (result->candidate.options + kTrueResidual).c_str()));
   PetscCall(PetscOptionsPush(options));
-  PetscErrorCode status = Time(system, limit, result);
+  PetscCall(Attempt(time, &error));
   const bool might_do_better = result->failure.empty() || result->failure == "stopped";
-  if (status == kSuccess && might_do_better && result->seconds < std::min(kShortRun, kPatience * limit))
-    status = Time(system, limit, result);
+  if (error.empty() && might_do_better && result->seconds < std::min(kShortRun, kPatience * limit))
+    PetscCall(Attempt(time, &error));
   PetscCall(PetscOptionsPop());
-  PetscCall(status);
+  if (!error.empty()) result->failure = "error: " + error;
   PetscFunctionReturn(kSuccess);
 }
 
@@ -147,7 +150,7 @@ PetscErrorCode CompareSolvers(const char *name, Mat A, Vec b, Vec x) {
   PetscCall(
       PetscPrintf(PETSC_COMM_WORLD, "trying %zu solvers on the %s\n", candidates.size(), on_gpu ? "GPU" : "host"));
   for (const Candidate &candidate : candidates) {
-    Result result{candidate, {}, 0, 0, 0, {}};
+    Result result{candidate, {}, 0, 0, 1, {}};
     PetscCall(Try({plain, b, tolerance}, limit, &result));
     if (result.failure.empty()) limit = std::min(limit, PetscReal(kPatience * result.seconds));
     if (result.failure.empty() && (results.empty() || result < results.front())) PetscCall(VecCopy(result.x, x));
