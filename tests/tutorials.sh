@@ -37,3 +37,5 @@ same_answer ex5 -ts_view_solution -ts_max_steps 4 -snes_rtol 1e-10
 succeeds on "$ranks" "$SLANT_BUILD/tutorials/ex19" -da_refine 3 -snes_mf_operator -ksp_rtol 1e-10 -snes_converged_reason \
   -dll_append "$library" -dm_mat_type "$type" -ksp_type "$solver"
 prints 'Nonlinear solve converged'
+fails "$SLANT_BUILD/tutorials/ex19" -snes_mf_operator -dll_append "$library" -mat_type "$type"
+prints 'would replace a matrix-free operator'

@@ -114,8 +114,15 @@ PetscErrorCode ReportUnusedTypes() {
 PetscErrorCode CreateMatrix(Mat A, const StorageType &type, bool parallel) {
   Decoration *earlier;
   PetscErrorCode (*create_stock)(Mat);
+  PetscBool was_matrix_free;
 
   PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare(AsObject(A), MATMFFD, &was_matrix_free));
+  PetscCheck(
+      !was_matrix_free, PetscObjectComm(AsObject(A)), PETSC_ERR_ARG_INCOMP,
+      "-mat_type %s would replace a matrix-free operator with an empty matrix. With -snes_mf_operator or -snes_mf, "
+      "leave -mat_type out, and use -dm_mat_type or MatConvert().",
+      type.name);
   PetscCall(FindDecoration(A, &earlier));
   if (registry.on_gpu) PetscCall(GuardStockTypes());
   PetscCall(PetscFunctionListFind(MatList, StockName(parallel), &create_stock));
