@@ -61,7 +61,6 @@ PetscErrorCode ScaledResidual(const Trial &trial, PetscReal *scaled) {
   OwnedMat stock, A;
   OwnedVec x, b, r;
   OwnedKSP ksp;
-  PC pc;
   PetscReal of_A, of_x, of_b, of_r;
 
   PetscFunctionBeginUser;
@@ -74,10 +73,9 @@ PetscErrorCode ScaledResidual(const Trial &trial, PetscReal *scaled) {
 
   PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp.address()));
   PetscCall(KSPSetOperators(ksp, A, A));
-  PetscCall(KSPSetType(ksp, trial.solver));
-  PetscCall(KSPGetPC(ksp, &pc));
-  PetscCall(PCSetType(pc, trial.preconditioner));
   PetscCall(KSPSetTolerances(ksp, 1000 * PETSC_MACHINE_EPSILON, 0, PETSC_DEFAULT, 2000));
+  PetscCall(PetscOptionsSetValue(nullptr, "-ksp_type", trial.solver)); // whatever PETSC_OPTIONS holds
+  PetscCall(PetscOptionsSetValue(nullptr, "-pc_type", trial.preconditioner));
   PetscCall(KSPSetFromOptions(ksp));
   PetscCall(KSPSolve(ksp, b, x));
 
