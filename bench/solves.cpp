@@ -1,4 +1,7 @@
+#include "solver.hpp"
 #include "table.hpp"
+
+#include <limits>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -40,14 +43,12 @@ struct Outcome {
   PetscInt iterations;
   PetscReal residual;
   KSPConvergedReason reason;
-  std::string setup_error; // stock ILU refuses a missing diagonal entry, and GAMG can run out of GPU memory
+  std::string error; // stock ILU refuses a missing diagonal entry, and GAMG can run out of GPU memory
 
   double total() const { return setup + solve; }
   double iteration() const { return solve / double(std::max<PetscInt>(iterations, 1)); }
-  bool has_failed() const { return !setup_error.empty(); }
-  std::string remark() const {
-    return has_failed() ? ", setup failed: " + setup_error : reason <= 0 ? ", not converged" : "";
-  }
+  bool has_failed() const { return !error.empty(); }
+  std::string remark() const { return has_failed() ? ", failed: " + error : reason <= 0 ? ", not converged" : ""; }
 };
 
 // The clock starts once CSR is where it is used. The setup includes a first product, and so the packing.
@@ -59,8 +60,9 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   double before;
   const auto set_up = [&] {
     PetscCall(MatMult(A, b, x));
-    return Attempt([&] { return KSPSetUp(ksp); }, &outcome->setup_error);
+    return Attempt([&] { return KSPSetUp(ksp); }, &outcome->error);
   };
+  const auto solve = [&] { return Attempt([&] { return SolveOrAbandon(ksp, b, x); }, &outcome->error); };
 
   PetscFunctionBeginUser;
   PetscCall(GetMemory(run, &before));
@@ -73,17 +75,20 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   PetscCall(CreateSolver(name, A, &ksp));
   if (is_warm_up) PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, run.on_gpu ? 35 : 1));
   PetscCall(Time(1, x, set_up, &outcome->setup));
-  PetscCall(Time(
-      1, x, [&] { return outcome->has_failed() ? VecZeroEntries(x) : KSPSolve(ksp, b, x); }, &outcome->solve));
+  if (!outcome->has_failed()) PetscCall(Time(1, x, solve, &outcome->solve));
   PetscCall(GetMemory(run, &outcome->bytes));
   outcome->bytes -= before;
 
   PetscCall(KSPGetIterationNumber(ksp, &outcome->iterations));
   PetscCall(KSPGetConvergedReason(ksp, &outcome->reason));
-  PetscCall(VecScale(x, -1));
-  PetscCall(MatMultAdd(A, x, b, b));
-  PetscCall(VecNorm(b, NORM_2, &outcome->residual));
-  outcome->residual /= norm;
+  if (outcome->has_failed()) {
+    outcome->solve = outcome->residual = std::numeric_limits<PetscReal>::quiet_NaN(); // and so is every ratio
+  } else {
+    PetscCall(VecScale(x, -1));
+    PetscCall(MatMultAdd(A, x, b, b));
+    PetscCall(VecNorm(b, NORM_2, &outcome->residual));
+    outcome->residual /= norm;
+  }
   PetscCall(KSPDestroy(&ksp));
   for (Vec *v : {&x, &b}) PetscCall(VecDestroy(v));
   PetscCall(MatDestroy(&A));

@@ -37,9 +37,26 @@ succeeds "$solve" -f gap.mtx -compare
 prints 'pc_type ilu  # error: .*missing diagonal'
 prints '^fastest:'
 succeeds "$solve" -f gap.mtx -pc_type none -mat_type aij -mat_view binary:gap.bin
-succeeds "$SLANT_BUILD/bin/slant-bench" -problems gap.bin -solve -cases a,b -a_pc_type ilu -b_pc_type none
-prints '\| a \|.*setup failed: .*missing diagonal'
+succeeds "$SLANT_BUILD/bin/slant-bench" -problems gap.bin -solve -cases b,a,c -a_pc_type ilu -b_pc_type none -c_pc_type bjacobi
+for case in a c; do prints "\| $case \| [0-9.]+ \| nan \| nan .*failed: .*missing diagonal"; done
 prints '\| b \|.*[0-9] \|$'
 
+stops_with 'gap.mtx: the setup failed: .*missing diagonal' "$solve" -f gap.mtx
+stops_with 'diagonal' "$solve" -f gap.mtx -mat_type aij -mat_block_size 2 -pc_type gamg # fails within the solve
+
+# Stock gets the block size that Slant detects.
+awk 'BEGIN {
+  n = 120
+  print "%%MatrixMarket matrix coordinate real general\n" 2 * n, 2 * n, 4 * (3 * n - 2)
+  for (i = 0; i < n; ++i) for (j = i - 1; j <= i + 1; ++j) for (k = 0; k < 4 && j >= 0 && j < n; ++k)
+    print 2 * i + 1 + int(k / 2), 2 * j + 1 + k % 2, i == j && k % 3 ? 9 + k : -rand() }' >blocks.mtx
+for ranks in 1 2; do
+  succeeds on $ranks "$solve" -f blocks.mtx -compare
+  prints 'gmres -pc_type pbjacobi -mat_block_size 2$'
+done
+
+succeeds on 2 "$solve" -f symmetric.mtx -mat_type sbaij -pc_type jacobi
+stops_with 'upwind.mtx: the matrix is not symmetric' "$solve" -f upwind.mtx -mat_type sbaij -pc_type jacobi
+stops_with 'between 0 and 1' "$solve" -f upwind.mtx -compare -ksp_rtol 2
 stops_with 'no solver converged' "$solve" -f singular.mtx -compare -compare_limit 0.01
 stops_with 'must be positive' "$solve" -f upwind.mtx -compare -compare_limit 0

@@ -16,12 +16,20 @@ PetscErrorCode PreferTrueResidual(KSP ksp) {
   PetscFunctionReturn(kSuccess);
 }
 
+PetscErrorCode SolveOrAbandon(KSP ksp, Vec b, Vec x) {
+  PetscFunctionBeginUser;
+  PetscCall(PetscObjectReference(reinterpret_cast<PetscObject>(ksp)));
+  PetscCall(KSPSolve(ksp, b, x));
+  PetscCall(PetscObjectDereference(reinterpret_cast<PetscObject>(ksp)));
+  PetscFunctionReturn(kSuccess);
+}
+
 PetscErrorCode SolveOrFail(KSP ksp, Vec b, Vec x, const char *subject, PetscInt64 *iterations) {
   KSPConvergedReason reason;
   PetscInt count;
 
   PetscFunctionBeginUser;
-  PetscCall(KSPSolve(ksp, b, x));
+  PetscCall(SolveOrAbandon(ksp, b, x));
   PetscCall(KSPGetConvergedReason(ksp, &reason));
   PetscCall(KSPGetIterationNumber(ksp, &count));
   PetscCheck(reason > 0, PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,

@@ -7,6 +7,9 @@
 // the preconditioner, so that a tolerance means the same for all.
 PetscErrorCode PreferTrueResidual(KSP ksp);
 
+// KSPSolve(), but an error leaks the solver, as PETSc can crash in destroying one that stopped halfway.
+PetscErrorCode SolveOrAbandon(KSP ksp, Vec b, Vec x);
+
 // Solves, and adds to the count of iterations. A solve that does not converge is an error that names its `subject`.
 PetscErrorCode SolveOrFail(KSP ksp, Vec b, Vec x, const char *subject, PetscInt64 *iterations);
 

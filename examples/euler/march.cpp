@@ -110,7 +110,7 @@ private:
     PetscCall(KSPSetReusePreconditioner(ksp_, PetscBool(keep_preconditioner)));
     PetscCall(Timed(&report_.pc_setup_time, [&] { return KSPSetUp(ksp_); }));
     PetscCall(Timed(&report_.pc_setup_time, [&] { return KSPSetUpOnBlocks(ksp_); }));
-    PetscCall(Timed(&report_.solve_time, [&] { return KSPSolve(ksp_, residual_, change_); }));
+    PetscCall(Timed(&report_.solve_time, [&] { return SolveOrAbandon(ksp_, residual_, change_); }));
     PetscCall(KSPGetIterationNumber(ksp_, &attempt->iterations));
     report_.iterations += attempt->iterations;
     PetscCall(KSPGetConvergedReason(ksp_, &reason));

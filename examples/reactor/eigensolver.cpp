@@ -1,6 +1,7 @@
 #include "eigensolver.hpp"
 
 #include "progress.hpp"
+#include "solver.hpp"
 #include "subspace.hpp"
 
 #include <cmath>
@@ -106,7 +107,7 @@ PetscErrorCode FindFundamentalMode(Multigroup &system, const EigenSettings &sett
     ++mode->iterations;
     if (subspace.is_full()) PetscCall(subspace.Restart(best, previous));
     const Pair &next = subspace.candidate();
-    PetscCall(upscatter ? KSPSolve(upscatter, residual, next.x) : SweepGroups(system, residual, next.x));
+    PetscCall(upscatter ? SolveOrAbandon(upscatter, residual, next.x) : SweepGroups(system, residual, next.x));
     PetscCall(ApplyLosses(system, next.x, next.Ax));
     PetscCall(subspace.Extend());
     std::swap(best, previous);

@@ -80,10 +80,14 @@ PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *o
   for (const char *relaxation : {"", " -pc_lusgs_omega 1.5"}) add(true, lusgs + relaxation);
   add(true, "parilut", false);
   for (const bool is_slant : {true, false}) add(is_slant, "jacobi");
-  if (declared_block > 1) add(false, "pbjacobi");
+  const std::string stock_blocks = block > 1 && declared_block == 1 ? " -mat_block_size " + std::to_string(block) : "";
+  if (block > 1 || declared_block > 1) add(false, "pbjacobi" + stock_blocks);
   if (has_full_diagonal || ranks == 1) { // or one rank alone might raise an error, which ends the job
     add(false, ranks > 1 ? "bjacobi" : "ilu");
-    add(false, "gamg");
+    add(false, "gamg" + stock_blocks);
+  } else {
+    PetscCall(
+        PetscPrintf(PETSC_COMM_WORLD, "leaving out ILU and GAMG, as the diagonal has zeros; one rank tries them\n"));
   }
   PetscFunctionReturn(kSuccess);
 }

@@ -9,7 +9,7 @@
 struct Candidate {
   bool is_slant;
   std::string matrix_type;
-  std::string options; // of the solver
+  std::string options; // of the solver, and the matrix's block size if stock needs it
 };
 
 // `A` must be of type MATAIJ. Those that usually win come first.

@@ -3,6 +3,7 @@
 #include "candidates.hpp"
 #include "driver.hpp"
 #include "owned.hpp"
+#include "solver.hpp"
 
 #include <dlfcn.h>
 
@@ -13,6 +14,7 @@
 namespace {
 
 constexpr char kTrueResidual[] = " -ksp_norm_type unpreconditioned";
+constexpr char kStopped[] = "stopped";
 constexpr double kPatience = 10; // times the best so far, after which a solve is stopped
 constexpr double kShortRun = 2;  // seconds; loading kernels can distort such a run, so it is repeated
 constexpr PetscReal kLeeway = 2; // on the tolerance, as CG's and BiCGStab's own residuals drift from the true one
@@ -55,11 +57,14 @@ PetscErrorCode Time(const System &system, double limit, Result *result) {
   OwnedKSP ksp;
   KSPConvergedReason reason;
   PetscReal norm;
+  PetscInt block = 0;
   double deadline;
 
   PetscFunctionBeginUser;
   result->x = {};
   PetscCall(MatConvert(system.A, result->candidate.matrix_type.c_str(), MAT_INITIAL_MATRIX, A.address()));
+  PetscCall(PetscOptionsGetInt(nullptr, nullptr, "-mat_block_size", &block, nullptr));
+  if (block > 0) PetscCall(MatSetBlockSize(A, block));
   PetscCall(MatCreateVecs(A, result->x.address(), b.address()));
   PetscCall(VecDuplicate(b, r.address()));
   PetscCall(VecCopy(system.b, b));
@@ -72,7 +77,8 @@ PetscErrorCode Time(const System &system, double limit, Result *result) {
 
   const double start = MPI_Wtime();
   deadline = start + limit;
-  PetscCall(KSPSolve(ksp, b, result->x));
+  PetscCall(KSPSetUp(ksp)); // if this fails, its memory can still be freed
+  PetscCall(SolveOrAbandon(ksp, b, result->x));
   PetscCall(MatResidual(A, b, result->x, r));
   PetscCall(VecNorm(r, NORM_2, &result->residual));
   result->seconds = MPI_Wtime() - start;
@@ -81,7 +87,7 @@ PetscErrorCode Time(const System &system, double limit, Result *result) {
   if (norm > 0) result->residual /= norm;
   PetscCall(KSPGetIterationNumber(ksp, &result->iterations));
   PetscCall(KSPGetConvergedReason(ksp, &reason));
-  if (reason < 0) result->failure = reason == KSP_DIVERGED_ITS ? "stopped" : KSPConvergedReasons[reason];
+  if (reason < 0) result->failure = reason == KSP_DIVERGED_ITS ? kStopped : KSPConvergedReasons[reason];
   else result->failure = result->residual <= kLeeway * system.tolerance ? "" : "inaccurate";
   PetscFunctionReturn(kSuccess);
 }
@@ -97,7 +103,7 @@ PetscErrorCode Try(const System &system, double limit, Result *result) {
   PetscCall(PetscOptionsInsertString(options, (result->candidate.options + kTrueResidual).c_str()));
   PetscCall(PetscOptionsPush(options));
   PetscCall(Attempt(time, &error));
-  const bool might_do_better = result->failure.empty() || result->failure == "stopped";
+  const bool might_do_better = result->failure.empty() || result->failure == kStopped;
   if (error.empty() && might_do_better && result->seconds < std::min(kShortRun, kPatience * limit))
     PetscCall(Attempt(time, &error));
   PetscCall(PetscOptionsPop());
@@ -145,6 +151,8 @@ PetscErrorCode CompareSolvers(const char *name, Mat A, Vec b, Vec x) {
   PetscCall(PetscOptionsGetReal(nullptr, nullptr, "-compare_limit", &limit, nullptr));
   PetscCheck(limit > 0, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "-compare_limit must be positive, not %g",
              double(limit));
+  PetscCheck(tolerance > 0 && tolerance < 1, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
+             "-ksp_rtol must be between 0 and 1, not %g", double(tolerance));
   PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, plain.address()));
   PetscCall(ListCandidates(plain, &candidates, &on_gpu));
   PetscCall(
@@ -158,8 +166,11 @@ PetscErrorCode CompareSolvers(const char *name, Mat A, Vec b, Vec x) {
     results.insert(std::upper_bound(results.begin(), results.end(), result), std::move(result));
   }
   PetscCall(PrintRanking(results));
+  const bool time_ran_out =
+      std::any_of(results.begin(), results.end(), [](const Result &each) { return each.failure == kStopped; });
   PetscCheck(results.front().failure.empty(), PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
-             "%s: no solver converged; -compare_limit gives each more seconds", name);
+             "%s: no solver converged%s; if the matrix has blocks, give -mat_block_size", name,
+             time_ran_out ? " within -compare_limit seconds" : "");
   PetscCall(PrintOptions(results.front().candidate, on_gpu));
   PetscFunctionReturn(kSuccess);
 }

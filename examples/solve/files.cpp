@@ -2,6 +2,7 @@
 
 #include "matrix_market.hpp"
 #include "output.hpp"
+#include "owned.hpp"
 #include "throwing.hpp"
 
 #include <array>
@@ -81,6 +82,33 @@ std::string Shape(const Triplets &triplets) {
   return std::to_string(triplets.rows) + " x " + std::to_string(triplets.cols);
 }
 
+// PETSc may reorder the indices.
+PetscErrorCode Fill(Mat A, Triplets triplets) {
+  PetscFunctionBeginUser;
+  PetscCall(MatSetPreallocationCOO(A, PetscCount(triplets.value.size()), triplets.row.data(), triplets.column.data()));
+  PetscCall(MatSetValuesCOO(A, triplets.value.data(), ADD_VALUES));
+  PetscFunctionReturn(kSuccess);
+}
+
+// SBAIJ silently mirrors the upper triangle.
+PetscErrorCode FillSymmetric(const char *path, Mat A, const Triplets &triplets) {
+  OwnedMat whole;
+  PetscInt rows;
+  PetscBool is_same;
+
+  PetscFunctionBeginUser;
+  PetscCall(Fill(A, triplets));
+  PetscCall(MatGetLocalSize(A, &rows, nullptr));
+  PetscCall(MatCreate(PETSC_COMM_WORLD, whole.address()));
+  PetscCall(MatSetSizes(whole, rows, rows, PETSC_DETERMINE, PETSC_DETERMINE));
+  PetscCall(MatSetType(whole, MATAIJ));
+  PetscCall(Fill(whole, triplets));
+  PetscCall(MatMultEqual(A, whole, 1, &is_same));
+  PetscCheck(is_same, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
+             "%s: the matrix is not symmetric, so sbaij cannot hold it", path);
+  PetscFunctionReturn(kSuccess);
+}
+
 PetscErrorCode WriteBinary(const std::string &path, Vec x) {
   PetscViewer viewer;
 
@@ -116,8 +144,10 @@ PetscErrorCode LoadMatrix(const char *path, Mat A) {
   PetscCall(PetscOptionsHasName(nullptr, nullptr, "-mat_type", &has_type));
   if (!has_type) PetscCall(MatSetType(A, sizes[1] > 1 ? MATBDIA : MATDIAADAPTIVE));
   PetscCall(MatSetFromOptions(A));
-  PetscCall(MatSetPreallocationCOO(A, PetscCount(triplets.value.size()), triplets.row.data(), triplets.column.data()));
-  PetscCall(MatSetValuesCOO(A, triplets.value.data(), ADD_VALUES));
+  PetscBool keeps_one_triangle;
+  PetscCall(
+      PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(A), &keeps_one_triangle, MATSEQSBAIJ, MATMPISBAIJ, ""));
+  PetscCall(keeps_one_triangle ? FillSymmetric(path, A, triplets) : Fill(A, std::move(triplets)));
   PetscFunctionReturn(kSuccess);
 }
 

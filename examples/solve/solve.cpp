@@ -2,6 +2,7 @@
 #include "compare.hpp"
 #include "driver.hpp"
 #include "files.hpp"
+#include "owned.hpp"
 #include "solver.hpp"
 
 namespace {
@@ -46,7 +47,7 @@ PetscErrorCode CreateSolver(Mat A, KSP *ksp) {
 }
 
 PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
-  KSP ksp;
+  OwnedKSP ksp;
   PC pc;
   Vec r;
   KSPType method;
@@ -54,15 +55,18 @@ PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
   KSPConvergedReason reason;
   PetscInt iterations;
   PetscReal residual, norm;
+  std::string error;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateSolver(A, &ksp));
+  PetscCall(CreateSolver(A, ksp.address()));
   const double start = MPI_Wtime();
-  PetscCall(KSPSetUp(ksp));
-  PetscCall(KSPSetUpOnBlocks(ksp));
+  PetscCall(Attempt([&] { return KSPSetUp(ksp); }, &error));
+  if (error.empty()) PetscCall(Attempt([&] { return KSPSetUpOnBlocks(ksp); }, &error));
+  PetscCheck(error.empty(), PETSC_COMM_WORLD, PETSC_ERR_USER, "%s: the setup failed: %s; -compare tries other solvers",
+             name, error.c_str());
   PetscCall(VecNorm(b, NORM_2, &norm));
   const double ready = MPI_Wtime();
-  PetscCall(KSPSolve(ksp, b, x));
+  PetscCall(SolveOrAbandon(ksp, b, x));
   PetscCall(VecDuplicate(b, &r));
   PetscCall(MatResidual(A, b, x, r));
   PetscCall(VecNorm(r, NORM_2, &residual));
@@ -79,7 +83,6 @@ PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
                         method, preconditioner, ready - start, solved - ready, iterations,
                         double(norm > 0 ? residual / norm : residual)));
   PetscCall(VecDestroy(&r));
-  PetscCall(KSPDestroy(&ksp));
   PetscCheck(reason > 0 && !PetscIsInfOrNanReal(residual), PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
              "%s: the solve did not converge (%s)", name,
              reason > 0 ? "the residual is not finite" : KSPConvergedReasons[reason]);
