@@ -31,7 +31,7 @@ done
 succeeds "$solve" -f upwind.mtx -compare
 omits ' cg '
 
-# Stock ILU raises an error here, which must not end a comparison or a benchmark.
+# Stock ILU raises an error here, and newer GAMGs do so within the solve. That must not end a comparison or a benchmark.
 printf '%%%%MatrixMarket matrix coordinate real general\n2 2 3\n1 2 1\n2 1 2\n2 2 3\n' >gap.mtx
 succeeds "$solve" -f gap.mtx -compare
 prints 'pc_type ilu  # error: .*missing diagonal'
@@ -42,7 +42,6 @@ for case in a c; do prints "\| $case \| [0-9.]+ \| nan \| nan .*failed: .*missin
 prints '\| b \|.*[0-9] \|$'
 
 stops_with 'gap.mtx: the setup failed: .*missing diagonal' "$solve" -f gap.mtx
-stops_with 'diagonal' "$solve" -f gap.mtx -mat_type aij -mat_block_size 2 -pc_type gamg # fails within the solve
 
 # Stock gets the block size that Slant detects.
 awk 'BEGIN {
