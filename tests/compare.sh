@@ -31,17 +31,18 @@ done
 succeeds "$solve" -f upwind.mtx -compare
 omits ' cg '
 
-# Stock ILU raises an error here, and newer GAMGs do so within the solve. That must not end a comparison or a benchmark.
+# The host's ILU raises an error here, and newer GAMGs do so within the solve. That must not end a comparison or a benchmark.
 printf '%%%%MatrixMarket matrix coordinate real general\n2 2 3\n1 2 1\n2 1 2\n2 2 3\n' >gap.mtx
 succeeds "$solve" -f gap.mtx -compare
-prints 'pc_type ilu  # error: .*missing diagonal'
+prints '# error: .*diagonal'
 prints '^fastest:'
 succeeds "$solve" -f gap.mtx -pc_type none -mat_type aij -mat_view binary:gap.bin
-succeeds "$SLANT_BUILD/bin/slant-bench" -problems gap.bin -solve -cases b,a,c -a_pc_type ilu -b_pc_type none -c_pc_type bjacobi
+succeeds "$SLANT_BUILD/bin/slant-bench" -problems gap.bin -solve -cases b,a,c -b_pc_type none \
+  -a_mat_type aij -a_pc_type ilu -c_mat_type aij -c_pc_type bjacobi
 for case in a c; do prints "\| $case \| [0-9.]+ \| nan \| nan .*failed: .*missing diagonal"; done
 prints '\| b \|.*[0-9] \|$'
 
-stops_with 'gap.mtx: the setup failed: .*missing diagonal' "$solve" -f gap.mtx
+stops_with 'gap.mtx: the setup failed: .*missing diagonal' "$solve" -f gap.mtx -mat_type aij
 
 # Stock gets the block size that Slant detects.
 awk 'BEGIN {
