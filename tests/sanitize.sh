@@ -25,6 +25,6 @@ for tool in "$@"; do
     under "$tool" slant-tests "$with_shared_memory"
   else
     under "$tool" slant-tests "$matrices:$solver:$sweeps:$factors"
-    under "$tool" slant-phase-tests '*'
+    SLANT_PLACE=gpu under "$tool" slant-phase-tests '*'
   fi
 done
