@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.23)
-project(Slant VERSION 0.1.0 LANGUAGES NONE)
+
+file(STRINGS include/slant.h version REGEX "^#define SLANT_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE "[^0-9]" "")
+list(JOIN version . version)
+project(Slant VERSION ${version} LANGUAGES NONE)
 
 option(BUILD_TESTING "Build the tests, which need GoogleTest" ON)
 option(SLANT_WERROR "Treat warnings as errors" OFF)
@@ -10,6 +14,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/PETSc.cmake)
+include(cmake/Cuda.cmake)
+include(cmake/Units.cmake)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

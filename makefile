@@ -77,7 +77,8 @@ lint: build $(PYTHON_TOOLS)/ruff ## check the format, and run ruff, mypy, clang-
 	$(PYTHON_TOOLS)/ruff check --no-cache $(PYTHON_SOURCES)
 	$(PYTHON_TOOLS)/mypy --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
 	clang-format --dry-run --Werror $(SOURCES)
-	git ls-files '*.cpp' | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) --extra-arg=-Wno-unknown-warning-option $(addprefix --extra-arg=-isystem,$(shell mpicxx --showme:incdirs))
+	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD) -config "$$(cat .clang-tidy)" -extra-arg=-Wno-unknown-warning-option \
+	  $(addprefix -extra-arg=-isystem,$(shell mpicxx --showme:incdirs)) '\.cpp$$'
 	shellcheck --external-sources .ci/run $(shell git ls-files '*.sh')
 
 help: ## list these targets

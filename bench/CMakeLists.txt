@@ -2,6 +2,7 @@ add_library(slant_problems STATIC problems.cpp)
 target_include_directories(slant_problems PUBLIC .)
 target_link_libraries(slant_problems PUBLIC PETSc::PETSc)
 
-add_executable(slant-bench bench.cpp preconditioners.cpp products.cpp reuse.cpp solves.cpp table.cpp)
+add_executable(slant-bench)
+slant_unit(slant-bench bench CXX bench.cpp preconditioners.cpp products.cpp reuse.cpp solves.cpp table.cpp)
 target_link_libraries(slant-bench PRIVATE slant_driver slant_problems)
 install(TARGETS slant-bench DESTINATION bin)

@@ -31,8 +31,8 @@ compare() {
 }
 
 # pick ON_GPU ON_HOST
-place=$(compare -solve laplace3d:2 probe)
-pick() { if [[ $place == *GPU* ]]; then echo "$1"; else echo "$2"; fi; }
+location=$(compare -solve laplace3d:2 probe)
+pick() { if [[ $location == *GPU* ]]; then echo "$1"; else echo "$2"; fi; }
 
 # Prints the public matrices as a list of problems. A real PETSc leaves out the complex ones.
 convert_collection() {

@@ -38,7 +38,7 @@ PetscErrorCode GetMemory([[maybe_unused]] const Run &run, double *bytes) {
   PetscFunctionReturn(kSuccess);
 }
 
-struct Outcome {
+struct TimedSolve {
   double setup, solve, bytes;
   PetscInt iterations;
   PetscReal residual;
@@ -52,7 +52,7 @@ struct Outcome {
 };
 
 // The clock starts once CSR is where it is used. The setup includes a first product, and so the packing.
-PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, bool is_warm_up, Outcome *outcome) {
+PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, bool is_warm_up, TimedSolve *outcome) {
   Mat A;
   Vec x, b;
   KSP ksp;
@@ -96,7 +96,7 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
 }
 
 PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original) {
-  Outcome first{}, own;
+  TimedSolve first{}, own;
 
   PetscFunctionBeginUser;
   for (const std::string &name : run.cases) {

@@ -1,4 +1,4 @@
-# Finds PETSc by PETSC_DIR and PETSC_ARCH, or else on pkg-config's path, and takes its compilers and GPU architectures.
+# Finds PETSc by PETSC_DIR and PETSC_ARCH, or else on pkg-config's path, and takes its compilers.
 # Include this before a language is enabled. It defines PETSc::PETSc and PETSC_HAVE_CUDA.
 
 set(PETSC_DIR "$ENV{PETSC_DIR}" CACHE PATH "PETSc's installation or source tree; empty to ask pkg-config")
@@ -39,7 +39,8 @@ endif()
 enable_language(C CXX)
 
 find_file(petsc_conf petscconf.h PATHS ${PETSC_INCLUDE_DIRS} ${petsc_prefix}/include NO_CACHE NO_DEFAULT_PATH REQUIRED)
-file(STRINGS ${petsc_conf} PETSC_HAVE_CUDA REGEX "define PETSC_HAVE_CUDA 1")
+file(STRINGS ${petsc_conf} petsc_cuda_line REGEX "define PETSC_HAVE_CUDA 1")
+string(COMPARE NOTEQUAL "${petsc_cuda_line}" "" PETSC_HAVE_CUDA)
 
 list(GET PETSC_LIBRARIES 0 petsc_library_name)
 find_library(petsc_library ${petsc_library_name} HINTS ${PETSC_LIBRARY_DIRS} NO_CACHE REQUIRED)
@@ -49,27 +50,4 @@ endif()
 add_library(PETSc::PETSc SHARED IMPORTED)
 set_target_properties(PETSc::PETSc PROPERTIES IMPORTED_LOCATION ${petsc_library} INTERFACE_INCLUDE_DIRECTORIES "${PETSC_INCLUDE_DIRS}")
 
-if(PETSC_HAVE_CUDA)
-  if(NOT CMAKE_CUDA_COMPILER)
-    set(CMAKE_CUDA_COMPILER ${petsc_cudacompiler})
-  endif()
-  if(NOT CMAKE_CUDA_HOST_COMPILER)
-    set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
-  endif()
-  if(NOT CMAKE_CUDA_ARCHITECTURES)
-    string(REGEX MATCHALL "sm_[0-9]+" architectures "${petsc_cudaflags_extra}")
-    list(TRANSFORM architectures REPLACE "sm_" "")
-    list(REMOVE_DUPLICATES architectures)
-    if(NOT architectures)
-      set(architectures all-major)
-    endif()
-    set(CMAKE_CUDA_ARCHITECTURES ${architectures})
-  endif()
-  set(CMAKE_CUDA_RUNTIME_LIBRARY None) # share PETSc's, below
-  enable_language(CUDA)
-  find_package(CUDAToolkit 12 REQUIRED)
-  target_link_libraries(PETSc::PETSc INTERFACE CUDA::cudart)
-  message(STATUS "Slant: PETSc ${PETSC_VERSION} in ${petsc_prefix}, with CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")
-else()
-  message(STATUS "Slant: PETSc ${PETSC_VERSION} in ${petsc_prefix}, without CUDA")
-endif()
+message(STATUS "Slant: PETSc ${PETSC_VERSION} in ${petsc_prefix}")

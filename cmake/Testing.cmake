@@ -10,20 +10,22 @@ list(JOIN MPIEXEC " " mpiexec_words)
 
 # Adds a test for the host and, in a CUDA build, one for the GPU, which skips without one.
 function(slant_test name)
-  set(places host)
-  if(PETSC_HAVE_CUDA)
-    list(APPEND places gpu)
+  cmake_parse_arguments(PARSE_ARGV 1 test NEEDS_ONLY_SLANTS_CUDA "" "")
+  set(locations host)
+  if(PETSC_HAVE_CUDA OR (SLANT_CUDA AND test_NEEDS_ONLY_SLANTS_CUDA))
+    list(APPEND locations gpu)
   endif()
   set(options_host "-device_enable none")
   set(options_gpu "-needs_gpu")
-  foreach(place ${places})
-    add_test(NAME ${place}.${name} COMMAND ${ARGN})
+  foreach(location ${locations})
+    add_test(NAME ${location}.${name} COMMAND ${test_UNPARSED_ARGUMENTS})
     set(environment
-        "PETSC_OPTIONS=-use_gpu_aware_mpi 0 -options_left 0 ${options_${place}}"
-        "SLANT_PLACE=${place}" "SLANT_BUILD=${PROJECT_BINARY_DIR}" "SLANT_DATA=${SLANT_DATA}" "MPIEXEC=${mpiexec_words}"
+        "PETSC_OPTIONS=-use_gpu_aware_mpi 0 -options_left 0 ${options_${location}}"
+        "SLANT_LOCATION=${location}" "SLANT_BUILD=${PROJECT_BINARY_DIR}" "SLANT_DATA=${SLANT_DATA}" "MPIEXEC=${mpiexec_words}"
         OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
         OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
-        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMP_NUM_THREADS=1)
-    set_tests_properties(${place}.${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${place})
+        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMP_NUM_THREADS=1
+        OMPI_MCA_pml=ob1 OMPI_MCA_btl=^openib,ofi,uct OMPI_MCA_ess_singleton_isolated=1) # spares the search for networks
+    set_tests_properties(${location}.${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${location})
   endforeach()
 endfunction()

@@ -9,6 +9,15 @@
 
 #include <petscksp.h>
 
+#define SLANT_VERSION_MAJOR 0
+#define SLANT_VERSION_MINOR 2
+#define SLANT_VERSION_PATCH 0
+/* Whether this header is of that version or a later one. */
+#define SLANT_VERSION_GE(major, minor, patch)                                                                          \
+  (SLANT_VERSION_MAJOR != (major)   ? SLANT_VERSION_MAJOR > (major)                                                    \
+   : SLANT_VERSION_MINOR != (minor) ? SLANT_VERSION_MINOR > (minor)                                                    \
+                                    : SLANT_VERSION_PATCH >= (patch))
+
 #ifdef __cplusplus
 #define SLANT_EXTERN extern "C" __attribute__((visibility("default")))
 #else

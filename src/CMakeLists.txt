@@ -1,80 +1,39 @@
-# Plans that run on either executor: nvcc compiles them in a CUDA build, and the C++ compiler otherwise.
-set(portable_sources
-    core/executor.cpp
-    core/sort.cpp
-    mat/packed/census.cpp
-    mat/packed/diagonals.cpp
-    mat/packed/long_rows.cpp
-    mat/packed/remainder.cpp
-    pattern/blocks.cpp
-    pattern/clusters.cpp
-    pattern/graph.cpp
-    pattern/grid.cpp
-    pattern/survey.cpp
-    pc/parilut/candidates.cpp
-    pc/parilut/default_order.cpp
-    pc/parilut/elimination.cpp
-    pc/parilut/fences.cpp
-    pc/parilut/host.cpp
-    pc/parilut/probe.cpp
-    pc/parilut/scaled_matrix.cpp
-    pc/parilut/selection.cpp
-    pc/parilut/sorted_rows.cpp
-    pc/parilut/threshold.cpp
-    pc/sweep/ordering.cpp
-    pc/sweep/pivots.cpp
-    pc/sweep/schedule.cpp
-    pc/sweep/triangles.cpp)
+# The library hides these objects' symbols, so the unit tests link them directly.
+add_library(slant_objects OBJECT)
 
-set(device_sources
-    ksp/tgmres/device.cu
-    mat/packed/device.cu
-    pc/parilut/device.cu
-    pc/sweep/device.cu)
+# Glue, and plans that run on the host alone.
+slant_unit(slant_objects glue CXX
+    glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp register.cpp
+    pc/diagonal_block.cpp pc/lusgs/lusgs.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
+slant_unit(slant_objects aij CXX
+    mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/lifecycle.cpp mat/aij/products.cpp
+    mat/aij/staging.cpp mat/aij/storage_type.cpp mat/aij/view.cpp mat/aij/workarounds/guard.cpp
+    mat/aij/workarounds/repairs.cpp mat/bdia.cpp mat/diaadaptive.cpp)
+slant_unit(slant_objects ksp CXX
+    ksp/tgmres/arnoldi.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
+slant_unit(slant_objects host_plans CXX
+    ksp/tgmres/basis.cpp mat/diagonal/lists.cpp mat/diagonal/packed_matrix.cpp mat/diagonal/search.cpp
+    pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)
 
-# The library hides these objects' symbols, so the tests of single phases link them directly.
-add_library(slant_objects OBJECT
-    ${portable_sources}
-    glue/abi.cpp
-    glue/local_csr.cpp
-    glue/log.cpp
-    glue/placement.cpp
-    ksp/tgmres/arnoldi.cpp
-    ksp/tgmres/basis.cpp
-    ksp/tgmres/hessenberg.cpp
-    ksp/tgmres/host.cpp
-    ksp/tgmres/solver.cpp
-    ksp/tgmres/tgmres.cpp
-    mat/api.cpp
-    mat/bdia.cpp
-    mat/cache.cpp
-    mat/decoration.cpp
-    mat/diaadaptive.cpp
-    mat/guard.cpp
-    mat/lifecycle.cpp
-    mat/packed/host.cpp
-    mat/packed/lists.cpp
-    mat/packed/packed_matrix.cpp
-    mat/packed/search.cpp
-    mat/products.cpp
-    mat/repairs.cpp
-    mat/staging.cpp
-    mat/storage_type.cpp
-    mat/view.cpp
-    pattern/layout.cpp
-    pc/diagonal_block.cpp
-    pc/lusgs/gauss_seidel.cpp
-    pc/lusgs/lusgs.cpp
-    pc/parilut/factorization.cpp
-    pc/parilut/parilut.cpp
-    pc/sweep/host.cpp
-    pc/swept_pc.cpp
-    register.cpp)
+# Portable sources, whose loops run on either executor.
+slant_unit(slant_objects sparse ${SLANT_PLAN_LANGUAGE}
+    core/executor.cpp core/sort.cpp
+    sparse/blocks.cpp sparse/clusters.cpp sparse/diagonal_search.cpp sparse/graph.cpp sparse/grid.cpp)
+slant_unit(slant_objects formats ${SLANT_PLAN_LANGUAGE}
+    mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/diagonal/long_rows.cpp mat/diagonal/remainder.cpp)
+slant_unit(slant_objects sweep ${SLANT_PLAN_LANGUAGE}
+    pc/sweep/ordering.cpp pc/sweep/pivots.cpp pc/sweep/schedule.cpp pc/sweep/triangles.cpp)
+slant_unit(slant_objects parilut ${SLANT_PLAN_LANGUAGE}
+    pc/parilut/candidates.cpp pc/parilut/default_order.cpp pc/parilut/elimination.cpp pc/parilut/fill_restriction.cpp
+    pc/parilut/host.cpp pc/parilut/probe.cpp pc/parilut/scaled_matrix.cpp pc/parilut/selection.cpp
+    pc/parilut/sorted_rows.cpp pc/parilut/threshold.cpp)
 
-if(PETSC_HAVE_CUDA)
-  target_sources(slant_objects PRIVATE ${device_sources})
-  set_source_files_properties(${portable_sources} PROPERTIES LANGUAGE CUDA)
-  target_compile_options(slant_objects PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda --expt-relaxed-constexpr>)
+# Kernels, whose time goes to their own code.
+target_sources(slant_objects PRIVATE ksp/tgmres/host.cpp mat/diagonal/host.cpp pc/sweep/host.cpp)
+if(SLANT_CUDA)
+  target_sources(slant_objects PRIVATE ksp/tgmres/device.cu mat/diagonal/device.cu pc/parilut/device.cu pc/sweep/device.cu)
+  target_compile_definitions(slant_objects PUBLIC SLANT_HAVE_CUDA)
+  target_link_libraries(slant_objects PUBLIC ${SLANT_CUDA_RUNTIME})
 endif()
 
 # Vectors are passed only to functions that are inlined, so how the ABI would pass them does not matter.
@@ -92,5 +51,8 @@ target_include_directories(slant PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(slant PUBLIC PETSc::PETSc PRIVATE slant_objects)
 # PetscFinalize() closes the library, but objects that it destroys later may still call into it.
 target_link_options(slant PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
-set_target_properties(slant PROPERTIES PUBLIC_HEADER ${PROJECT_SOURCE_DIR}/include/slant.h)
+set_target_properties(slant PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}
+    PUBLIC_HEADER ${PROJECT_SOURCE_DIR}/include/slant.h)
 install(TARGETS slant LIBRARY DESTINATION lib PUBLIC_HEADER DESTINATION include)

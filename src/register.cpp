@@ -2,7 +2,7 @@
 #include "glue/abi.hpp"
 #include "glue/log.hpp"
 #include "ksp/tgmres/tgmres.hpp"
-#include "mat/storage_type.hpp"
+#include "mat/aij/storage_type.hpp"
 #include "pc/lusgs/lusgs.hpp"
 #include "pc/parilut/parilut.hpp"
 

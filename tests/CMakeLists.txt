@@ -1,32 +1,41 @@
 find_package(GTest REQUIRED)
 
-add_executable(slant-tests
-    bdia_test.cpp
-    lusgs_test.cpp
-    main.cpp
-    mat_changes_test.cpp
-    mat_layouts_test.cpp
-    mat_petsc_test.cpp
-    mat_products_test.cpp
-    parilut_test.cpp
-    pc_petsc_test.cpp
-    random_test.cpp
-    support.cpp
-    tgmres_test.cpp)
-target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
-target_compile_options(slant-tests PRIVATE -O1) # builds in half the time
+# petsc/ tests the library through PETSc.
+add_executable(slant-tests)
+slant_unit(slant-tests matrices CXX
+    petsc/bdia_test.cpp petsc/main.cpp petsc/mat_changes_test.cpp petsc/mat_layouts_test.cpp petsc/mat_petsc_test.cpp
+    petsc/mat_products_test.cpp petsc/random_test.cpp petsc/support.cpp)
+set(solver_tests petsc/lusgs_test.cpp petsc/parilut_test.cpp petsc/pc_petsc_test.cpp petsc/tgmres_test.cpp)
 if(TARGET slant_files)
-  target_sources(slant-tests PRIVATE collection_test.cpp)
+  list(APPEND solver_tests petsc/collection_test.cpp)
   target_link_libraries(slant-tests PRIVATE slant_files)
 endif()
+slant_unit(slant-tests solvers CXX ${solver_tests})
+target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
 
-# As an archive, so that only the objects that the tests use are linked.
+# unit/ tests plans and kernels alone. It links an archive, and so only the objects that it uses.
 add_library(slant_internals STATIC)
 target_link_libraries(slant_internals PUBLIC slant_objects)
-add_executable(slant-phase-tests parilut_phases_test.cpp)
-target_link_libraries(slant-phase-tests PRIVATE slant_internals slant_problems GTest::gtest)
-target_compile_options(slant-phase-tests PRIVATE -O1)
-slant_test(ParilutPhases slant-phase-tests --gtest_brief=1)
+add_executable(slant-unit-tests)
+slant_unit(slant-unit-tests unit CXX unit/parilut_phases_test.cpp)
+target_link_libraries(slant-unit-tests PRIVATE slant_internals slant_problems GTest::gtest)
+slant_test(unit NEEDS_ONLY_SLANTS_CUDA slant-unit-tests --gtest_brief=1)
+
+# Their time goes to the library, and they build several times sooner this way.
+target_compile_options(slant-tests PRIVATE -O0)
+target_compile_options(slant-unit-tests PRIVATE -O0)
+
+# programs/ runs whole programs. This one only starts PETSc, which loads plugins.
+add_executable(empty-program programs/empty.c)
+target_link_libraries(empty-program PRIVATE PETSc::PETSc)
+set_target_properties(empty-program PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+# What the tests of the library need, without the applications.
+add_custom_target(core-tests)
+add_dependencies(core-tests slant-tests slant-unit-tests empty-program)
+if(TARGET slant-solve)
+  add_dependencies(core-tests slant-solve)
+endif()
 
 # PETSc's tutorials, unmodified, where its installation has them.
 find_path(PETSC_TUTORIALS ksp/ksp/tutorials/ex45.c NO_DEFAULT_PATH PATHS ${PETSC_DIR} ${petsc_prefix} PATH_SUFFIXES share/petsc/examples/src src)
@@ -55,12 +64,12 @@ foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Lusgs Par
 endforeach()
 
 foreach(script check compare loading options ranks solve)
-  slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh)
+  slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/${script}.sh)
 endforeach()
-slant_test(install bash ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${CMAKE_COMMAND})
+slant_test(install bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/install.sh ${CMAKE_COMMAND})
 foreach(ranks 1 4)
   foreach(types "diaadaptive;gmres" "bdia;tgmres")
     list(JOIN types . name)
-    slant_test(tutorials.${name}.${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/tutorials.sh ${ranks} ${types})
+    slant_test(tutorials.${name}.${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/tutorials.sh ${ranks} ${types})
   endforeach()
 endforeach()

@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
 # Builds the last commit outside the checkout, from a source archive and from a git URL, and uses each installation as
-# a stranger would. It needs Debian's real PETSc with its tutorials, gfortran, petsc4py and ccache.
-export SLANT_PLACE=host MPIEXEC="mpiexec --oversubscribe" SLANT_BUILD=
+# a stranger would. It needs Debian's real PETSc with its tutorials, gfortran and petsc4py.
+#
+#   tests/adoption.sh [CMAKE_FLAG...]
+#
+# With the flags of an earlier build, and ccache as CMAKE_CXX_COMPILER_LAUNCHER, little is compiled again.
+export SLANT_LOCATION=host MPIEXEC="mpiexec --oversubscribe" SLANT_BUILD=
 checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
-# shellcheck source=tests/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/programs/common.sh
+source "$(dirname "$0")/programs/common.sh"
 petsc=$(pkg-config --variable prefix petsc)
 
 # solves_poisson COMMAND...
@@ -14,15 +18,13 @@ solves_poisson() {
   for type in 'storage type: diaadaptive' 'type: tgmres' 'type: lusgs'; do prints "$type"; done
 }
 
-# Both give the folder slant, so that ccache can spare the second build.
 get_archive() { git -C "$checkout" archive --prefix slant/ HEAD | tar -x; }
 get_clone() { git clone "file://$checkout" slant; }
-export CCACHE_DIR=$work/ccache
 
 for source in archive clone; do
   prefix=$work/$source-installed
   succeeds "get_$source"
-  succeeds make -C slant install check PREFIX="$prefix" CMAKE_FLAGS="-DBUILD_TESTING=OFF -DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
+  CCACHE_BASEDIR=$work/slant succeeds make -C slant install check PREFIX="$prefix" CMAKE_FLAGS="-DBUILD_TESTING=OFF $*"
   prints 'All passed'
   rm -rf slant
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig

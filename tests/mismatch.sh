@@ -7,7 +7,7 @@ set -euo pipefail
 for program in "$@"; do
   for library in "$@"; do
     [[ $program == "$library" ]] && continue
-    if output=$("$program/tutorials/ex2" -dll_append "$library/lib/libslant.so" -mat_type diaadaptive 2>&1); then
+    if output=$("$program/bin/empty-program" -dll_append "$library/lib/libslant.so" 2>&1); then
       echo "FAILED: $program accepted the library of $library"
       exit 1
     fi

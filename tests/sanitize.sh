@@ -25,6 +25,6 @@ for tool in "$@"; do
     under "$tool" slant-tests "$with_shared_memory"
   else
     under "$tool" slant-tests "$matrices:$solver:$sweeps:$factors"
-    SLANT_PLACE=gpu under "$tool" slant-phase-tests '*'
+    SLANT_LOCATION=gpu under "$tool" slant-unit-tests '*'
   fi
 done

@@ -3,7 +3,7 @@
 //   PetscCall(ForEach(n, LOOP_BODY(PetscInt i, const PetscScalar *in, PetscScalar *out) { out[i] = 2 * in[i]; },
 //                     Read{x}, Write{y}));
 //
-// The first vector decides the place. A file that includes this goes to slant_loop_sources() in CMake.
+// The first vector decides the place. A file that includes this belongs to a unit in SLANT_LOOP_LANGUAGE.
 #pragma once
 
 #include "driver.hpp"
@@ -12,7 +12,7 @@
 #include <petscdevice_cuda.h>
 #define HOST_DEVICE __host__ __device__
 #elif defined(PETSC_HAVE_CUDA)
-#error "add this file to its target with slant_loop_sources()"
+#error "put this file in a unit in SLANT_LOOP_LANGUAGE"
 #else
 #define HOST_DEVICE
 #endif

@@ -5,23 +5,16 @@ if(petsc_is_unsuited OR NOT ZLIB_FOUND)
   return()
 endif()
 
-add_executable(slant-euler
-    airfoil.cpp
-    boundary.cpp
-    dual.cpp
-    euler.cpp
-    march.cpp
-    mesh_file.cpp
-    plex.cpp
-    results.cpp
-    su2.cpp)
-slant_loop_sources(slant-euler scheme.cpp)
+add_executable(slant-euler)
+slant_unit(slant-euler euler CXX
+    airfoil.cpp boundary.cpp dual.cpp euler.cpp march.cpp mesh_file.cpp plex.cpp results.cpp su2.cpp)
+slant_unit(slant-euler loops ${SLANT_LOOP_LANGUAGE} scheme.cpp)
 target_compile_options(slant-euler PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-maybe-uninitialized>) # as for C++
 target_link_libraries(slant-euler PRIVATE slant_driver ZLIB::ZLIB)
 install(TARGETS slant-euler DESTINATION bin)
 
 if(BUILD_TESTING)
   foreach(script euler_flow euler_input euler_reference)
-    slant_test(${script} bash ${PROJECT_SOURCE_DIR}/tests/${script}.sh)
+    slant_test(${script} bash ${PROJECT_SOURCE_DIR}/tests/programs/${script}.sh)
   endforeach()
 endif()

@@ -8,23 +8,17 @@ elseif(NOT tomlplusplus_FOUND)
   return()
 endif()
 
-add_executable(slant-reactor
-    deck.cpp
-    deck_geometry.cpp
-    deck_materials.cpp
-    eigensolver.cpp
-    mesh.cpp
-    power.cpp
-    reactor.cpp
-    subspace.cpp
+add_executable(slant-reactor)
+slant_unit(slant-reactor reactor CXX
+    deck.cpp deck_geometry.cpp deck_materials.cpp eigensolver.cpp mesh.cpp power.cpp reactor.cpp subspace.cpp
     toml_field.cpp)
-slant_loop_sources(slant-reactor multigroup.cpp)
+slant_unit(slant-reactor loops ${SLANT_LOOP_LANGUAGE} multigroup.cpp)
 target_link_libraries(slant-reactor PRIVATE slant_driver tomlplusplus::tomlplusplus)
 install(TARGETS slant-reactor DESTINATION bin)
 install(FILES biblis2d.toml iaea2d.toml iaea3d.toml DESTINATION share/slant)
 
 if(BUILD_TESTING)
   foreach(script reactor_analytic reactor_benchmarks reactor_decks)
-    slant_test(${script} bash ${PROJECT_SOURCE_DIR}/tests/${script}.sh)
+    slant_test(${script} bash ${PROJECT_SOURCE_DIR}/tests/programs/${script}.sh)
   endforeach()
 endif()

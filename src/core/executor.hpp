@@ -7,7 +7,7 @@
 
 namespace slant {
 
-#ifdef PETSC_HAVE_CUDA
+#ifdef SLANT_HAVE_CUDA
 inline constexpr bool kHaveDevice = true;
 #else
 inline constexpr bool kHaveDevice = false;
@@ -47,7 +47,7 @@ private:
 };
 
 // Calls device::kernel(exec, ...) or host::kernel(...), as the executor says.
-#ifdef PETSC_HAVE_CUDA
+#ifdef SLANT_HAVE_CUDA
 #define SLANT_RUN(exec, kernel, ...)                                                                                   \
   ((exec).on_device() ? device::kernel(exec, __VA_ARGS__) : host::kernel(__VA_ARGS__))
 #else

@@ -7,7 +7,7 @@
 
 #ifdef __CUDACC__
 #include "core/cuda.hpp"
-#elif defined(PETSC_HAVE_CUDA)
+#elif defined(SLANT_HAVE_CUDA)
 #error "list this file among the portable sources in src/CMakeLists.txt"
 #endif
 

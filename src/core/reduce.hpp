@@ -30,11 +30,11 @@ T reduce([[maybe_unused]] const Executor &exec, Count n, T start, const Element 
 
 // Several sums that are taken in one pass.
 template <class T, int N>
-struct Sums {
+struct Totals {
   T of[N];
 
   SLANT_HD T operator[](int k) const { return of[k]; }
-  SLANT_HD friend Sums operator+(Sums a, const Sums &b) {
+  SLANT_HD friend Totals operator+(Totals a, const Totals &b) {
     for (int k = 0; k < N; ++k) a.of[k] += b.of[k];
     return a;
   }

@@ -7,15 +7,32 @@
 #include <type_traits>
 #include <utility>
 
-// Compiles a function, with all that it calls, once for AVX2 and once for the baseline; the loader picks one.
-// Neither uses fused multiply-add, so both give the same bits.
-#if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__) && !defined(__AVX2__)
-#define SLANT_VECTORISED __attribute__((flatten, target_clones("avx2", "default")))
-#else
-#define SLANT_VECTORISED __attribute__((flatten))
-#endif
-
 namespace slant {
+
+#if defined(__x86_64__) && !defined(__AVX2__)
+template <class Kernel>
+__attribute__((flatten, target("avx2"))) void run_with_avx2(const Kernel &kernel) {
+  kernel();
+}
+
+// Tuning this version too would take most of the build's time.
+template <class Kernel>
+__attribute__((cold, noinline)) void run_without_avx2(const Kernel &kernel) {
+  kernel();
+}
+
+// Runs a kernel, with all that it calls, in the widest vectors that the processor has. No version uses fused
+// multiply-add, so all give the same bits.
+template <class Kernel>
+void run_vectorised(const Kernel &kernel) {
+  __builtin_cpu_supports("avx2") ? run_with_avx2(kernel) : run_without_avx2(kernel);
+}
+#else
+template <class Kernel>
+__attribute__((flatten)) void run_vectorised(const Kernel &kernel) {
+  kernel();
+}
+#endif
 
 // Consecutive scalars that +, - and * treat one by one. A complex number is a vector already.
 #ifdef PETSC_USE_COMPLEX

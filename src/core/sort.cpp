@@ -22,9 +22,9 @@ void sort_by_digit(int shift, Buffer<Key> &keys, Buffer<CsrIndex> &origin) {
   Buffer<Key> sorted(Executor::host(), keys.size());
   Buffer<CsrIndex> moved(Executor::host(), keys.size());
   for (Count k = 0; k < keys.size(); ++k) {
-    const Count place = next[digit(k)]++;
-    sorted.data()[place] = keys.data()[k];
-    moved.data()[place] = origin.data()[k];
+    const Count target = next[digit(k)]++;
+    sorted.data()[target] = keys.data()[k];
+    moved.data()[target] = origin.data()[k];
   }
   keys = std::move(sorted);
   origin = std::move(moved);

@@ -53,13 +53,13 @@ struct Team {
     return reduce(value, [](T a, T b) { return b < a ? b : a; });
   }
 
-  // Gives the lanes that ask consecutive places from `next`, in order, and advances `next` past them.
+  // Gives the lanes that ask consecutive entries from `next`, in order, and advances `next` past them.
   SLANT_HD CsrIndex claim(bool asks, CsrIndex &next) const {
 #ifdef __CUDA_ARCH__
     const unsigned asking = __ballot_sync(mask, asks) & mask;
-    const CsrIndex place = next + __popc(asking & ((1U << threadIdx.x % kWarpSize) - 1));
+    const CsrIndex entry = next + __popc(asking & ((1U << threadIdx.x % kWarpSize) - 1));
     next += __popc(asking);
-    return place;
+    return entry;
 #else
     return std::exchange(next, next + CsrIndex(asks));
 #endif

@@ -1,7 +1,5 @@
 #include "glue/abi.hpp"
 
-#include "core/executor.hpp"
-
 #include <array>
 #include <cstdio>
 
@@ -40,7 +38,7 @@ PetscErrorCode CheckRunningPetsc() {
 
   const Description running = Describe(int(major), int(minor), scalar, real, index_bytes, cuda);
   const Description built =
-      Describe(PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_SCALAR, PETSC_REAL, sizeof(PetscInt), kHaveDevice);
+      Describe(PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_SCALAR, PETSC_REAL, sizeof(PetscInt), kPetscHasCuda);
   PetscCheck(running == built, PETSC_COMM_SELF, PETSC_ERR_LIB,
              "Slant was built for %s, but this program uses %s. Rebuild Slant with this program's PETSC_DIR.",
              built.data(), running.data());

@@ -5,7 +5,7 @@
 namespace slant {
 namespace {
 
-// Leaves room to round up to whole tiles of blocks.
+// Leaves room to round up to whole panels of blocks.
 constexpr PetscInt kLargestLocalSize = std::numeric_limits<Index>::max() - (1 << 20);
 
 } // namespace

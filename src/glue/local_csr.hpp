@@ -3,7 +3,7 @@
 
 #include "core/buffer.hpp"
 #include "glue/petsc.hpp"
-#include "pattern/csr.hpp"
+#include "sparse/csr.hpp"
 
 namespace slant {
 

@@ -32,6 +32,8 @@ namespace slant {
 
 static_assert(sizeof(Scalar) == sizeof(PetscScalar) && sizeof(CsrIndex) == sizeof(PetscInt));
 
+inline constexpr bool kPetscHasCuda = PetscDefined(HAVE_CUDA);
+
 #if PETSC_VERSION_LT(3, 23, 0)
 using OptionItems = PetscOptionItems *;
 #else

@@ -1,5 +1,5 @@
 // MATBDIA: the packed format with b x b blocks, and the preallocation calls of BAIJ. See docs/bdia.md.
-#include "mat/storage_type.hpp"
+#include "mat/aij/storage_type.hpp"
 
 #include <slant.h>
 

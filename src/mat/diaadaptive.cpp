@@ -1,5 +1,5 @@
 // MATDIAADAPTIVE: the packed format with 1 x 1 blocks. See docs/diaadaptive.md.
-#include "mat/storage_type.hpp"
+#include "mat/aij/storage_type.hpp"
 
 #include <slant.h>
 

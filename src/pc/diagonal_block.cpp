@@ -1,6 +1,6 @@
 #include "pc/diagonal_block.hpp"
 
-#include "glue/placement.hpp"
+#include "glue/location.hpp"
 
 namespace slant {
 

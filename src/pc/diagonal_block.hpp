@@ -2,7 +2,7 @@
 #pragma once
 
 #include "glue/local_csr.hpp"
-#include "pattern/graph.hpp"
+#include "sparse/graph.hpp"
 
 #include <optional>
 #include <tuple>

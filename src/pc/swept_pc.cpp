@@ -1,7 +1,7 @@
 #include "pc/swept_pc.hpp"
 
+#include "glue/location.hpp"
 #include "glue/log.hpp"
-#include "glue/placement.hpp"
 
 #include <petsc/private/pcimpl.h>
 #include <petscdm.h>
@@ -64,18 +64,18 @@ void SweptPc::Invalidate() {
 void SweptPc::Reset() {
   plan_.reset();
   work_ = {};
-  place_ = Place::Unknown;
+  location_ = Location::Unknown;
   failed_row_ = -1;
   pc_->failedreason = PC_NOERROR;
 }
 
 PetscErrorCode SweptPc::SetUp() {
-  bool on_device = place_ == Place::Device;
+  bool on_device = location_ == Location::Device;
   std::optional<Index> failed;
 
   PetscFunctionBegin;
-  if (place_ == Place::Unknown) PetscCall(ExpectsDeviceVectors(pc_, &on_device));
-  if (place_ == Place::Unknown && on_device) PetscCall(GpuIsEnabled(&on_device));
+  if (location_ == Location::Unknown) PetscCall(ExpectsDeviceVectors(pc_, &on_device));
+  if (location_ == Location::Unknown && on_device) PetscCall(GpuIsEnabled(&on_device));
   PetscCall(Build(on_device, &failed));
   PetscCall(RecordFailure(PetscObjectComm(AsObject(pc_)), failed));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -152,8 +152,8 @@ PetscErrorCode SweptPc::FollowVectors(Vec r, Vec z, bool transposed) {
     PetscCall(GetDiagonalBlock(pc_->pmat, &block));
     PetscCall(IsOnDevice(block, &multiplies_on_device));
   }
-  const bool on_device = place_ == Place::Device || r_on_device || z_on_device || multiplies_on_device;
-  place_ = on_device ? Place::Device : Place::Host;
+  const bool on_device = location_ == Location::Device || r_on_device || z_on_device || multiplies_on_device;
+  location_ = on_device ? Location::Device : Location::Host;
   PetscCall(GetExecutor(on_device, &exec));
   if (!plan_ || exec != exec_) PetscCall(Build(on_device, &failed));
   if (transposed && !failed && !plan_->transposed_triangles) PetscCall(Transpose(&failed));

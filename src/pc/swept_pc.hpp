@@ -45,8 +45,8 @@ protected:
   PC pc_ = nullptr;
 
 private:
-  // The place is a guess until the first vectors are seen. After that it may move to the GPU, but never back.
-  enum class Place { Unknown, Host, Device };
+  // The location is a guess until the first vectors are seen. After that it may move to the GPU, but never back.
+  enum class Location { Unknown, Host, Device };
 
   static void Install(PC pc, std::unique_ptr<SweptPc> type);
   static SweptPc *Find(PC pc);
@@ -65,7 +65,7 @@ private:
   std::unique_ptr<SweepPlan> plan_;
   PatternKey pattern_;
   Executor exec_ = Executor::host();
-  Place place_ = Place::Unknown;
+  Location location_ = Location::Unknown;
   PetscInt failed_row_ = -1;
   std::array<OwnedVec, 4> work_; // where the plan is
 };

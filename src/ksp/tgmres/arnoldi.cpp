@@ -1,7 +1,7 @@
 #include "ksp/tgmres/arnoldi.hpp"
 
+#include "glue/location.hpp"
 #include "glue/log.hpp"
-#include "glue/placement.hpp"
 
 #include <algorithm>
 

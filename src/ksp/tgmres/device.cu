@@ -35,12 +35,12 @@ __global__ void __launch_bounds__(kProjectThreads, kProjectBlocksPerProcessor)
   const Stored *const columns = basis.column<Stored>(first), *const last_column = basis.column<Stored>(count - 1);
 
   Scalar own[kSums] = {};
-  for (Count tile = blockIdx.x; tile * kRows * kProjectThreads < basis.rows; tile += gridDim.x) {
+  for (Count chunk = blockIdx.x; chunk * kRows * kProjectThreads < basis.rows; chunk += gridDim.x) {
     Stored v[kRows][Width], last[kRows];
     Scalar operand[kRows];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      const Count i = (tile * kRows + r) * kProjectThreads + threadIdx.x;
+      const Count i = (chunk * kRows + r) * kProjectThreads + threadIdx.x;
       const bool inside = i < basis.rows;
       operand[r] = inside ? load_early(w + i) : Scalar(0);
       last[r] = inside ? load_early(last_column + i) : Stored(0);
@@ -106,8 +106,8 @@ void launch_project(const Executor &exec, const BasisView &basis, int count, con
   if constexpr (Width < kWidestGroup)
     if (group_size > Width) return launch_project<Stored, Width + kWidthStep>(exec, basis, count, w, sums);
   const Count groups = ceil_div(count, group_size),
-              tiles = ceil_div(basis.rows, kProjectRows<Stored, Width> * kProjectThreads);
-  const dim3 grid(unsigned(std::max<Count>(1, std::min(tiles, basis.scratch.blocks / groups))), unsigned(groups));
+              chunks = ceil_div(basis.rows, kProjectRows<Stored, Width> * kProjectThreads);
+  const dim3 grid(unsigned(std::max<Count>(1, std::min(chunks, basis.scratch.blocks / groups))), unsigned(groups));
   project_columns<Stored, Width><<<grid, kProjectThreads, 0, stream_of(exec)>>>(basis, count, group_size, w, sums);
   check_cuda(cudaGetLastError(), "kernel launch");
 }

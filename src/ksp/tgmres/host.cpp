@@ -108,14 +108,14 @@ void combine_columns(const BasisView basis, const Combination combination) {
 
 } // namespace
 
-SLANT_VECTORISED void project(const BasisView &basis, int count, const Scalar *w, Scalar *sums) {
-  if (basis.is_single) project_columns<Single>(basis, count, w, sums);
-  else project_columns<Scalar>(basis, count, w, sums);
+void project(const BasisView &basis, int count, const Scalar *w, Scalar *sums) {
+  if (basis.is_single) run_vectorised([&] { project_columns<Single>(basis, count, w, sums); });
+  else run_vectorised([&] { project_columns<Scalar>(basis, count, w, sums); });
 }
 
-SLANT_VECTORISED void combine(const BasisView &basis, const Combination &combination) {
-  if (basis.is_single) combine_columns<Single>(basis, combination);
-  else combine_columns<Scalar>(basis, combination);
+void combine(const BasisView &basis, const Combination &combination) {
+  if (basis.is_single) run_vectorised([&] { combine_columns<Single>(basis, combination); });
+  else run_vectorised([&] { combine_columns<Scalar>(basis, combination); });
 }
 
 } // namespace slant::host

@@ -14,7 +14,7 @@ const char *const PCLUSGSTypes[] = {"collision", "delay", "PCLUSGSType", "PC_LUS
 namespace slant {
 namespace {
 
-struct Options {
+struct LusgsOptions {
   PetscInt type = PC_LUSGS_COLLISION, ordering = PC_SLANT_ORDERING_COLOURED;
   PetscInt delay_steps = 0, sweeps = 1, domain_size = PETSC_DECIDE, block_size = PETSC_DECIDE;
   PetscReal omega = 1, shift = 0;
@@ -22,7 +22,7 @@ struct Options {
 
 class Lusgs : public SweptPc {
 public:
-  Options options;
+  LusgsOptions options;
 
 private:
   PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) override;
@@ -32,7 +32,7 @@ private:
 };
 
 PetscErrorCode Lusgs::SetFromOptions(OptionItems PetscOptionsObject) {
-  Options o = options;
+  LusgsOptions o = options;
 
   PetscFunctionBegin;
   PetscOptionsHeadBegin(PetscOptionsObject, "LU-SGS options");
@@ -64,7 +64,7 @@ PetscErrorCode Lusgs::SetFromOptions(OptionItems PetscOptionsObject) {
 }
 
 PetscErrorCode Lusgs::ViewMethod(PetscViewer viewer) const {
-  const Options &o = options;
+  const LusgsOptions &o = options;
 
   PetscFunctionBegin;
   if (o.type == PC_LUSGS_COLLISION)
@@ -81,7 +81,7 @@ PetscErrorCode Lusgs::ViewMethod(PetscViewer viewer) const {
 }
 
 PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const {
-  const Options &o = options;
+  const LusgsOptions &o = options;
   PetscInt block = o.block_size;
 
   PetscFunctionBegin;
@@ -109,39 +109,39 @@ PetscErrorCode RegisterLusgs() { return PCRegister(PCLUSGS, SweptPc::Create<Lusg
 } // namespace slant
 
 using slant::Lusgs;
-using slant::Options;
+using slant::LusgsOptions;
 using slant::SetOption;
 
-PetscErrorCode PCLUSGSSetType(PC pc, PCLUSGSType type) { return SetOption<Lusgs>(pc, &Options::type, type); }
+PetscErrorCode PCLUSGSSetType(PC pc, PCLUSGSType type) { return SetOption<Lusgs>(pc, &LusgsOptions::type, type); }
 
 PetscErrorCode PCLUSGSSetOrdering(PC pc, PCSlantOrdering ordering) {
-  return SetOption<Lusgs>(pc, &Options::ordering, ordering, ordering != PC_SLANT_ORDERING_AUTO,
+  return SetOption<Lusgs>(pc, &LusgsOptions::ordering, ordering, ordering != PC_SLANT_ORDERING_AUTO,
                           "The ordering must be coloured or natural");
 }
 
 PetscErrorCode PCLUSGSSetDelaySteps(PC pc, PetscInt steps) {
-  return SetOption<Lusgs>(pc, &Options::delay_steps, steps, steps >= 0 && steps <= 1000000,
+  return SetOption<Lusgs>(pc, &LusgsOptions::delay_steps, steps, steps >= 0 && steps <= 1000000,
                           "The number of delay steps must lie between 0 and a million");
 }
 
 PetscErrorCode PCLUSGSSetSweeps(PC pc, PetscInt sweeps) {
-  return SetOption<Lusgs>(pc, &Options::sweeps, sweeps, sweeps >= 1, "The number of sweeps must be positive");
+  return SetOption<Lusgs>(pc, &LusgsOptions::sweeps, sweeps, sweeps >= 1, "The number of sweeps must be positive");
 }
 
 PetscErrorCode PCLUSGSSetOmega(PC pc, PetscReal omega) {
-  return SetOption<Lusgs>(pc, &Options::omega, omega, omega > 0 && omega < 2, "Omega must lie between 0 and 2");
+  return SetOption<Lusgs>(pc, &LusgsOptions::omega, omega, omega > 0 && omega < 2, "Omega must lie between 0 and 2");
 }
 
 PetscErrorCode PCLUSGSSetDiagonalShift(PC pc, PetscReal shift) {
-  return SetOption<Lusgs>(pc, &Options::shift, shift, std::isfinite(shift), "The diagonal shift must be finite");
+  return SetOption<Lusgs>(pc, &LusgsOptions::shift, shift, std::isfinite(shift), "The diagonal shift must be finite");
 }
 
 PetscErrorCode PCLUSGSSetDomainSize(PC pc, PetscInt rows) {
-  return SetOption<Lusgs>(pc, &Options::domain_size, rows, rows >= 1 || rows == PETSC_DECIDE,
+  return SetOption<Lusgs>(pc, &LusgsOptions::domain_size, rows, rows >= 1 || rows == PETSC_DECIDE,
                           "The domain size must be positive or PETSC_DECIDE");
 }
 
 PetscErrorCode PCLUSGSSetBlockSize(PC pc, PetscInt bs) {
-  return SetOption<Lusgs>(pc, &Options::block_size, bs, bs >= 1 || bs == PETSC_DECIDE,
+  return SetOption<Lusgs>(pc, &LusgsOptions::block_size, bs, bs >= 1 || bs == PETSC_DECIDE,
                           "The block size must be positive or PETSC_DECIDE");
 }

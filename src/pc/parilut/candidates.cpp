@@ -2,9 +2,9 @@
 
 #include "core/error.hpp"
 #include "core/reduce.hpp"
-#include "pattern/blocks.hpp"
 #include "pc/parilut/kernels.hpp"
 #include "pc/parilut/threshold.hpp"
+#include "sparse/blocks.hpp"
 
 namespace slant {
 namespace {
@@ -24,17 +24,17 @@ public:
 
   void bin(const Search &s, Count count) {
     constexpr int kLeast = kMostLists[0], kMost = kMostLists[kMergeBins - 1];
-    const bool has_hubs =
+    const bool has_dense_rows =
         largest_of(
-            exec_, s.factors.rows, SLANT_LAMBDA(Count k) { return s.factors.upper(k).size(); }) > s.hub_length;
+            exec_, s.factors.rows, SLANT_LAMBDA(Count k) { return s.factors.upper(k).size(); }) > s.dense_length;
     const bool is_one_bin = !exec_.on_device(); // a core does best to take the rows in their order
     auto keys = tabulate<Key>(
         exec_, count, SLANT_LAMBDA(Count r) {
           const Count i = sampled_row(r, count, s.factors.rows);
           const Span lower = s.factors.lower(i);
           bool is_sorted = lower.size() >= kMost;
-          for (CsrIndex k = lower.begin; has_hubs && !is_sorted && k < lower.end; ++k)
-            is_sorted = s.is_hub(s.factors.column[k], i);
+          for (CsrIndex k = lower.begin; has_dense_rows && !is_sorted && k < lower.end; ++k)
+            is_sorted = s.is_dense(s.factors.column[k], i);
           int b = 0;
           while (!is_one_bin && b < kMergeBins - 1 && lower.size() >= kLeast << b) ++b;
           return is_sorted ? kMergeBins : b;
@@ -62,25 +62,26 @@ Buffer<Scalar> invert_pivots(const Executor &exec, const Split &factors) {
       exec, factors.rows, SLANT_LAMBDA(Count i) { return inverse_of_pivot(factors.value[factors.diagonal[i]]); });
 }
 
-Search search_in(const Csr &matrix, const Split &factors, const Fences &fences, const Buffer<Scalar> &inverse_pivots) {
+Search search_in(const Csr &matrix, const Split &factors, const FillRestrictions &restrictions,
+                 const Buffer<Scalar> &inverse_pivots) {
   Search search{};
   search.matrix = matrix;
   search.factors = factors;
   search.inverse_pivot = inverse_pivots.data();
-  search.fence = fences.by_domain.data();
-  search.domain = fences.domain.data();
-  search.hub_length = ShortRows(factors).limit;
+  search.restriction = restrictions.by_domain.data();
+  search.domain = restrictions.domain.data();
+  search.dense_length = ShortRows(factors).limit;
   search.cutoffs = Cutoffs::lowest();
   return search;
 }
 
 // What the search's cutoffs keep of each row. Rows that are not searched keep nothing.
-struct Census {
+struct KeptCounts {
   Buffer<Kept> by_row;
   Tally total;
 };
 
-Census count_kept(const Executor &exec, Search search, const BinnedRows &rows) {
+KeptCounts count_kept(const Executor &exec, Search search, const BinnedRows &rows) {
   auto by_row = Buffer<Kept>::zeros(exec, search.factors.rows);
   const Kept *const kept = search.kept = by_row.data();
   rows.run(search);
@@ -91,12 +92,12 @@ Census count_kept(const Executor &exec, Search search, const BinnedRows &rows) {
   return {std::move(by_row), total};
 }
 
-OwnedSplit write_kept(const Executor &exec, Search search, const BinnedRows &rows, const Census &census) {
-  if (const Count entries = census.total.of[kLower] + census.total.of[kUpper];
+OwnedSplit write_kept(const Executor &exec, Search search, const BinnedRows &rows, const KeptCounts &counts) {
+  if (const Count entries = counts.total.of[kLower] + counts.total.of[kUpper];
       entries >= std::numeric_limits<Index>::max())
     throw Error(Error::Cause::TooLarge, "the factors would need " + std::to_string(entries) +
                                             " entries on one rank, but the limit is 2^31; lower the fill");
-  const Kept *const kept = census.by_row.data();
+  const Kept *const kept = counts.by_row.data();
   Offsets offsets = offsets_of(
       exec, search.factors.rows, SLANT_LAMBDA(Count i) { return kept[i].lower + kept[i].upper; });
   OwnedSplit result{{std::move(offsets.start), {exec, offsets.total}, {exec, offsets.total}}, {}};
@@ -156,28 +157,29 @@ Ranking rank_sample(const Executor &exec, const Search &search, Count sampled) {
 
 } // namespace
 
-OwnedSplit find_candidates(const Executor &exec, const Csr &matrix, const Split &factors, const Fences &fences,
-                           Tally budget) {
+OwnedSplit find_candidates(const Executor &exec, const Csr &matrix, const Split &factors,
+                           const FillRestrictions &restrictions, Tally budget) {
   const Count n = factors.rows, sampled = std::min(n, std::clamp<Count>(n / 32, 128, 4096));
   const double share = double(sampled) / double(std::max<Count>(n, 1));
   const Buffer<Scalar> inverse_pivots = invert_pivots(exec, factors);
-  Search search = search_in(matrix, factors, fences, inverse_pivots);
+  Search search = search_in(matrix, factors, restrictions, inverse_pivots);
   const Ranking sample = rank_sample(exec, search, sampled);
   const BinnedRows rows(exec, search, n);
   Bracket lower(kLower, budget.of[kLower], 0), upper(kUpper, budget.of[kUpper], n);
   for (;;) {
     const Cutoffs suggested = sample.cutoffs_for({{lower.aim(share), std::max(sampled, upper.aim(share))}});
     search.cutoffs = {{lower.next(suggested.of[kLower]), upper.next(suggested.of[kUpper])}};
-    const Census census = count_kept(exec, search, rows);
-    lower.record(census.total.of[kLower]);
-    upper.record(census.total.of[kUpper]);
-    if (lower.is_settled() && upper.is_settled()) return write_kept(exec, search, rows, census);
+    const KeptCounts counts = count_kept(exec, search, rows);
+    lower.record(counts.total.of[kLower]);
+    upper.record(counts.total.of[kUpper]);
+    if (lower.is_settled() && upper.is_settled()) return write_kept(exec, search, rows, counts);
   }
 }
 
-Real relative_residual(const Executor &exec, const Csr &matrix, const Split &factors, const Fences &fences) {
+Real relative_residual(const Executor &exec, const Csr &matrix, const Split &factors,
+                       const FillRestrictions &restrictions) {
   Buffer<Real> by_row(exec, factors.rows);
-  Search search = search_in(matrix, factors, fences, {});
+  Search search = search_in(matrix, factors, restrictions, {});
   const Real *const squares = search.squares = by_row.data();
   BinnedRows(exec, search, factors.rows).run(search);
   const Real residual = sum_of(

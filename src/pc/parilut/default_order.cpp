@@ -1,7 +1,7 @@
 #include "pc/parilut/default_order.hpp"
 
 #include "core/reduce.hpp"
-#include "pattern/blocks.hpp"
+#include "sparse/blocks.hpp"
 
 namespace slant {
 namespace {
@@ -53,7 +53,7 @@ Stages stages_for(const Executor &exec, const Csr &matrix) {
   const auto total = sum_of(
       exec, samples, SLANT_LAMBDA(Count s) {
         const Count i = sampled_row(s, samples, matrix.rows);
-        return Sums<Real, 2>{{leaning_of(matrix, i), dropped_from(matrix, i)}};
+        return Totals<Real, 2>{{leaning_of(matrix, i), dropped_from(matrix, i)}};
       });
   const bool suits_own_order = std::abs(total[0]) > kLeaning * Real(samples) || total[1] < kDropped * Real(samples);
   return suits_own_order ? Stages::Natural : Stages::Coloured;

@@ -21,9 +21,9 @@ __device__ std::uint32_t least_in_team(std::uint32_t column) {
 
 // One lane's lists. The very first of a row is the matrix's, and all others are the factors'.
 template <int Held>
-class Lists {
+class MergedLists {
 public:
-  __device__ Lists(const Search &s, Count i, bool is_active, Team team)
+  __device__ MergedLists(const Search &s, Count i, bool is_active, Team team)
       : factors_(s.factors), first_column_(team.lane ? s.factors.column : s.matrix.column),
         first_value_(team.lane ? s.factors.value : s.matrix.value) {
     const Span lower = s.factors.lower(i);
@@ -95,7 +95,7 @@ __global__ void __launch_bounds__(kThreads) merge_kernel(Search s, Rows rows) {
   const Team team = Team::of_size(Lanes);
   const Count r = thread_index() / Lanes, i = rows.row[min(r, rows.count - 1)];
   const bool is_active = r < rows.count;
-  Lists<Held> lists(s, i, is_active, team);
+  MergedLists<Held> lists(s, i, is_active, team);
   RowSink sink(s, i);
   for (;;) {
     std::uint32_t own_column = kNoColumn;

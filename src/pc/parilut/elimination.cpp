@@ -2,7 +2,7 @@
 
 #include "core/ordered.hpp"
 #include "core/reduce.hpp"
-#include "pattern/rows.hpp"
+#include "sparse/rows.hpp"
 
 namespace slant {
 namespace {
@@ -59,7 +59,7 @@ OwnedSplit initial_factors(const Executor &exec, const Split &matrix) {
   return factors;
 }
 
-Real sweep_synchronously(const Executor &exec, const Csr &matrix, OwnedSplit &factors) {
+Real iterate_fixed_point(const Executor &exec, const Csr &matrix, OwnedSplit &factors) {
   const Split old = factors.view();
   const Buffer<Scalar> old_values = std::exchange(factors.value, {exec, old.entries});
   Scalar *const value = factors.value.data();

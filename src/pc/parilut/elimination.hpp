@@ -11,9 +11,9 @@ namespace slant {
 OwnedSplit initial_factors(const Executor &exec, const Split &matrix);
 
 // Computes every entry from the old values of the others, all at once. Returns the largest change.
-Real sweep_synchronously(const Executor &exec, const Csr &matrix, OwnedSplit &factors);
+Real iterate_fixed_point(const Executor &exec, const Csr &matrix, OwnedSplit &factors);
 
-// Computes the incomplete factorization on this pattern, which is what sweeps converge to. In `order`, each row must
+// Computes the incomplete factorization on this pattern, which is the fixed point. In `order`, each row must
 // follow those that its part of L refers to; null stands for their own order.
 void eliminate_exactly(const Executor &exec, const Csr &matrix, OwnedSplit &factors, const CsrIndex *order);
 

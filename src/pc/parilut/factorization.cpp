@@ -11,7 +11,8 @@
 namespace slant {
 namespace {
 
-// The scaled matrix has entries of size one, so sweeps that still change an entry by as much are not converging.
+// The scaled matrix has entries of size one, so fixed-point steps that still change an entry by as much are not
+// converging.
 constexpr Real kLargestChange = 1;
 // Factors are trusted if so many steps of GMRES leave at most this share of a residual.
 constexpr int kQuickProbe = 2;
@@ -45,7 +46,7 @@ Factorization::Factorization(const Executor &exec, const Csr &matrix, const Fact
                              PhaseLog log)
     : exec_(exec), settings_(completed(exec, matrix, settings)), log_(std::move(log)),
       matrix_(exec, matrix, order(exec, matrix, settings_.domain_size, stages(), ordering)) {
-  fences_ = fences_of(exec, ordering);
+  restrictions_ = restrict_fill(exec, ordering);
 }
 
 template <class Work>
@@ -69,7 +70,7 @@ std::optional<Index> Factorization::update(const Csr &matrix) {
   if (!kept_pattern_) {
     matrix_.remember_sizes();
     if (settings_.ends_exactly) factor_with_safeguards();
-    else take_steps(Route::Sweeps), schedule(), hand_over();
+    else take_steps(Route::FixedPoint), schedule(), hand_over();
   }
   return failed_ ? std::optional(fetch(exec_, ordering.point.data() + *failed_)) : std::nullopt;
 }
@@ -89,7 +90,7 @@ void Factorization::factor_with_safeguards() {
     first_probe_ = probed(kQuickProbe);
     return first_probe_ <= kTrusted;
   };
-  if (take_steps(Route::Sweeps) <= kLargestChange && complete()) return;
+  if (take_steps(Route::FixedPoint) <= kLargestChange && complete()) return;
   take_steps(Route::ExactSteps);
   if (complete()) return;
 
@@ -105,7 +106,7 @@ void Factorization::factor_with_safeguards() {
   complete();
 }
 
-// Returns the largest change in the last sweep.
+// Returns the largest change in the last fixed-point step.
 Real Factorization::take_steps(Route route) {
   const Split matrix = matrix_.view();
   const Tally budget = budget_for(exec_, matrix, settings_.fill);
@@ -113,7 +114,7 @@ Real Factorization::take_steps(Route route) {
   route_ = route;
   triangles.reset();
   factors_ = {};
-  factors_ = in_phase(Phase::Sweep, [&] { return initial_factors(exec_, matrix); });
+  factors_ = in_phase(Phase::FixedPoint, [&] { return initial_factors(exec_, matrix); });
   if (settings_.fill < 1) keep_best(budget);
   for (int step = 0; step < settings_.steps && route != Route::Ilu0; ++step) {
     if (route == Route::ExactSteps) {
@@ -121,9 +122,11 @@ Real Factorization::take_steps(Route route) {
       eliminate();
       triangles.reset();
     }
-    in_phase(Phase::Candidates, [&] { factors_ = find_candidates(exec_, matrix, factors_.view(), fences_, budget); });
+    in_phase(Phase::Candidates,
+             [&] { factors_ = find_candidates(exec_, matrix, factors_.view(), restrictions_, budget); });
     keep_best(budget);
-    if (route == Route::Sweeps) in_phase(Phase::Sweep, [&] { change = sweep_synchronously(exec_, matrix, factors_); });
+    if (route == Route::FixedPoint)
+      in_phase(Phase::FixedPoint, [&] { change = iterate_fixed_point(exec_, matrix, factors_); });
   }
   return change;
 }
@@ -168,6 +171,8 @@ std::optional<Index> Factorization::transpose(const Csr &) {
   return transposed_triangles->fill(flipped.view(), flipped.view(), {});
 }
 
-Real Factorization::residual() const { return relative_residual(exec_, matrix_.view(), factors_.view(), fences_); }
+Real Factorization::residual() const {
+  return relative_residual(exec_, matrix_.view(), factors_.view(), restrictions_);
+}
 
 } // namespace slant

@@ -1,7 +1,7 @@
 // Threshold ILU by parallel steps, with the safeguards that docs/parilut.md describes.
 #pragma once
 
-#include "pc/parilut/fences.hpp"
+#include "pc/parilut/fill_restriction.hpp"
 #include "pc/parilut/rank.hpp"
 #include "pc/parilut/scaled_matrix.hpp"
 #include "pc/sweep/plan.hpp"
@@ -18,12 +18,12 @@ struct FactorizationSettings {
   Index domain_size = 0;        // as does zero
 };
 
-enum class Phase { Scale, Candidates, Select, Filter, Sweep, Eliminate, Schedule, Probe, kCount };
+enum class Phase { Scale, Candidates, Select, Filter, FixedPoint, Eliminate, Schedule, Probe, kCount };
 // Told when each phase begins and ends.
 using PhaseLog = std::function<void(Phase, bool begins)>;
 
 // How the factors came about.
-enum class Route { Sweeps, ExactSteps, Ilu0 };
+enum class Route { FixedPoint, ExactSteps, Ilu0 };
 
 class Factorization : public SweepPlan {
 public:
@@ -55,12 +55,12 @@ private:
   Executor exec_;
   FactorizationSettings settings_;
   PhaseLog log_;
-  Fences fences_;
+  FillRestrictions restrictions_;
   ScaledMatrix matrix_;
   OwnedSplit factors_;
   Buffer<CsrIndex> elimination_order_;
   std::optional<Index> failed_; // a position
-  Route route_ = Route::Sweeps;
+  Route route_ = Route::FixedPoint;
   bool kept_pattern_ = false;
   Real first_probe_ = 0; // of the factors that the pattern was found for
 };

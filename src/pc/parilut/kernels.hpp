@@ -7,7 +7,7 @@
 #pragma once
 
 #include "core/team.hpp"
-#include "pc/parilut/fences.hpp"
+#include "pc/parilut/fill_restriction.hpp"
 #include "pc/parilut/rank.hpp"
 #include "pc/parilut/split.hpp"
 
@@ -22,9 +22,9 @@ struct Search {
   Csr matrix;
   Split factors;
   const Scalar *inverse_pivot;
-  const Fence *fence;  // by domain
-  const Index *domain; // by row
-  CsrIndex hub_length;
+  const FillRestriction *restriction; // by domain
+  const Index *domain;                // by row
+  CsrIndex dense_length;
   Cutoffs cutoffs;
 
   // One of these is set, and says what to do: count the kept entries, write them from `start`, or sum |A - LU|^2.
@@ -36,22 +36,23 @@ struct Search {
   Scalar *value;
 
   // A row k of U this long would hand its entries to every row that refers to it, so it only updates old entries.
-  SLANT_HD bool is_hub(CsrIndex k, Count i) const {
-    return factors.upper(k).size() > std::max(hub_length, factors.row(i).size());
+  SLANT_HD bool is_dense(CsrIndex k, Count i) const {
+    return factors.upper(k).size() > std::max(dense_length, factors.row(i).size());
   }
 };
 
 class RowSink {
 public:
   SLANT_HD RowSink(const Search &search, Count i)
-      : s_(search), i_(i), fence_(search.fence[search.domain[i]]), next_(search.start ? search.start[i] : 0) {}
+      : s_(search), i_(i), restriction_(search.restriction[search.domain[i]]),
+        next_(search.start ? search.start[i] : 0) {}
 
   // Only writing needs the columns to ascend, from lane to lane and from call to call.
   SLANT_HD bool needs_order() const { return s_.start != nullptr; }
 
   SLANT_HD Scalar value_of(CsrIndex j, Scalar sum) const { return j < i_ ? sum * s_.inverse_pivot[j] : sum; }
   SLANT_HD bool keeps(CsrIndex j, Scalar value) const {
-    return fence_.admits(j) && s_.cutoffs.keeps(key_of(i_, j, value));
+    return restriction_.admits(j) && s_.cutoffs.keeps(key_of(i_, j, value));
   }
 
   // Each lane brings one sum, or none.
@@ -88,13 +89,13 @@ private:
 
   const Search &s_;
   Count i_;
-  Fence fence_;
+  FillRestriction restriction_;
   CsrIndex next_;
   Kept kept_{0, 0};
   Real squares_ = 0;
 };
 
-// Rows are binned by their lists. Those of bin b have at most kMostLists[b], and refer to no hub.
+// Rows are binned by their lists. Those of bin b have at most kMostLists[b], and refer to no dense row.
 inline constexpr int kMergeBins = 7;
 inline constexpr int kMostLists[kMergeBins] = {4, 8, 16, 32, 64, 128, 512};
 

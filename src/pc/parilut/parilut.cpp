@@ -19,7 +19,7 @@ constexpr std::array<const char *, kPhases> kPhaseNames{"ParILUTScale",    "ParI
                                                         "ParILUTSchedule", "ParILUTProbe"};
 std::array<PetscLogEvent, kPhases> phase_events;
 
-struct Options {
+struct ParilutOptions {
   PetscReal fill = 2, shift = 0;
   PetscInt steps = 5, ordering = PC_SLANT_ORDERING_AUTO, domain_size = PETSC_DECIDE;
   PetscBool scale = PETSC_TRUE, exact = PETSC_TRUE;
@@ -27,7 +27,7 @@ struct Options {
 
 class Parilut : public SweptPc {
 public:
-  Options options;
+  ParilutOptions options;
 
   const Factorization *factorization() const { return static_cast<const Factorization *>(plan()); }
 
@@ -38,7 +38,7 @@ private:
 };
 
 PetscErrorCode Parilut::SetFromOptions(OptionItems PetscOptionsObject) {
-  Options o = options;
+  ParilutOptions o = options;
 
   PetscFunctionBegin;
   PetscOptionsHeadBegin(PetscOptionsObject, "ParILUT options");
@@ -71,7 +71,7 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
   constexpr const char *kRoutes[] = {"parallel sweeps", "exact elimination in every step, since the sweeps did poorly",
                                      "ILU(0), as a last resort"};
   const MPI_Comm comm = PetscObjectComm(AsObject(pc_));
-  const Options &o = options;
+  const ParilutOptions &o = options;
   std::array<double, 2> entries{}; // of the factors and of ILU(0), each with both diagonals
   std::array<double, 4> largest{}; // route, whether the pattern is new, residual, ordering
 
@@ -98,7 +98,7 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
 }
 
 PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const {
-  const Options &o = options;
+  const ParilutOptions &o = options;
   const Stages chosen = o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured;
   const FactorizationSettings settings{
       o.fill,
@@ -129,35 +129,38 @@ PetscErrorCode RegisterParilut() {
 
 } // namespace slant
 
-using slant::Options;
 using slant::Parilut;
+using slant::ParilutOptions;
 using slant::SetOption;
 
 PetscErrorCode PCParILUTSetFill(PC pc, PetscReal fill) {
-  return SetOption<Parilut>(pc, &Options::fill, fill, fill > 0 && std::isfinite(fill),
+  return SetOption<Parilut>(pc, &ParilutOptions::fill, fill, fill > 0 && std::isfinite(fill),
                             "The fill must be positive and finite");
 }
 
 PetscErrorCode PCParILUTSetSteps(PC pc, PetscInt steps) {
-  return SetOption<Parilut>(pc, &Options::steps, steps, steps >= 0 && steps <= 1000000,
+  return SetOption<Parilut>(pc, &ParilutOptions::steps, steps, steps >= 0 && steps <= 1000000,
                             "The number of steps must lie between 0 and a million");
 }
 
 PetscErrorCode PCParILUTSetExactValues(PC pc, PetscBool exact) {
-  return SetOption<Parilut>(pc, &Options::exact, exact);
+  return SetOption<Parilut>(pc, &ParilutOptions::exact, exact);
 }
 
-PetscErrorCode PCParILUTSetScale(PC pc, PetscBool scale) { return SetOption<Parilut>(pc, &Options::scale, scale); }
+PetscErrorCode PCParILUTSetScale(PC pc, PetscBool scale) {
+  return SetOption<Parilut>(pc, &ParilutOptions::scale, scale);
+}
 
 PetscErrorCode PCParILUTSetDiagonalShift(PC pc, PetscReal shift) {
-  return SetOption<Parilut>(pc, &Options::shift, shift, std::isfinite(shift), "The diagonal shift must be finite");
+  return SetOption<Parilut>(pc, &ParilutOptions::shift, shift, std::isfinite(shift),
+                            "The diagonal shift must be finite");
 }
 
 PetscErrorCode PCParILUTSetOrdering(PC pc, PCSlantOrdering ordering) {
-  return SetOption<Parilut>(pc, &Options::ordering, ordering);
+  return SetOption<Parilut>(pc, &ParilutOptions::ordering, ordering);
 }
 
 PetscErrorCode PCParILUTSetDomainSize(PC pc, PetscInt rows) {
-  return SetOption<Parilut>(pc, &Options::domain_size, rows, rows >= 1 || rows == PETSC_DECIDE,
+  return SetOption<Parilut>(pc, &ParilutOptions::domain_size, rows, rows >= 1 || rows == PETSC_DECIDE,
                             "The domain size must be positive or PETSC_DECIDE");
 }

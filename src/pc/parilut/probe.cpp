@@ -1,7 +1,7 @@
 #include "pc/parilut/probe.hpp"
 
 #include "core/reduce.hpp"
-#include "pattern/rows.hpp"
+#include "sparse/rows.hpp"
 
 namespace slant {
 namespace {

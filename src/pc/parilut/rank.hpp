@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/sort.hpp"
-#include "pattern/csr.hpp"
+#include "sparse/csr.hpp"
 
 #include <cstring>
 

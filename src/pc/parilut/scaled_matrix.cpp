@@ -1,8 +1,8 @@
 #include "pc/parilut/scaled_matrix.hpp"
 
 #include "core/reduce.hpp"
-#include "pattern/rows.hpp"
 #include "pc/parilut/rank.hpp"
+#include "sparse/rows.hpp"
 
 namespace slant {
 namespace {

@@ -3,7 +3,7 @@
 #include "pc/parilut/selection.hpp"
 
 #include "core/reduce.hpp"
-#include "pattern/blocks.hpp"
+#include "sparse/blocks.hpp"
 
 #include <functional>
 
@@ -34,11 +34,11 @@ struct Splitters {
   SLANT_HD int part_of(Key key) const { return key > high ? 0 : key == high ? 1 : key > low ? 2 : key == low ? 3 : 4; }
 };
 
-Sums<Count, Splitters::kParts> count_parts(const Executor &exec, const Key *keys, Count n, Splitters splitters) {
+Totals<Count, Splitters::kParts> count_parts(const Executor &exec, const Key *keys, Count n, Splitters splitters) {
   return sum_of(
       exec, n, SLANT_LAMBDA(Count k) {
         const int own = splitters.part_of(keys[k]);
-        return Sums<Count, Splitters::kParts>{{own == 0, own == 1, own == 2, own == 3, own == 4}};
+        return Totals<Count, Splitters::kParts>{{own == 0, own == 1, own == 2, own == 3, own == 4}};
       });
 }
 

@@ -1,4 +1,4 @@
-// Rows with very many lists, or with a hub among them, are expanded into their terms, sorted and summed.
+// Rows with very many lists, or with a dense row among them, are expanded into their terms, sorted and summed.
 #include "pc/parilut/kernels.hpp"
 
 namespace slant {
@@ -6,15 +6,15 @@ namespace {
 
 // List 0 of a row is the matrix's, and list m > 0 belongs to entry m - 1 of L.
 struct List {
-  Span span;      // in the matrix or the factors; for a hub, the row's own entries, which are looked up in it
+  Span span;      // in the matrix or the factors; for a dense row, the row's own entries, which are looked up in it
   CsrIndex entry; // of L, or -1
-  bool is_hub;
+  bool is_dense;
 
-  SLANT_HD List(const Search &s, Count i, CsrIndex m) : span(s.matrix.row(i)), entry(-1), is_hub(false) {
+  SLANT_HD List(const Search &s, Count i, CsrIndex m) : span(s.matrix.row(i)), entry(-1), is_dense(false) {
     if (m == 0) return;
     entry = s.factors.row_start[i] + m - 1;
-    is_hub = s.is_hub(s.factors.column[entry], i);
-    span = is_hub ? Span{entry + 1, s.factors.row_start[i + 1]} : s.factors.upper(s.factors.column[entry]);
+    is_dense = s.is_dense(s.factors.column[entry], i);
+    span = is_dense ? Span{entry + 1, s.factors.row_start[i + 1]} : s.factors.upper(s.factors.column[entry]);
   }
 
   SLANT_HD CsrIndex column(const Search &s, CsrIndex t) const {
@@ -23,7 +23,7 @@ struct List {
   SLANT_HD Scalar term(const Search &s, CsrIndex t) const {
     const Split &f = s.factors;
     if (entry < 0) return s.matrix.value[span.begin + t];
-    const CsrIndex k = is_hub ? find(f.column, f.upper(f.column[entry]), column(s, t)) : span.begin + t;
+    const CsrIndex k = is_dense ? find(f.column, f.upper(f.column[entry]), column(s, t)) : span.begin + t;
     return k < 0 ? Scalar(0) : -f.value[entry] * f.value[k];
   }
 };
@@ -39,18 +39,18 @@ void expand(const Executor &exec, const Search &s, Rows rows, int column_bits, B
   const Offsets lists = offsets_of(
       exec, rows.count, SLANT_LAMBDA(Count r) { return s.factors.lower(rows.row[r]).size() + 1; });
   const CsrIndex *const first_list = lists.start.data(), all_lists = lists.total;
-  const Offsets places = offsets_of(
+  const Offsets offsets = offsets_of(
       exec, all_lists, SLANT_LAMBDA(Count m) {
         const CsrIndex r = owner_of(first_list, rows.count, m);
         return List(s, rows.row[r], CsrIndex(m) - first_list[r]).span.size();
       });
-  keys = {exec, places.total};
-  terms = {exec, places.total};
-  const CsrIndex *const first_term = places.start.data();
+  keys = {exec, offsets.total};
+  terms = {exec, offsets.total};
+  const CsrIndex *const first_term = offsets.start.data();
   Key *const key = keys.data();
   Scalar *const term = terms.data();
   for_each(
-      exec, places.total, SLANT_LAMBDA(Count k) {
+      exec, offsets.total, SLANT_LAMBDA(Count k) {
         const CsrIndex m = owner_of(first_term, all_lists, k), r = owner_of(first_list, rows.count, m);
         const List list(s, rows.row[r], m - first_list[r]);
         key[k] = Key(r) << column_bits | Key(list.column(s, CsrIndex(k) - first_term[m]));

@@ -2,7 +2,7 @@
 // diagonal, without its ones, and U on and above it.
 #pragma once
 
-#include "pattern/graph.hpp"
+#include "sparse/graph.hpp"
 
 #include <limits>
 

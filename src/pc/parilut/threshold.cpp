@@ -1,8 +1,8 @@
 #include "pc/parilut/threshold.hpp"
 
 #include "core/reduce.hpp"
-#include "pattern/rows.hpp"
 #include "pc/parilut/selection.hpp"
+#include "sparse/rows.hpp"
 
 namespace slant {
 namespace {
@@ -65,11 +65,11 @@ OwnedSplit filtered(const Executor &exec, const Split &factors, Cutoffs cutoffs)
         CsrIndex next = start[i];
         for (CsrIndex k = row.begin + team.lane; k - team.lane < row.end; k += team.size) {
           const bool is_kept = k < row.end && keeps(i, k);
-          const CsrIndex place = team.claim(is_kept, next);
+          const CsrIndex entry = team.claim(is_kept, next);
           if (!is_kept) continue;
-          column[place] = factors.column[k];
-          value[place] = factors.value[k];
-          if (factors.column[k] == i) diagonal[i] = place;
+          column[entry] = factors.column[k];
+          value[entry] = factors.value[k];
+          if (factors.column[k] == i) diagonal[i] = entry;
         }
       });
   return result;

@@ -2,8 +2,8 @@
 // costs only reads of shared memory and a barrier.
 #include "core/cuda.hpp"
 #include "core/dispatch.hpp"
-#include "pattern/csr.hpp"
 #include "pc/sweep/kernels.hpp"
+#include "sparse/csr.hpp"
 
 #include <cuda/atomic>
 

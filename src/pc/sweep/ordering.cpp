@@ -2,10 +2,10 @@
 
 #include "core/parallel.hpp"
 #include "core/sort.hpp"
-#include "pattern/clusters.hpp"
-#include "pattern/graph.hpp"
-#include "pattern/grid.hpp"
 #include "pc/sweep/kernels.hpp"
+#include "sparse/clusters.hpp"
+#include "sparse/graph.hpp"
+#include "sparse/grid.hpp"
 
 #include <numeric>
 

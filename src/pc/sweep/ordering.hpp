@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/buffer.hpp"
-#include "pattern/csr.hpp"
+#include "sparse/csr.hpp"
 
 #include <vector>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/executor.hpp"
-#include "pattern/csr.hpp"
+#include "sparse/csr.hpp"
 
 #include <optional>
 

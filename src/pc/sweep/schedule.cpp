@@ -74,7 +74,7 @@ Buffer<Index> assign_places(const Executor &exec, const Csr &graph, Sequence seq
 }
 
 // Sorts a point's entries into the four lists of Schedule::start.
-struct Lists {
+struct EntryLists {
   static constexpr int kCount = 4, kInner = 2, kNone = -1;
 
   Csr graph;
@@ -105,23 +105,23 @@ struct Lists {
   }
 };
 
-void list_entries(const Executor &exec, const Lists &lists, Schedule &schedule) {
+void list_entries(const Executor &exec, const EntryLists &lists, Schedule &schedule) {
   const Csr graph = lists.graph;
   const Count points = graph.rows;
   const int team_size = team_size_for(graph.entries, points);
-  schedule.start = {exec, Lists::kCount * points + 1};
+  schedule.start = {exec, EntryLists::kCount * points + 1};
   CsrIndex *const start = schedule.start.data();
   for_each_team(
       exec, points, team_size, SLANT_LAMBDA(Count i, Team team) {
-        CsrIndex count[Lists::kCount] = {};
+        CsrIndex count[EntryLists::kCount] = {};
         lists.visit_row(i, team, [&](CsrIndex, int list, Index) {
-          for (int each = 0; each < Lists::kCount; ++each) team.claim(list == each, count[each]);
+          for (int each = 0; each < EntryLists::kCount; ++each) team.claim(list == each, count[each]);
         });
-        for (int each = 0; each < Lists::kCount && team.lane == 0; ++each)
+        for (int each = 0; each < EntryLists::kCount && team.lane == 0; ++each)
           start[each * points + lists.place[i]] = count[each];
       });
-  const CsrIndex entries = exec.exclusive_scan(start, Lists::kCount * points);
-  const CsrIndex first_inner = fetch(exec, start + Lists::kInner * points);
+  const CsrIndex entries = exec.exclusive_scan(start, EntryLists::kCount * points);
+  const CsrIndex first_inner = fetch(exec, start + EntryLists::kInner * points);
 
   schedule.outer_column = {exec, first_inner};
   schedule.inner_slot = {exec, entries - first_inner};
@@ -131,15 +131,15 @@ void list_entries(const Executor &exec, const Lists &lists, Schedule &schedule) 
   CsrIndex *const destination = schedule.destination.data();
   for_each_team(
       exec, points, team_size, SLANT_LAMBDA(Count i, Team team) {
-        CsrIndex next[Lists::kCount];
-        for (int each = 0; each < Lists::kCount; ++each) next[each] = start[each * points + lists.place[i]];
+        CsrIndex next[EntryLists::kCount];
+        for (int each = 0; each < EntryLists::kCount; ++each) next[each] = start[each * points + lists.place[i]];
         lists.visit_row(i, team, [&](CsrIndex k, int list, Index column) {
           CsrIndex entry = -1;
-          for (int each = 0; each < Lists::kCount; ++each)
+          for (int each = 0; each < EntryLists::kCount; ++each)
             if (const CsrIndex claimed = team.claim(list == each, next[each]); list == each) entry = claimed;
           if (k < graph.row_start[i + 1]) destination[k] = entry;
-          if (list >= Lists::kInner) inner_slot[entry - first_inner] = Slot(column);
-          else if (list != Lists::kNone) outer_column[entry] = column;
+          if (list >= EntryLists::kInner) inner_slot[entry - first_inner] = Slot(column);
+          else if (list != EntryLists::kNone) outer_column[entry] = column;
         });
       });
 }
@@ -163,7 +163,7 @@ void describe_tiles(const Executor &exec, const Buffer<Index> &starts, Schedule 
                   {near.begin, lower_bound(neighbours.column, near, t), near.end}};
         for (int direction = 0; direction < 2; ++direction) {
           const CsrIndex *const outer = start + direction * points + tile.begin;
-          const CsrIndex *const inner = outer + Lists::kInner * points;
+          const CsrIndex *const inner = outer + EntryLists::kInner * points;
           CsrIndex longest = 0;
           for (Index k = team.lane; k < tile.size; k += team.size)
             longest = std::max({longest, inner[k + 1] - inner[k], (outer[k + 1] - outer[k]) / kOuterPerInner});

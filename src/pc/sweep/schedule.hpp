@@ -1,9 +1,9 @@
 // All that the sweeps need to know of a pattern. kernels.hpp defines the terms.
 #pragma once
 
-#include "pattern/graph.hpp"
 #include "pc/sweep/kernels.hpp"
 #include "pc/sweep/ordering.hpp"
+#include "sparse/graph.hpp"
 
 namespace slant {
 

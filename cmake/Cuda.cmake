@@ -1,0 +1,46 @@
+# Slant's own CUDA, which does not depend on PETSc's. Include this after PETSc.cmake.
+# It defines the languages of portable sources: SLANT_PLAN_LANGUAGE for the library, and SLANT_LOOP_LANGUAGE for
+# programs that run loops over PETSc's vectors.
+
+option(SLANT_CUDA "Build the device code" ${PETSC_HAVE_CUDA})
+if(PETSC_HAVE_CUDA AND NOT SLANT_CUDA)
+  message(FATAL_ERROR "This PETSc keeps vectors on the GPU, so it needs -DSLANT_CUDA=ON")
+endif()
+
+set(SLANT_PLAN_LANGUAGE CXX)
+set(SLANT_LOOP_LANGUAGE CXX)
+if(NOT SLANT_CUDA)
+  message(STATUS "Slant: without CUDA")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND petsc_cudacompiler)
+  set(CMAKE_CUDA_COMPILER ${petsc_cudacompiler})
+endif()
+if(NOT CMAKE_CUDA_HOST_COMPILER)
+  set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
+endif()
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  string(REGEX MATCHALL "sm_[0-9]+" architectures "${petsc_cudaflags_extra}")
+  list(TRANSFORM architectures REPLACE "sm_" "")
+  list(REMOVE_DUPLICATES architectures)
+  if(NOT architectures)
+    set(architectures 75-real 80-real 90)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures})
+endif()
+
+set(CMAKE_CUDA_RUNTIME_LIBRARY None) # chosen below
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
+set(SLANT_PLAN_LANGUAGE CUDA)
+
+if(PETSC_HAVE_CUDA)
+  set(SLANT_LOOP_LANGUAGE CUDA)
+  set(SLANT_CUDA_RUNTIME CUDA::cudart) # shared with PETSc
+  target_link_libraries(PETSc::PETSc INTERFACE CUDA::cudart)
+else()
+  set(SLANT_CUDA_RUNTIME CUDA::cudart_static) # so that the library loads where CUDA is not installed
+endif()
+message(STATUS "Slant: CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")

@@ -1,0 +1,50 @@
+// Slant's matrix types are stock AIJ matrices with a few operations wrapped. PETSc dispatches on exact type names,
+// so this is what keeps every other operation and preconditioner working.
+#pragma once
+
+#include "glue/petsc.hpp"
+#include "mat/aij/cache.hpp"
+#include "mat/aij/staging.hpp"
+
+#include <petsc/private/matimpl.h>
+
+namespace slant {
+
+struct StorageType;
+
+// What the user asked for.
+struct Storage {
+  const StorageType *type = nullptr; // null for a stock matrix whose operations only stage host vectors
+  PackSettings settings;
+};
+
+struct Decoration {
+  Storage storage;
+  bool has_alias = false; // see SetAlias()
+  _MatOps stock{};        // the operations that wrappers displaced
+  decltype(&MatSetPreallocationCOO) stock_preallocate_coo = nullptr;
+
+  PackedCache cache;                  // of a sequential matrix
+  Staging staging;                    // of a sequential matrix
+  PetscObjectState blocks_state = -1; // of a parallel matrix, when its blocks were last prepared
+};
+
+// Null if the matrix has none. A decoration outlives a change of the matrix's type; see GetStorage().
+PetscErrorCode FindDecoration(Mat A, Decoration **decoration);
+// For wrappers, whose matrix must have one.
+PetscErrorCode GetDecoration(Mat A, Decoration **decoration);
+// Creates it if need be.
+PetscErrorCode EnsureDecoration(Mat A, Decoration **decoration);
+// Call after changing `storage`, `stock` or the type name.
+PetscErrorCode BackUpDecoration(Mat A, const Decoration &decoration);
+
+// Puts `wrapper` in place of the operation Op, unless it is there or the matrix lacks the operation.
+template <auto Op>
+void Wrap(Mat A, Decoration &decoration, std::remove_reference_t<decltype(_MatOps{}.*Op)> wrapper) {
+  auto &operation = A->ops[0].*Op;
+  if (!operation || operation == wrapper) return;
+  decoration.stock.*Op = operation;
+  operation = wrapper;
+}
+
+} // namespace slant

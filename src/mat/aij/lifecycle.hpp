@@ -1,0 +1,18 @@
+// Puts a decoration on a matrix, and keeps it there through assembly, duplication, binding and factorization.
+#pragma once
+
+#include "mat/aij/decoration.hpp"
+
+namespace slant {
+
+// A must be an AIJ matrix. Cheap when nothing changes.
+PetscErrorCode Decorate(Mat A, const Storage &storage);
+
+// The decoration of a matrix that has one of Slant's types; otherwise null.
+PetscErrorCode GetStorage(Mat A, Decoration **decoration);
+
+// Names a new matrix <stock name><type name> until it is first assembled or preallocated for COO. Under the stock name,
+// a second MatSetType() or MatSetFromOptions() would wipe it.
+PetscErrorCode SetAlias(Mat A);
+
+} // namespace slant

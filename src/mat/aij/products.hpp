@@ -1,0 +1,17 @@
+// The wrapped operations that take vectors.
+#pragma once
+
+#include "mat/aij/decoration.hpp"
+
+namespace slant {
+
+// Safe to repeat. PETSc replaces these operations when it binds, duplicates or factors a matrix.
+PetscErrorCode WrapVectorOperations(Mat A, Decoration &decoration);
+
+// Decorates the blocks of a parallel matrix, which PETSc may have replaced. Does nothing to a sequential one.
+PetscErrorCode PrepareBlocks(Mat A, Decoration &decoration);
+
+// The decoration of the sequential matrix that holds A's packed copy, with that copy up to date.
+PetscErrorCode GetPackedBlock(Mat A, Decoration **block);
+
+} // namespace slant

@@ -1,0 +1,14 @@
+// Wrappers for the stock operations that would give a decorated matrix stale values or the wrong kind of vector.
+#pragma once
+
+#include "mat/aij/decoration.hpp"
+
+namespace slant {
+
+// Safe to repeat.
+PetscErrorCode WrapRetrieveValues(Mat A);
+
+// Transposition and colouring, which work on the host even if the matrix is on the GPU.
+void WrapHostDetours(Mat A, Decoration &decoration);
+
+} // namespace slant

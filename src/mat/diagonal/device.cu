@@ -1,0 +1,328 @@
+// Device products. A lane is a block row of a strip, so every load of values is one contiguous run.
+#include "core/dispatch.hpp"
+#include "core/parallel.hpp"
+#include "mat/diagonal/kernels.hpp"
+
+#include <cub/block/block_reduce.cuh>
+#include <cub/util_ptx.cuh>
+
+namespace slant::device {
+namespace {
+
+static_assert(kStripRows == kWarpSize);
+
+constexpr int kThreads = 128, kChunkThreads = 256, kFewRowsThreads = 256;
+// Rows are shared among warps until there are this many threads.
+constexpr Count kEnoughThreads = 1 << 16;
+
+// A thread that owns one lane of consecutive strips of one panel.
+struct Lane {
+  Count strip;
+  int lane;
+  Index segment_index;
+  Segment segment;
+
+  __device__ Lane(const DiagonalsView &matrix, Count first_strip)
+      : strip(first_strip), lane(int(threadIdx.x) % kWarpSize), segment_index(matrix.segment_of(strip / kPanelStrips)),
+        segment(matrix.segments[segment_index]) {}
+
+  // Unsigned, so that padding may wrap around.
+  __device__ std::uint32_t first_row(int block) const { return (std::uint32_t(strip) * kStripRows + lane) * block; }
+};
+
+// One of 2^shift equal shares of a row's work.
+struct Share {
+  int index = 0, shift = 0;
+
+  __device__ Span of(CsrIndex begin, CsrIndex end) const {
+    return {begin + ((end - begin) * index >> shift), begin + ((end - begin) * (index + 1) >> shift)};
+  }
+};
+
+template <int Strips>
+struct alignas(4 * Strips) MaskWords {
+  std::uint32_t strip[Strips];
+};
+
+// Calls visit(s, column, value, present) for each term of a component in each of Strips strips.
+template <int Strips, class Visit>
+__device__ void visit_terms(const DiagonalsView &matrix, const Lane &at, int block, int component, Share share,
+                            Visit visit) {
+  const Segment &segment = at.segment;
+  const TermRanges ranges = matrix.ranges[at.segment_index * block + component];
+  const Span varying = share.of(ranges.varying, ranges.constant), constant = share.of(ranges.constant, ranges.coded);
+  const Span coded = share.of(ranges.coded, ranges.end);
+  const auto column = [&](int s, const Term &term) {
+    return at.first_row(block) + s * kStripRows * block + term.offset;
+  };
+
+  const Scalar *const values = matrix.values + segment.values_of(at.strip) + at.lane;
+#pragma unroll(Strips > 1 ? 2 : 4)
+  for (auto t = Index(varying.begin); t < varying.end; ++t) {
+    const Term term = matrix.terms[t];
+#pragma unroll
+    for (int s = 0; s < Strips; ++s) {
+      const Scalar value = load_once(values + (s * segment.value_slots + term.slot) * kStripRows);
+      visit(s, column(s, term), value, !is_zero(value));
+    }
+  }
+
+  const PanelMask *const masks = matrix.masks + segment.masks_of(at.strip / kPanelStrips);
+#pragma unroll(Strips > 1 ? 2 : 4)
+  for (auto t = Index(constant.begin); t < constant.end; ++t) {
+    const Term term = matrix.terms[t];
+    const Scalar value = matrix.dictionary[term.dictionary + 1];
+    const auto words = reinterpret_cast<const MaskWords<Strips> *>(masks + term.slot)[at.strip % kPanelStrips / Strips];
+#pragma unroll
+    for (int s = 0; s < Strips; ++s) visit(s, column(s, term), value, (words.strip[s] & 1U << at.lane) != 0);
+  }
+
+  const std::uint8_t *const codes = matrix.codes + segment.codes_of(at.strip) + at.lane;
+#pragma unroll 2
+  for (auto t = Index(coded.begin); t < coded.end; ++t) {
+    const Term term = matrix.terms[t];
+#pragma unroll
+    for (int s = 0; s < Strips; ++s) {
+      const int code = codes[(s * segment.code_slots + term.slot) * kStripRows];
+      visit(s, column(s, term), matrix.dictionary[term.dictionary + code], code != 0);
+    }
+  }
+}
+
+// The load does not wait to learn whether the entry is present.
+__device__ void accumulate(const DiagonalsView &matrix, const Scalar *x, std::uint32_t column, Scalar value,
+                           bool present, Scalar &sum) {
+  const Scalar operand = load_early(x + matrix.clamp(column));
+  if (present) sum += value * operand;
+}
+
+__device__ void store(const Product &product, Count row, Scalar sum) {
+  product.y[row] = product.addend ? product.addend[row] + sum : sum;
+}
+
+// One warp for each panel: four rows a thread share each term, and keep enough loads in flight when most are cached.
+__global__ void __launch_bounds__(kThreads, 1) multiply_rows(DiagonalsView matrix, Product product) {
+  const Count strip = thread_index() / kWarpSize * kPanelStrips;
+  if (strip * kStripRows >= matrix.rows) return;
+  const Lane at(matrix, strip);
+  Scalar sums[kPanelStrips] = {};
+  visit_terms<kPanelStrips>(matrix, at, 1, 0, {}, [&](int s, std::uint32_t column, Scalar value, bool present) {
+    accumulate(matrix, product.x, column, value, present, sums[s]);
+  });
+#pragma unroll
+  for (int s = 0; s < kPanelStrips; ++s)
+    if (const Count row = at.first_row(1) + s * kStripRows; row < matrix.rows) store(product, row, sums[s]);
+}
+
+// Sums Components rows of a block row, loading each value of x once for all of them, and calls finish(row, sum) for
+// each.
+template <int B, int Components, class Finish>
+__device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, std::uint32_t warp, Share share,
+                              Finish finish) {
+  const int block = B == kAnyBlock ? matrix.block : B;
+  const int parts = (block + Components - 1) / Components;
+  const Count strip = warp / parts;
+  const int first_component = int(warp % parts) * Components;
+  if (strip * kStripRows * block >= matrix.rows) return;
+  const Lane at(matrix, strip);
+  const auto has_component = [&](int p) {
+    return p == 0 || (B != kAnyBlock && B % Components == 0) || first_component + p < block;
+  };
+
+  Scalar sums[Components] = {};
+  const Span dense = share.of(0, at.segment.dense_count);
+  const Scalar *values = matrix.values + at.segment.values_of(strip) +
+                         (dense.begin * block * block + first_component) * kStripRows + at.lane;
+#pragma unroll(B == 2 ? 4 : B == 3 ? 2 : 1)
+  for (auto d = Index(dense.begin); d < dense.end; ++d) {
+    const std::uint32_t first_column = at.first_row(block) + matrix.dense_offsets[at.segment.first_dense + d];
+#pragma unroll(B == kAnyBlock ? 8 / Components : B)
+    for (int c = 0; c < block; ++c, values += block * kStripRows) {
+      const Scalar operand = load_early(x + matrix.clamp(first_column + c));
+#pragma unroll
+      for (int p = 0; p < Components; ++p) {
+        const Scalar value = has_component(p) ? load_once(values + p * kStripRows) : Scalar(0);
+        if (!is_zero(value)) sums[p] += value * operand;
+      }
+    }
+  }
+#pragma unroll
+  for (int p = 0; p < Components; ++p) {
+    if (!has_component(p)) break;
+    visit_terms<1>(matrix, at, block, first_component + p, share,
+                   [&](int, std::uint32_t column, Scalar value, bool present) {
+                     accumulate(matrix, x, column, value, present, sums[p]);
+                   });
+    if (const Count row = Count(at.first_row(block)) + first_component + p; row < matrix.rows) finish(row, sums[p]);
+  }
+}
+
+// More components save loads of x, fewer give more threads. These were the fastest on Hopper.
+template <int B>
+constexpr int kComponentsPerThread = B == kAnyBlock ? 4 : 2;
+
+template <int B>
+__global__ void __launch_bounds__(kThreads) multiply_block_rows(DiagonalsView matrix, Product product) {
+  sum_block_row<B, kComponentsPerThread<B>>(matrix, product.x, thread_index() / kWarpSize, {},
+                                            [&](Count row, Scalar sum) { store(product, row, sum); });
+}
+
+// One row of a remainder. The threads of a block row read its blocks column by column.
+template <int B>
+__device__ Scalar sum_blocks(const RemainderView &matrix, Index listed, int component, Share share, const Scalar *x) {
+  const int block = B == kAnyBlock ? matrix.block : B;
+  const Span blocks = share.of(matrix.start[listed], matrix.start[listed + 1]);
+  Scalar sum = 0;
+#pragma unroll(B == kAnyBlock ? 1 : 4)
+  for (CsrIndex j = blocks.begin; j < blocks.end; ++j) {
+    const Scalar *const values = matrix.values + Count(j) * block * block + component;
+    const Index first_column = matrix.block_column[j] * block;
+#pragma unroll(B == kAnyBlock ? 4 : B)
+    for (int c = 0; c < block; ++c)
+      sum += times(load_early(values + c * block), load_early(x + min(first_column + c, matrix.cols - 1)));
+  }
+  return sum;
+}
+
+template <int B>
+__global__ void __launch_bounds__(kThreads) multiply_blocks(RemainderView matrix, Product product) {
+  const int block = B == kAnyBlock ? matrix.block : B;
+  const auto listed = std::uint32_t(thread_index()) / block;
+  const int component = int(std::uint32_t(thread_index()) % block);
+  if (listed >= std::uint32_t(matrix.listed)) return;
+  const Count row = Count(matrix.block_row_of(listed)) * block + component;
+  const Scalar sum = sum_blocks<B>(matrix, listed, component, {}, product.x);
+  if (row < matrix.rows) store(product, row, sum);
+}
+
+// The same with whole block rows in each warp, whose threads load one value of x each and pass it round. Loading all
+// of x in every thread would take more cache accesses than the values do.
+template <int B>
+__global__ void __launch_bounds__(kThreads) multiply_blocks_sharing_x(RemainderView matrix, Product product) {
+  constexpr int kRows = kWarpSize / B;
+  const int lane = int(threadIdx.x) % kWarpSize, component = lane % B;
+  const Count listed = thread_index() / kWarpSize * kRows + lane / B;
+  const bool has_row = lane < kRows * B && listed < matrix.listed;
+  Span blocks = has_row ? Span{matrix.start[listed], matrix.start[listed + 1]} : Span{0, 0};
+  Index column = blocks.size() > 0 ? matrix.block_column[blocks.begin] : 0;
+  Scalar sum = 0;
+  for (; __any_sync(kFullWarp, blocks.size() > 0); ++blocks.begin) {
+    Scalar values[B];
+#pragma unroll
+    for (int c = 0; c < B; ++c)
+      values[c] =
+          blocks.size() > 0 ? load_early(matrix.values + (Count(blocks.begin) * B + c) * B + component) : Scalar(0);
+    const Scalar x = load_early(product.x + min(column * B + component, matrix.cols - 1));
+    if (blocks.size() > 1) column = matrix.block_column[blocks.begin + 1];
+#pragma unroll
+    for (int c = 0; c < B; ++c)
+      sum += times(values[c], cub::ShuffleIndex<kWarpSize>(x, lane - component + c, kFullWarp));
+  }
+  if (!has_row) return;
+  if (const Count row = Count(matrix.block_row_of(listed)) * B + component; row < matrix.rows) store(product, row, sum);
+}
+
+// One launch does everything, since a launch takes longer than the work. 2^shift warps share each strip of each
+// component.
+__global__ void __launch_bounds__(kFewRowsThreads)
+    multiply_few_rows(DiagonalsView matrix, RemainderView remainder, Product product, int shift) {
+  __shared__ Scalar sums[kFewRowsThreads];
+  const auto warp = std::uint32_t(thread_index() / kWarpSize);
+  const Share share{int(warp) & ((1 << shift) - 1), shift};
+  Index own_row = -1;
+  sum_block_row<kAnyBlock, 1>(matrix, product.x, warp >> shift, share, [&](Index row, Scalar sum) {
+    const int block = remainder.block;
+    if (block == 1) sum += sum_blocks<1>(remainder, row, 0, share, product.x);
+    else if (block > 1) sum += sum_blocks<kAnyBlock>(remainder, row / block, row % block, share, product.x);
+    sums[threadIdx.x] = sum;
+    own_row = row;
+  });
+  __syncthreads();
+  if (own_row < 0 || share.index > 0) return;
+  Scalar sum = 0;
+  for (int k = 0; k < 1 << shift; ++k) sum += sums[threadIdx.x + k * kWarpSize];
+  store(product, own_row, sum);
+}
+
+// One warp for each component of each strip. A dense block is scattered by columns instead, one for each warp.
+__global__ void __launch_bounds__(kThreads)
+    scatter_rows(DiagonalsView matrix, Operation operation, const Scalar *__restrict__ x, Scalar *y) {
+  const int block = matrix.block;
+  const auto warp = std::uint32_t(thread_index() / kWarpSize);
+  const Count strip = warp / block;
+  const int component = int(warp % block);
+  if (strip * kStripRows * block >= matrix.rows) return;
+  const Lane at(matrix, strip);
+  const auto x_of = [&](int p) {
+    const Count row = Count(at.first_row(block)) + p;
+    return row < matrix.rows ? x[row] : Scalar(0);
+  };
+
+  const Scalar *const values = matrix.values + at.segment.values_of(strip) + at.lane;
+  for (Index d = 0; d < at.segment.dense_count; ++d) {
+    const Scalar *const column = values + Count(d * block + component) * block * kStripRows;
+    Scalar sum = 0;
+    for (int p = 0; p < block; ++p) sum += times(apply(operation, load_once(column + p * kStripRows)), x_of(p));
+    if (!is_zero(sum))
+      atomic_add(y + (at.first_row(block) + matrix.dense_offsets[at.segment.first_dense + d] + component), sum);
+  }
+  const Scalar operand = x_of(component);
+  visit_terms<1>(matrix, at, block, component, {}, [&](int, std::uint32_t column, Scalar value, bool present) {
+    if (present) atomic_add(y + column, apply(operation, value) * operand);
+  });
+}
+
+__global__ void __launch_bounds__(kChunkThreads) sum_chunks(RemainderView chunks, const Scalar *x, Scalar *y) {
+  using Reduce = cub::BlockReduce<Scalar, kChunkThreads>;
+  __shared__ Reduce::TempStorage scratch;
+  Scalar sum = 0;
+  for (Count j = Count(chunks.start[blockIdx.x]) + threadIdx.x; j < chunks.start[blockIdx.x + 1]; j += kChunkThreads)
+    sum += times(load_once(chunks.values + j), load_early(x + load_once(chunks.block_column + j)));
+  sum = Reduce(scratch).Sum(sum);
+  if (threadIdx.x == 0) y[blockIdx.x] = sum;
+}
+
+Count strip_count(const DiagonalsView &matrix) { return ceil_div(matrix.rows, Count(kStripRows) * matrix.block); }
+
+} // namespace
+
+void multiply(const Executor &exec, const DiagonalsView &matrix, const RemainderView &remainder,
+              const Product &product) {
+  const Count strips = strip_count(matrix);
+  if (has_few_rows(matrix.rows)) {
+    const Count threads = strips * matrix.block * kWarpSize;
+    int shift = 0;
+    while (threads << shift < kEnoughThreads && kWarpSize << shift < kFewRowsThreads) ++shift;
+    return launch(exec, multiply_few_rows, threads << shift, kFewRowsThreads, matrix, remainder, product, shift);
+  }
+  with_block_size(matrix.block, [&](auto b) {
+    constexpr int B = decltype(b)::value;
+    if constexpr (B == 1) {
+      launch(exec, multiply_rows, ceil_div(strips, kPanelStrips) * kWarpSize, kThreads, matrix, product);
+    } else {
+      const Count warps = strips * ceil_div(matrix.block, kComponentsPerThread<B>);
+      launch(exec, multiply_block_rows<B>, warps * kWarpSize, kThreads, matrix, product);
+    }
+  });
+  if (remainder.listed > 0) multiply(exec, remainder, {product.x, product.y, product.y});
+}
+
+void multiply(const Executor &exec, const RemainderView &matrix, const Product &product) {
+  with_block_size(matrix.block, [&](auto b) {
+    constexpr int B = decltype(b)::value;
+    if constexpr (B >= 3)
+      launch(exec, multiply_blocks_sharing_x<B>, ceil_div(matrix.listed, kWarpSize / B) * kWarpSize, kThreads, matrix,
+             product);
+    else launch(exec, multiply_blocks<B>, Count(matrix.listed) * matrix.block, kThreads, matrix, product);
+  });
+}
+
+void scatter(const Executor &exec, const DiagonalsView &matrix, Operation operation, const Scalar *x, Scalar *y) {
+  launch(exec, scatter_rows, strip_count(matrix) * matrix.block * kWarpSize, kThreads, matrix, operation, x, y);
+}
+
+void multiply_chunks(const Executor &exec, const RemainderView &chunks, const Scalar *x, Scalar *y) {
+  launch(exec, sum_chunks, Count(chunks.listed) * kChunkThreads, kChunkThreads, chunks, x, y);
+}
+
+} // namespace slant::device

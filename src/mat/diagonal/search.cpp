@@ -1,0 +1,97 @@
+#include "mat/diagonal/search.hpp"
+
+#include "mat/diagonal/remainder.hpp"
+#include "sparse/blocks.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+namespace slant {
+namespace {
+
+constexpr double kCsrEntryBytes = sizeof(Scalar) + sizeof(Index);
+constexpr double kRemainderPenalty = 1.75; // scattered loads, and a second pass over y
+constexpr double kTie = 1.05;
+
+// A compressed slot takes a bit or a byte, but no fewer instructions, and a code's lookup is as slow as a value's load.
+double bytes_per_slot(Coding coding) {
+  if (coding == Coding::Dropped) return 0;
+  return coding == Coding::Constant ? 0.5 * sizeof(Scalar) : sizeof(Scalar);
+}
+
+Layout plan(const DiagonalRuns &found, int block, Index cols, Format format) {
+  switch (format) {
+  case Format::Dia: return plan_dia(found, block);
+  case Format::Brcsd1: return plan_brcsd1(found, block, cols);
+  case Format::Brcsd2: return plan_brcsd2(found, block);
+  default: return plan_indexed(found, block);
+  }
+}
+
+} // namespace
+
+const char *name_of(Format format) {
+  static const char *const names[] = {"auto", "DIA", "BRCSD-I", "BRCSD-II", "CSR", "indexed"};
+  return names[int(format)];
+}
+
+std::string rounded(double value) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(2) << value;
+  return text.str();
+}
+
+CostModel::CostModel(const Executor &exec, const ShortRows &matrix, int block, Count long_entries)
+    : entries_(double(matrix.entries)), rows_(matrix.rows), short_entries_(matrix.entries - long_entries),
+      long_entries_(long_entries), remainder_bytes_(kRemainderPenalty * kCsrEntryBytes) {
+  if (block == 1) return;
+  if (const double fill = block_fill(exec, matrix, block); blocks_pay(block, fill))
+    remainder_bytes_ = bytes_per_entry(block, fill);
+}
+
+double CostModel::csr() const { return kCsrEntryBytes + rows_ * sizeof(Index) / entries_; }
+
+double CostModel::uncompressed(const Layout &layout) const {
+  return total(double(layout.slots()) * sizeof(Scalar), layout, short_entries_ - layout.covered_entries);
+}
+
+double CostModel::compressed(const Layout &layout, const Codings &codings, Count remainder) const {
+  double bytes = 0;
+  for (std::size_t d = 0; d < layout.diagonals.size(); ++d)
+    bytes += double(layout.diagonals[d].slots) * bytes_per_slot(codings.of_diagonal[d]);
+  return total(bytes, layout, codings.keep_remainder ? remainder : 0);
+}
+
+double CostModel::total(double diagonal_bytes, const Layout &layout, Count remainder) const {
+  const auto index_bytes = double(layout.members.size() * sizeof(Term) + layout.segments() * sizeof(Segment));
+  return (diagonal_bytes + index_bytes + double(remainder) * remainder_bytes_ +
+          double(long_entries_) * kCsrEntryBytes) /
+         entries_;
+}
+
+Choice choose_layout(const DiagonalRuns &found, int block, Index cols, Format wanted, const CostModel &cost) {
+  if (wanted != Format::Auto) return {wanted, plan(found, block, cols, wanted), "requested"};
+
+  std::vector<Format> formats{Format::Dia, Format::Brcsd1, Format::Brcsd2};
+  if (block > 1) formats.push_back(Format::Indexed);
+  std::vector<Layout> layouts;
+  std::vector<double> costs;
+  std::string reason = "the simplest within 5% of the least cost in bytes per nonzero (";
+  for (const Format format : formats) {
+    layouts.push_back(plan(found, block, cols, format));
+    costs.push_back(cost.uncompressed(layouts.back()));
+    reason += std::string(name_of(format)) + " " + rounded(costs.back()) + ", ";
+  }
+  reason += "CSR " + rounded(cost.csr()) + ")";
+
+  const double least = *std::min_element(costs.begin(), costs.end());
+  std::size_t chosen = 0;
+  while (costs[chosen] > kTie * least) ++chosen;
+  // Where blocks have hardly any diagonals, one pass over indexed blocks beats two passes over both.
+  if (block > 1 && costs.back() <= kTie * least && 2 * layouts[chosen].covered_entries < cost.short_entries())
+    chosen = formats.size() - 1;
+  return {formats[chosen], std::move(layouts[chosen]), reason};
+}
+
+} // namespace slant

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# slant-check passes a sound installation, and notices a solve that is not accurate.
+# shellcheck source=tests/programs/common.sh
+source "$(dirname "$0")/common.sh"
+check=$SLANT_BUILD/bin/slant-check
+
+succeeds "$check"
+prints 'Release Version 3\.'
+prints '^Copy: [0-9.]+ GB/s'
+if [[ $SLANT_LOCATION == gpu ]]; then prints '^GPU: NVIDIA'; else prints '^GPU: none'; fi
+[[ $(grep -c ' passed$' out) == 6 ]] || fail "five types and the whole must pass"
+
+succeeds "$check" -ksp_type gmres -pc_type none -mat_type aij -ksp_view
+for type in diaadaptive bdia tgmres lusgs parilut; do prints "type: $type"; done
+
+fails "$check" -ksp_max_it 2
+prints '^slant-check: 5 types failed'

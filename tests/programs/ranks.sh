@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# On 2 and 4 ranks, Slant's solvers reach the tolerance with no more messages and reductions an iteration than stock's.
+# shellcheck source=tests/programs/common.sh
+source "$(dirname "$0")/common.sh"
+solve=$SLANT_BUILD/bin/slant-solve
+skip_without "$solve"
+stock=aij
+[[ $SLANT_LOCATION == gpu ]] && stock=aijcusparse
+
+awk -v m=48 'BEGIN {
+  print "%%MatrixMarket matrix coordinate real general\n" m * m, m * m, 5 * m * m - 4 * m
+  for (i = 1; i <= m * m; ++i) {
+    print i, i, 4
+    if (i % m) print i, i + 1, -0.9 "\n" i + 1, i, -1.1
+    if (i > m) print i, i - m, -1 "\n" i - m, i, -1
+  } }' >grid.mtx
+
+# measure RANKS OPTION...: sets the messages and reductions of an iteration, from the solve's row of -log_view.
+measure() {
+  succeeds on "$1" "$solve" -f grid.mtx -ksp_converged_reason -log_view "${@:2}"
+  near "$(awk '/residual/ { print $NF; exit }' out)" 0 1e-8
+  read -r messages reductions < <(awk '/converged due to/ { n = $NF } $1 == "KSPSolve" { print $8 / n, $10 / n }' out)
+  echo "$*: $messages messages and $reductions reductions an iteration"
+}
+
+for ranks in 2 4; do
+  measure $ranks -mat_type $stock -ksp_type gmres -pc_type jacobi
+  stock_messages=$messages stock_reductions=$reductions
+  for preconditioner in jacobi lusgs parilut; do
+    measure $ranks -mat_type diaadaptive -ksp_type tgmres -pc_type $preconditioner
+    near "$messages" "$stock_messages" 20% # a short solve spreads its few extra exchanges over few iterations
+    near "$reductions" 0 "$stock_reductions"
+  done
+done

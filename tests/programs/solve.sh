@@ -1,0 +1,100 @@
+#!/usr/bin/env bash
+# slant-solve on files as people save them, and on broken ones.
+# shellcheck source=tests/programs/common.sh
+source "$(dirname "$0")/common.sh"
+solve=$SLANT_BUILD/bin/slant-solve
+skip_without "$solve"
+
+banner='%%MatrixMarket matrix'
+write() { printf '%s\n' "${@:2}" >"$1"; }
+
+# solves FILE NONZEROS X OPTION...: the solution's real parts are the words of X.
+solves() {
+  succeeds "$solve" -f "$1" -solution x.mtx -pc_type none -ksp_rtol 1e-13 "${@:4}"
+  prints "^rows [0-9]+ nnz $2$"
+  [[ $(grep -v '^%' x.mtx | awk 'NR > 1 { printf "%s%.6g", separator, $1; separator = " " }') == "$3" ]] || fail "$1: $(cat x.mtx)"
+}
+
+# refuses FILE CAUSE OPTION...
+refuses() {
+  fails "$solve" -f "$1" "${@:3}"
+  prints "^slant-solve: .*$2"
+  prints "^slant-solve: .*$1"
+  [[ $(wc -l <out) == 1 ]] || fail "$1: the error is not one line"
+}
+
+# [4 1; 2 3] x = (1, 1)
+write general.mtx "$banner coordinate real general" '2 2 4' '1 1 4' '1 2 1' '2 1 2' '2 2 3'
+solves general.mtx 4 '0.2 0.2'
+prints '^storage diaadaptive'
+prints '^true residual'
+gzip -k general.mtx
+solves general.mtx.gz 4 '0.2 0.2'
+write saved.mtx $'\xEF\xBB\xBF%%matrixmarket MATRIX Coordinate Integer GENERAL\r' $'% note\r' $'\r' $' 2\t2 5 \r' $'1 1 +3\r' $'\r' $'2 2 3\r' $'1 1 1\r' $'1 2 1 \r' $'2 1 2\r' $'\r'
+solves saved.mtx 4 '0.2 0.2'
+write array.mtx "$banner array real general" '2 2' 4 2 1 3
+solves array.mtx 4 '0.2 0.2'
+write symmetric.mtx "$banner coordinate real symmetric" '2 2 3' '1 1 2' '2 1 1' '2 2 3'
+solves symmetric.mtx 4 '0.4 0.2'
+write triangle.mtx "$banner array real symmetric" '2 2' 2 1 3
+solves triangle.mtx 4 '0.4 0.2'
+write skew.mtx "$banner coordinate real skew-symmetric" '2 2 1' '2 1 2'
+solves skew.mtx 2 '0.5 -0.5'
+write pattern.mtx "$banner coordinate pattern general" '2 2 3' '1 1' '2 1' '2 2'
+write b.mtx "$banner array real general" '2 1' 1 3
+solves pattern.mtx 3 '1 2' -rhs b.mtx
+
+succeeds "$solve" -f general.mtx -mat_view binary:general.bin -solution x.bin -mat_type aij
+prints '^storage seqaij'
+solves general.bin 4 '0.04 0.04' -rhs x.bin
+succeeds on 3 "$solve" -f general.mtx -rhs b.mtx -solution x.mtx
+prints '^rows 2 nnz 4$'
+
+# [2 -i; i 1] x = (1, 1) gives x = (1 + i, 2 - i)
+write hermitian.mtx "$banner coordinate complex hermitian" '2 2 3' '1 1 2 0' '2 1 0 1' '2 2 1 0'
+is_complex=$(grep -c complex x.mtx || true)
+if ((is_complex)); then solves hermitian.mtx 4 '1 2'; else refuses hermitian.mtx complex; fi
+
+head -n 4 general.mtx >short.mtx
+refuses short.mtx Truncated
+head -n 4 triangle.mtx >short-triangle.mtx
+refuses short-triangle.mtx truncated
+head -c 50 general.mtx.gz >short.mtx.gz
+refuses short.mtx.gz truncated
+head -c 50 general.bin >short.bin
+refuses short.bin truncated
+sed 's/^2 2 3$/2 3 3/' general.mtx >range.mtx
+refuses range.mtx 'Line 6.*out of bounds'
+sed 's/^1 1 4$/1 1 4,5/' general.mtx >comma.mtx
+refuses comma.mtx "Line 3.*'4,5'"
+sed 's/^1 1 4$/1 1 nan/' general.mtx >nan.mtx
+refuses nan.mtx 'not finite'
+sed 's/general/symmetric/' general.mtx >both.mtx
+refuses both.mtx 'both triangles'
+sed 's/^2 2 4$/2 3 4/' general.mtx >wide.mtx
+refuses wide.mtx square
+sed 's/^2 2 4$/2000000000 2000000000 4/' general.mtx >huge.mtx
+refuses huge.mtx singular
+: >empty.mtx
+refuses empty.mtx banner
+refuses absent.mtx 'No such file'
+fails "$solve" -f general.mtx -rhs general.mtx
+prints 'must be 2 x 1'
+fails on 2 "$solve" -f short.mtx
+[[ $(grep -c '^slant-solve' out) == 1 ]] || fail "the error must appear once"
+
+echo kept >x.mtx
+fails "$solve" -f symmetric.mtx -pc_type none -ksp_max_it 1 -solution x.mtx
+prints 'did not converge \(DIVERGED_ITS\)'
+[[ $(cat x.mtx) == kept ]] || fail "a failed solve must not write a solution"
+fails "$solve" -f general.mtx -solution absent/x.mtx
+prints 'absent/x.mtx: No such file'
+
+for name in wang4 jnlbrng1 sherman3; do
+  file=$SLANT_DATA/matrices/$name.mtx.gz
+  [[ -e $file ]] || { echo "not solving $name: $file is missing" && continue; }
+  succeeds "$solve" -f "$file"
+  ((is_complex)) || prints '^storage diaadaptive, format (dia|brcsd)' # complex padding costs more
+  awk '/^true residual/ { exit !($3 <= 1e-8) }' out || fail "$name: the residual is above 1e-8"
+  cat out
+done
