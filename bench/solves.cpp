@@ -26,13 +26,15 @@ PetscErrorCode GetMemory([[maybe_unused]] const Run &run, double *bytes) {
     std::uint64_t reserved, used;
     int device;
     cudaMemPool_t pool;
+    SlantMemoryInfo own;
     PetscCallCUDA(cudaDeviceSynchronize());
     PetscCallCUDA(cudaMemGetInfo(&free, &total));
     PetscCallCUDA(cudaGetDevice(&device));
     PetscCallCUDA(cudaDeviceGetMemPool(&pool, device));
     PetscCallCUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
     PetscCallCUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used));
-    *bytes = double(total - free - (reserved - used));
+    PetscCall(SlantGetMemoryInfo(&own));
+    *bytes = double(total - free - (reserved - used)) - double(own.gpu_reserved_bytes - own.gpu_bytes);
   }
 #endif
   PetscFunctionReturn(kSuccess);

@@ -30,6 +30,16 @@
 */
 SLANT_EXTERN PetscErrorCode SlantRegisterAll(void);
 
+typedef struct {
+  PetscInt64 allocations;        /* of arrays so far, on the host and the GPU */
+  PetscInt64 gpu_bytes;          /* in use */
+  PetscInt64 gpu_peak_bytes;     /* since the last call */
+  PetscInt64 gpu_reserved_bytes; /* in use, or kept by Slant's pool for reuse */
+} SlantMemoryInfo;
+
+/* Not collective. Describes Slant's own memory on this rank, and waits for its work on the GPU. */
+SLANT_EXTERN PetscErrorCode SlantGetMemoryInfo(SlantMemoryInfo *info);
+
 /*
   Both matrix types are AIJ matrices (AIJCUSPARSE where there is a GPU) with a packed copy that serves the products.
   Once a matrix is assembled, MatGetType() gives the stock name; MatSlantGetStorageType() gives these.
@@ -63,6 +73,11 @@ SLANT_EXTERN PetscErrorCode MatBDIASetBlockSize(Mat A, PetscInt bs);
 SLANT_EXTERN PetscErrorCode MatSlantGetFormat(Mat A, SlantMatFormat *format);
 SLANT_EXTERN PetscErrorCode MatSlantGetPackedBytes(Mat A, PetscInt64 *bytes);
 SLANT_EXTERN PetscErrorCode MatBDIAGetBlockSize(Mat A, PetscInt *bs);
+
+/* Conjugate gradients in three passes over memory. KSPCGSetType() applies to it. */
+#define KSPSLANTCG "slantcg"
+/* BiCGStab in four passes over memory, which restarts after a breakdown. */
+#define KSPSLANTBCGS "slantbcgs"
 
 /* Restarted GMRES with a contiguous basis. KSPGMRESSetRestart() and KSPGMRESGetRestart() apply to it. */
 #define KSPTGMRES "tgmres"
@@ -121,6 +136,13 @@ SLANT_EXTERN PetscErrorCode PCParILUTSetDiagonalShift(PC pc, PetscReal shift);
 SLANT_EXTERN PetscErrorCode PCParILUTSetOrdering(PC pc, PCSlantOrdering ordering);
 /* The most rows in a domain, or PETSC_DECIDE. */
 SLANT_EXTERN PetscErrorCode PCParILUTSetDomainSize(PC pc, PetscInt rows);
+
+/* How a preconditioner stores its off-diagonal values. Pivots, vectors and arithmetic stay in PETSc's precision. */
+typedef enum { SLANT_PRECISION_DOUBLE, SLANT_PRECISION_SINGLE } SlantPrecision;
+SLANT_EXTERN const char *const SlantPrecisions[];
+
+/* Logically collective. It does nothing to a preconditioner that is not one of Slant's. */
+SLANT_EXTERN PetscErrorCode PCSlantSetPrecision(PC pc, SlantPrecision precision);
 
 /*
   Not collective. These describe one of Slant's preconditioners after its setup.

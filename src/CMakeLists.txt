@@ -3,24 +3,28 @@ add_library(slant_objects OBJECT)
 
 # Glue, and plans that run on the host alone.
 slant_unit(slant_objects glue CXX
-    glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp register.cpp
-    pc/diagonal_block.cpp pc/lusgs/lusgs.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
+    glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp glue/operands.cpp glue/revision.cpp register.cpp
+    pc/lusgs/lusgs.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
 slant_unit(slant_objects aij CXX
     mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/lifecycle.cpp mat/aij/products.cpp
-    mat/aij/staging.cpp mat/aij/storage_type.cpp mat/aij/view.cpp mat/aij/workarounds/guard.cpp
-    mat/aij/workarounds/repairs.cpp mat/bdia.cpp mat/diaadaptive.cpp)
+    mat/aij/storage_type.cpp mat/aij/view.cpp mat/aij/workarounds/guard.cpp mat/aij/workarounds/repairs.cpp
+    mat/bdia.cpp mat/diaadaptive.cpp)
 slant_unit(slant_objects ksp CXX
-    ksp/tgmres/arnoldi.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
+    ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_matrix.cpp
+    ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
 slant_unit(slant_objects host_plans CXX
-    ksp/tgmres/basis.cpp mat/diagonal/lists.cpp mat/diagonal/packed_matrix.cpp mat/diagonal/search.cpp
-    pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)
+    ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
+    mat/diagonal/search.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)
 
 # Portable sources, whose loops run on either executor.
+slant_unit(slant_objects vectors ${SLANT_PLAN_LANGUAGE}
+    core/sums.cpp core/vectors.cpp ksp/bicgstab/passes.cpp ksp/cg/passes.cpp)
 slant_unit(slant_objects sparse ${SLANT_PLAN_LANGUAGE}
     core/executor.cpp core/sort.cpp
     sparse/blocks.cpp sparse/clusters.cpp sparse/diagonal_search.cpp sparse/graph.cpp sparse/grid.cpp)
 slant_unit(slant_objects formats ${SLANT_PLAN_LANGUAGE}
-    mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/diagonal/long_rows.cpp mat/diagonal/remainder.cpp)
+    mat/csr/csr_operator.cpp mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/diagonal/long_rows.cpp
+    mat/diagonal/remainder.cpp)
 slant_unit(slant_objects sweep ${SLANT_PLAN_LANGUAGE}
     pc/sweep/ordering.cpp pc/sweep/pivots.cpp pc/sweep/schedule.cpp pc/sweep/triangles.cpp)
 slant_unit(slant_objects parilut ${SLANT_PLAN_LANGUAGE}
@@ -29,9 +33,11 @@ slant_unit(slant_objects parilut ${SLANT_PLAN_LANGUAGE}
     pc/parilut/sorted_rows.cpp pc/parilut/threshold.cpp)
 
 # Kernels, whose time goes to their own code.
-target_sources(slant_objects PRIVATE ksp/tgmres/host.cpp mat/diagonal/host.cpp pc/sweep/host.cpp)
+target_sources(slant_objects PRIVATE
+    ksp/tgmres/host.cpp mat/csr/host.cpp mat/diagonal/host.cpp mat/host_ending.cpp pc/sweep/host.cpp)
 if(SLANT_CUDA)
-  target_sources(slant_objects PRIVATE ksp/tgmres/device.cu mat/diagonal/device.cu pc/parilut/device.cu pc/sweep/device.cu)
+  target_sources(slant_objects PRIVATE
+      core/device.cu ksp/tgmres/device.cu mat/csr/device.cu mat/diagonal/device.cu pc/parilut/device.cu pc/sweep/device.cu)
   target_compile_definitions(slant_objects PUBLIC SLANT_HAVE_CUDA)
   target_link_libraries(slant_objects PUBLIC ${SLANT_CUDA_RUNTIME})
 endif()

@@ -1,6 +1,8 @@
 // The library's entry points.
 #include "glue/abi.hpp"
 #include "glue/log.hpp"
+#include "ksp/bicgstab/bicgstab.hpp"
+#include "ksp/cg/cg.hpp"
 #include "ksp/tgmres/tgmres.hpp"
 #include "mat/aij/storage_type.hpp"
 #include "pc/lusgs/lusgs.hpp"
@@ -27,9 +29,20 @@ PetscErrorCode SlantRegisterAll() {
   PetscCall(slant::RegisterEvents());
   PetscCall(slant::RegisterDiaAdaptive());
   PetscCall(slant::RegisterBdia());
+  PetscCall(slant::RegisterCg());
+  PetscCall(slant::RegisterBicgstab());
   PetscCall(slant::RegisterTgmres());
   PetscCall(slant::RegisterLusgs());
   PetscCall(slant::RegisterParilut());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SlantGetMemoryInfo(SlantMemoryInfo *info) {
+  slant::MemoryUse use{};
+
+  PetscFunctionBegin;
+  SlantCall(use = slant::memory_use());
+  *info = {use.allocations, use.device_bytes, use.device_peak_bytes, use.device_reserved_bytes};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -5,7 +5,9 @@ add_executable(slant-tests)
 slant_unit(slant-tests matrices CXX
     petsc/bdia_test.cpp petsc/main.cpp petsc/mat_changes_test.cpp petsc/mat_layouts_test.cpp petsc/mat_petsc_test.cpp
     petsc/mat_products_test.cpp petsc/random_test.cpp petsc/support.cpp)
-set(solver_tests petsc/lusgs_test.cpp petsc/parilut_test.cpp petsc/pc_petsc_test.cpp petsc/tgmres_test.cpp)
+set(solver_tests
+    petsc/bicgstab_test.cpp petsc/cg_test.cpp petsc/krylov_test.cpp petsc/lusgs_test.cpp petsc/parilut_test.cpp
+    petsc/pc_petsc_test.cpp petsc/precision_test.cpp petsc/tgmres_test.cpp)
 if(TARGET slant_files)
   list(APPEND solver_tests petsc/collection_test.cpp)
   target_link_libraries(slant-tests PRIVATE slant_files)
@@ -17,13 +19,13 @@ target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
 add_library(slant_internals STATIC)
 target_link_libraries(slant_internals PUBLIC slant_objects)
 add_executable(slant-unit-tests)
-slant_unit(slant-unit-tests unit CXX unit/parilut_phases_test.cpp)
+slant_unit(slant-unit-tests unit CXX unit/main.cpp unit/operator_test.cpp unit/parilut_phases_test.cpp)
 target_link_libraries(slant-unit-tests PRIVATE slant_internals slant_problems GTest::gtest)
 slant_test(unit NEEDS_ONLY_SLANTS_CUDA slant-unit-tests --gtest_brief=1)
 
 # Their time goes to the library, and they build several times sooner this way.
 target_compile_options(slant-tests PRIVATE -O0)
-target_compile_options(slant-unit-tests PRIVATE -O0)
+target_compile_options(slant-unit-tests PRIVATE -O1)
 
 # programs/ runs whole programs. This one only starts PETSc, which loads plugins.
 add_executable(empty-program programs/empty.c)
@@ -52,7 +54,7 @@ if(PETSC_TUTORIALS)
   endforeach()
 endif()
 
-foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Lusgs Parilut PcInPetsc Random Collection)
+foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut PcInPetsc Precision Random Collection)
   set(filter ${suite}.*)
   if(suite STREQUAL MatLayouts)
     slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)
@@ -68,7 +70,7 @@ foreach(script check compare loading options ranks solve)
 endforeach()
 slant_test(install bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/install.sh ${CMAKE_COMMAND})
 foreach(ranks 1 4)
-  foreach(types "diaadaptive;gmres" "bdia;tgmres")
+  foreach(types "diaadaptive;gmres" "bdia;tgmres" "diaadaptive;slantbcgs")
     list(JOIN types . name)
     slant_test(tutorials.${name}.${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/tutorials.sh ${ranks} ${types})
   endforeach()

@@ -9,10 +9,10 @@ shift
 (($#)) || set -- memcheck racecheck initcheck
 
 matrices='MatProducts.*Worst*:MatProducts.*Model*/bdia:MatProducts.*Rect*/diaadaptive:MatLayouts.Notice*:*GpuIsFull:*GpuIsFull/diaadaptive:Bdia.*EveryBlockSize'
-solver='Tgmres.Crosses*:Tgmres.*Flexible*'
-sweeps='Lusgs.BlockPivots*:Lusgs.RowsOfEvery*:Lusgs.*Transpose:Lusgs.DeviceMatches*'
+solver='Tgmres.Crosses*:Tgmres.*Flexible*:Krylov.*Monitors*:Krylov.*Shells*:Krylov.*Guess*:Krylov.*GpuIsFull*:Bicgstab.Restarts*'
+sweeps='Lusgs.BlockPivots*:Lusgs.RowsOfEvery*:Lusgs.*Transpose:Lusgs.DeviceMatches*:Precision.Changes*'
 factors='Parilut.DeviceMatches*:Parilut.FallsBack*:Parilut.KeepsItsPattern*'
-with_shared_memory='MatProducts.RepeatBitForBit/diaadaptive:Tgmres.Repeats*:Lusgs.DeviceMatches*:Parilut.FallsBack*'
+with_shared_memory='MatProducts.RepeatBitForBit/diaadaptive:Tgmres.Repeats*:Lusgs.DeviceMatches*:Parilut.FallsBack*:Krylov.*Limit*'
 
 # under TOOL PROGRAM FILTER
 under() {

@@ -56,15 +56,16 @@ private:
 
 struct ReleasePinned {
   Executor exec = Executor::host();
+  std::size_t bytes = 0;
 
-  void operator()(void *memory) const { exec.release_pinned(memory); }
+  void operator()(void *memory) const { exec.release_pinned(memory, bytes); }
 };
 template <class T>
 using PinnedArray = std::unique_ptr<T, ReleasePinned>;
 
 template <class T>
 PinnedArray<T> allocate_pinned(const Executor &exec, Count size) {
-  return {static_cast<T *>(exec.allocate_pinned(size * sizeof(T))), {exec}};
+  return {static_cast<T *>(exec.allocate_pinned(size * sizeof(T))), {exec, size * sizeof(T)}};
 }
 
 // Reads one value of the executor's memory. Waits for queued work.

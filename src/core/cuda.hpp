@@ -2,9 +2,8 @@
 #pragma once
 
 #include "core/buffer.hpp"
+#include "core/device.hpp"
 #include "core/error.hpp"
-
-#include <cuda_runtime.h>
 
 namespace slant {
 
@@ -16,14 +15,7 @@ inline void check_cuda(cudaError_t status, const char *call) {
 }
 #define SLANT_CUDA(call) ::slant::check_cuda((call), #call)
 
-inline cudaStream_t stream_of(const Executor &exec) { return static_cast<cudaStream_t>(exec.stream()); }
-
-inline int multiprocessor_count() {
-  int device, count;
-  SLANT_CUDA(cudaGetDevice(&device));
-  SLANT_CUDA(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device));
-  return count;
-}
+inline cudaStream_t current_stream() { return Device::get().stream(); }
 
 // Calls a CUB algorithm(scratch, bytes) as CUB wants it: once to learn the size of the scratch, and once to run.
 template <class Algorithm>
@@ -35,14 +27,14 @@ void run_cub(const Executor &exec, const char *name, const Algorithm &algorithm)
 
 // Runs kernel on at least `threads` threads, in whole blocks.
 template <class... Parameters, class... Arguments>
-void launch(const Executor &exec, void (*kernel)(Parameters...), Count threads, int block_size,
-            const Arguments &...arguments) {
+void launch(void (*kernel)(Parameters...), Count threads, int block_size, const Arguments &...arguments) {
   if (threads == 0) return;
-  kernel<<<unsigned(ceil_div(threads, block_size)), block_size, 0, stream_of(exec)>>>(arguments...);
+  kernel<<<unsigned(ceil_div(threads, block_size)), block_size, 0, current_stream()>>>(arguments...);
   check_cuda(cudaGetLastError(), "kernel launch");
 }
 
 __device__ inline Count thread_index() { return Count(blockIdx.x) * blockDim.x + threadIdx.x; }
+__device__ inline Count thread_count() { return Count(gridDim.x) * blockDim.x; }
 
 // The value of the lane whose number differs from this one's in the given bits.
 template <class T>
@@ -62,16 +54,6 @@ __device__ T load_fresh(const T *address) {
 template <class T>
 __device__ Complex<T> load_fresh(const Complex<T> *address) {
   return {__ldcg(&address->re), __ldcg(&address->im)};
-}
-
-// Loads read-only data. The compiler may issue it ahead of earlier stores, and keeps it out of later branches.
-template <class T>
-__device__ T load_early(const T *address) {
-  return __ldg(address);
-}
-template <class T>
-__device__ Complex<T> load_early(const Complex<T> *address) {
-  return {__ldg(&address->re), __ldg(&address->im)};
 }
 
 // Loads data that is read once, so that it does not push reused data out of the caches.

@@ -20,6 +20,8 @@ namespace {
 
 constexpr std::align_val_t kCacheLine{64};
 
+Count allocation_count = 0;
+
 Error out_of_memory(std::size_t bytes, const char *where) {
   return {Error::Cause::OutOfMemory, "cannot allocate " + std::to_string(bytes) + " bytes of " + where + " memory"};
 }
@@ -36,19 +38,14 @@ void prefer_huge_pages([[maybe_unused]] void *memory, [[maybe_unused]] std::size
 
 void *Executor::allocate(std::size_t bytes) const {
   if (bytes == 0) return nullptr;
-  void *memory = nullptr;
+  ++allocation_count;
 #ifdef __CUDACC__
   if (on_device_) {
-    const cudaError_t status = cudaMallocAsync(&memory, bytes, stream_of(*this));
-    if (status == cudaErrorMemoryAllocation) {
-      (void)cudaGetLastError(); // or the next launch would report this failure as its own
-      throw out_of_memory(bytes, "GPU");
-    }
-    check_cuda(status, "cudaMallocAsync");
-    return memory;
+    if (void *const memory = Device::get().allocate(bytes)) return memory;
+    throw out_of_memory(bytes, "GPU");
   }
 #endif
-  memory = ::operator new(bytes, kCacheLine, std::nothrow);
+  void *const memory = ::operator new(bytes, kCacheLine, std::nothrow);
   if (!memory) throw out_of_memory(bytes, "host");
   prefer_huge_pages(memory, bytes);
   return memory;
@@ -59,7 +56,7 @@ void Executor::release(void *memory) const noexcept {
 #ifdef __CUDACC__
   if (on_device_) {
     // A destructor cannot throw. A failure stays as CUDA's last error, which the next launch reports.
-    (void)cudaFreeAsync(memory, stream_of(*this));
+    (void)cudaFreeAsync(memory, current_stream());
     return;
   }
 #endif
@@ -69,17 +66,16 @@ void Executor::release(void *memory) const noexcept {
 void *Executor::allocate_pinned(std::size_t bytes) const {
 #ifdef __CUDACC__
   if (on_device_) {
-    void *memory = nullptr;
-    SLANT_CUDA(cudaMallocHost(&memory, bytes));
-    return memory;
+    ++allocation_count;
+    return Device::get().pinned().allocate(bytes);
   }
 #endif
   return allocate(bytes);
 }
 
-void Executor::release_pinned(void *memory) const noexcept {
+void Executor::release_pinned(void *memory, [[maybe_unused]] std::size_t bytes) const noexcept {
 #ifdef __CUDACC__
-  if (on_device_) return (void)cudaFreeHost(memory); // as in release()
+  if (on_device_) return Device::get().pinned().deallocate(memory, bytes);
 #endif
   release(memory);
 }
@@ -87,7 +83,7 @@ void Executor::release_pinned(void *memory) const noexcept {
 void Executor::zero(void *memory, std::size_t bytes) const {
   if (bytes == 0) return;
 #ifdef __CUDACC__
-  if (on_device_) return SLANT_CUDA(cudaMemsetAsync(memory, 0, bytes, stream_of(*this)));
+  if (on_device_) return SLANT_CUDA(cudaMemsetAsync(memory, 0, bytes, current_stream()));
 #endif
   std::memset(memory, 0, bytes);
 }
@@ -95,14 +91,14 @@ void Executor::zero(void *memory, std::size_t bytes) const {
 void Executor::copy(void *to, const void *from, std::size_t bytes) const {
   if (bytes == 0) return;
 #ifdef __CUDACC__
-  if (on_device_) return SLANT_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(*this)));
+  if (on_device_) return SLANT_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, current_stream()));
 #endif
   std::memcpy(to, from, bytes);
 }
 
 void Executor::synchronize() const {
 #ifdef __CUDACC__
-  if (on_device_) SLANT_CUDA(cudaStreamSynchronize(stream_of(*this)));
+  if (on_device_) SLANT_CUDA(cudaStreamSynchronize(current_stream()));
 #endif
 }
 
@@ -111,13 +107,42 @@ CsrIndex Executor::exclusive_scan(CsrIndex *counts, Count n) const {
 #ifdef __CUDACC__
   if (on_device_) {
     run_cub(*this, "scan", [&](void *scratch, std::size_t &bytes) {
-      return cub::DeviceScan::ExclusiveSum(scratch, bytes, counts, counts, n + 1, stream_of(*this));
+      return cub::DeviceScan::ExclusiveSum(scratch, bytes, counts, counts, n + 1, current_stream());
     });
     return fetch(*this, counts + n);
   }
 #endif
   std::exclusive_scan(counts, counts + n + 1, counts, CsrIndex(0));
   return counts[n];
+}
+
+#ifdef __CUDACC__
+BorrowedStream::BorrowedStream(void *stream) : before_(current_stream()) {
+  SLANT_CUDA(Device::get().switch_to(static_cast<cudaStream_t>(stream)));
+}
+
+BorrowedStream::~BorrowedStream() {
+  (void)Device::get().switch_to(static_cast<cudaStream_t>(before_));
+} // as in release()
+
+PoolTrimmer::~PoolTrimmer() {
+  if (Device *const device = Device::find()) device->trim(device->total_bytes() / 16);
+}
+#else
+BorrowedStream::BorrowedStream(void *stream) : before_(stream) {}
+BorrowedStream::~BorrowedStream() = default;
+PoolTrimmer::~PoolTrimmer() = default;
+#endif
+
+MemoryUse memory_use() {
+#ifdef __CUDACC__
+  if (Device *const device = Device::find()) {
+    const Count bytes = device->pool_bytes(cudaMemPoolAttrUsedMemCurrent);
+    return {allocation_count, bytes, std::max(bytes, device->pool_bytes(cudaMemPoolAttrUsedMemHigh)),
+            device->pool_bytes(cudaMemPoolAttrReservedMemCurrent)};
+  }
+#endif
+  return {allocation_count, 0, 0, 0};
 }
 
 int device_count() {

@@ -1,4 +1,4 @@
-// Where data lives and work runs: the host, or one CUDA stream.
+// Where data lives and work runs: the host, or this process's GPU. Work on the GPU is queued, and runs in order.
 #pragma once
 
 #include "core/types.hpp"
@@ -15,12 +15,11 @@ inline constexpr bool kHaveDevice = false;
 
 class Executor {
 public:
-  static Executor host() { return {false, nullptr}; }
-  static Executor device(void *stream) { return {true, stream}; }
+  static Executor host() { return Executor(false); }
+  static Executor device() { return Executor(true); }
 
   bool on_device() const { return on_device_; }
-  void *stream() const { return stream_; }
-  bool operator==(const Executor &other) const { return on_device_ == other.on_device_ && stream_ == other.stream_; }
+  bool operator==(const Executor &other) const { return on_device_ == other.on_device_; }
   bool operator!=(const Executor &other) const { return !(*this == other); }
 
   // Uninitialised memory, aligned for any vector load. The error on failure states the size.
@@ -28,7 +27,7 @@ public:
   void release(void *memory) const noexcept;
   // Host memory that this executor's kernels can write.
   void *allocate_pinned(std::size_t bytes) const;
-  void release_pinned(void *memory) const noexcept;
+  void release_pinned(void *memory, std::size_t bytes) const noexcept;
   void zero(void *memory, std::size_t bytes) const;
 
   // Either side may be host memory. The copy is queued like any other work.
@@ -40,16 +39,42 @@ public:
   CsrIndex exclusive_scan(CsrIndex *counts, Count n) const;
 
 private:
-  Executor(bool on_device, void *stream) : on_device_(on_device), stream_(stream) {}
+  explicit Executor(bool on_device) : on_device_(on_device) {}
 
   bool on_device_;
-  void *stream_;
 };
 
-// Calls device::kernel(exec, ...) or host::kernel(...), as the executor says.
+// While it lives, work on the GPU is queued on another CUDA stream than Slant's own. Both stay in order.
+class BorrowedStream {
+public:
+  explicit BorrowedStream(void *stream);
+  BorrowedStream(const BorrowedStream &) = delete;
+  BorrowedStream &operator=(const BorrowedStream &) = delete;
+  ~BorrowedStream();
+
+private:
+  void *before_ = nullptr;
+};
+
+// As the first member of an object, it gives the object's memory back to the GPU in the end. The pool keeps a little
+// for the next object, since the driver takes longer to map memory than most setups take.
+struct PoolTrimmer {
+  PoolTrimmer() = default;
+  PoolTrimmer(const PoolTrimmer &) = delete;
+  PoolTrimmer &operator=(const PoolTrimmer &) = delete;
+  ~PoolTrimmer();
+};
+
+struct MemoryUse {
+  Count allocations; // so far, on either executor
+  Count device_bytes, device_peak_bytes, device_reserved_bytes;
+};
+// Waits for queued work. The peak is that since the last call.
+MemoryUse memory_use();
+
+// Calls device::kernel(...) or host::kernel(...), as the executor says.
 #ifdef SLANT_HAVE_CUDA
-#define SLANT_RUN(exec, kernel, ...)                                                                                   \
-  ((exec).on_device() ? device::kernel(exec, __VA_ARGS__) : host::kernel(__VA_ARGS__))
+#define SLANT_RUN(exec, kernel, ...) ((exec).on_device() ? device::kernel(__VA_ARGS__) : host::kernel(__VA_ARGS__))
 #else
 #define SLANT_RUN(exec, kernel, ...) host::kernel(__VA_ARGS__)
 #endif

@@ -41,7 +41,7 @@ void for_each_in_order([[maybe_unused]] const Executor &exec, Count n, const Bod
 #ifdef __CUDACC__
   if (exec.on_device()) {
     auto tickets = Buffer<unsigned>::zeros(exec, 1);
-    return launch(exec, for_each_in_order_kernel<Body>, n * kWarpSize, 256, n, tickets.data(), body);
+    return launch(for_each_in_order_kernel<Body>, n * kWarpSize, 256, n, tickets.data(), body);
   }
 #endif
   for (Count i = 0; i < n; ++i) body(i, Team{0, 1, 1});

@@ -27,7 +27,7 @@ __global__ void for_each_kernel(Count n, Body body) {
 template <class Body>
 void for_each([[maybe_unused]] const Executor &exec, Count n, const Body &body) {
 #ifdef __CUDACC__
-  if (exec.on_device()) return launch(exec, for_each_kernel<Body>, n, 128, n, body);
+  if (exec.on_device()) return launch(for_each_kernel<Body>, n, 128, n, body);
 #endif
   for (Count i = 0; i < n; ++i) body(i);
 }

@@ -4,28 +4,41 @@
 #include "core/parallel.hpp"
 
 #ifdef __CUDACC__
-#include <cub/device/device_reduce.cuh>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
+#include "core/grid_reduction.hpp"
 #endif
+
+#include <functional>
 
 namespace slant {
 
-// Combines `start` with element(0), ..., element(n - 1), in the same way on every run. Waits for queued work.
+#ifdef __CUDACC__
+inline constexpr int kReduceThreads = 256;
+
 template <class T, class Element, class Combine>
-T reduce([[maybe_unused]] const Executor &exec, Count n, T start, const Element &element, const Combine &combine) {
+__global__ void __launch_bounds__(kReduceThreads)
+    reduce_kernel(Count n, Element element, Combine combine, ReductionScratch scratch, T *result) {
+  T own[1] = {};
+  for (Count i = thread_index(); i < n; i += thread_count()) own[0] = combine(own[0], element(i));
+  reduce_grid<kReduceThreads>(own, 1, combine, scratch, [=](int, T total) { *result = total; });
+}
+#endif
+
+// Combines T{} with element(0), ..., element(n - 1), in the same way on every run. Waits for queued work.
+template <class T, class Element, class Combine>
+T reduce([[maybe_unused]] const Executor &exec, Count n, const Element &element, const Combine &combine) {
 #ifdef __CUDACC__
   if (exec.on_device()) {
-    const auto elements = thrust::make_transform_iterator(thrust::make_counting_iterator(Count(0)), element);
-    Buffer<T> result(exec, 1);
-    run_cub(exec, "reduction", [&](void *scratch, std::size_t &bytes) {
-      return cub::DeviceReduce::Reduce(scratch, bytes, elements, result.data(), n, combine, start, stream_of(exec));
-    });
-    return fetch(exec, result.data());
+    const PinnedArray<T> result = allocate_pinned<T>(exec, 1);
+    const auto kernel = reduce_kernel<T, Element, Combine>;
+    launch(kernel, threads_to_reduce(kernel, n, kReduceThreads, sizeof(T)), kReduceThreads, n, element, combine,
+           Device::get().scratch(), result.get());
+    exec.synchronize();
+    return *result;
   }
 #endif
-  for (Count i = 0; i < n; ++i) start = combine(start, element(i));
-  return start;
+  T result{};
+  for (Count i = 0; i < n; ++i) result = combine(result, element(i));
+  return result;
 }
 
 // Several sums that are taken in one pass.
@@ -40,13 +53,6 @@ struct Totals {
   }
 };
 
-struct Add {
-  template <class T>
-  SLANT_HD T operator()(const T &a, const T &b) const {
-    return a + b;
-  }
-};
-
 // NaN wins, so that it cannot pass for a small value.
 struct Larger {
   template <class T>
@@ -57,13 +63,13 @@ struct Larger {
 
 template <class Element>
 auto sum_of(const Executor &exec, Count n, const Element &element) {
-  return reduce(exec, n, decltype(element(0)){}, element, Add{});
+  return reduce<decltype(element(0))>(exec, n, element, std::plus<>{});
 }
 
 // Of values that are not negative.
 template <class Element>
 auto largest_of(const Executor &exec, Count n, const Element &element) {
-  return reduce(exec, n, decltype(element(0)){}, element, Larger{});
+  return reduce<decltype(element(0))>(exec, n, element, Larger{});
 }
 
 } // namespace slant

@@ -81,6 +81,13 @@ Pack make_pack(const Element &element) {
   return make_pack(element, std::make_integer_sequence<int, kPackSize>{});
 }
 
+inline Scalar sum_of(Pack pack) {
+  Scalar values[kPackSize], sum = 0;
+  store_pack(values, pack);
+  for (const Scalar value : values) sum += value;
+  return sum;
+}
+
 inline Pack broadcast(Scalar value) {
   return make_pack([=](int) { return value; });
 }

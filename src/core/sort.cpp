@@ -44,7 +44,7 @@ Buffer<CsrIndex> sort_keys(const Executor &exec, Buffer<Key> &keys, int bits) {
     cub::DoubleBuffer<Key> both_keys(keys.data(), spare_keys.data());
     cub::DoubleBuffer<CsrIndex> both_origins(origin.data(), spare_origin.data());
     run_cub(exec, "sort", [&](void *scratch, std::size_t &bytes) {
-      return cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_origins, n, 0, bits, stream_of(exec));
+      return cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_origins, n, 0, bits, current_stream());
     });
     if (both_keys.Current() != keys.data()) keys = std::move(spare_keys);
     return std::move(both_origins.Current() == origin.data() ? origin : spare_origin);

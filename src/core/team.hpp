@@ -85,7 +85,7 @@ __global__ void for_each_team_kernel(Count n, int size, Body body) {
 template <class Body>
 void for_each_team([[maybe_unused]] const Executor &exec, Count n, [[maybe_unused]] int size, const Body &body) {
 #ifdef __CUDACC__
-  if (exec.on_device()) return launch(exec, for_each_team_kernel<Body>, n * size, 128, n, size, body);
+  if (exec.on_device()) return launch(for_each_team_kernel<Body>, n * size, 128, n, size, body);
 #endif
   for (Count i = 0; i < n; ++i) body(i, Team{0, 1, 1});
 }

@@ -58,6 +58,7 @@ struct Complex {
 
 #ifdef PETSC_USE_COMPLEX
 using Scalar = Complex<Real>;
+using SingleScalar = Complex<float>;
 SLANT_HD inline Scalar conjugate(Scalar z) { return {z.re, -z.im}; }
 SLANT_HD inline Real real_part(Scalar z) { return z.re; }
 SLANT_HD inline Real imaginary_part(Scalar z) { return z.im; }
@@ -66,13 +67,16 @@ SLANT_HD inline Scalar reciprocal(Scalar z) {
   const Real inverse = 1 / magnitude(z); // its square could overflow
   return conjugate(z) * inverse * inverse;
 }
+SLANT_HD inline Scalar quotient(Scalar a, Scalar b) { return a * reciprocal(b); }
 #else
 using Scalar = Real;
+using SingleScalar = float;
 SLANT_HD inline Scalar conjugate(Scalar x) { return x; }
 SLANT_HD inline Real real_part(Scalar x) { return x; }
 SLANT_HD inline Real imaginary_part(Scalar) { return 0; }
 SLANT_HD inline Real magnitude(Scalar x) { return std::abs(x); }
 SLANT_HD inline Scalar reciprocal(Scalar x) { return 1 / x; }
+SLANT_HD inline Scalar quotient(Scalar a, Scalar b) { return a / b; }
 #endif
 
 SLANT_HD inline Real squared_magnitude(Scalar value) { return real_part(value * conjugate(value)); }
@@ -80,6 +84,24 @@ SLANT_HD inline bool is_zero(Scalar value) { return value == Scalar(0); }
 SLANT_HD inline bool is_finite(Scalar value) {
   return std::isfinite(real_part(value)) && std::isfinite(imaginary_part(value));
 }
+
+// Loads data that the running kernel does not write. The GPU's compiler may issue it ahead of earlier stores, and keeps
+// it out of later branches.
+template <class T>
+SLANT_HD T load_early(const T *address) {
+#ifdef __CUDA_ARCH__
+  return __ldg(address);
+#else
+  return *address;
+#endif
+}
+template <class T>
+SLANT_HD Complex<T> load_early(const Complex<T> *address) {
+  return {load_early(&address->re), load_early(&address->im)};
+}
+
+// How values are stored: as Scalar, or as SingleScalar. Arithmetic is always in Scalar.
+enum class Precision { Full, Single };
 
 // Mixes the bits of a number. No two numbers give the same result.
 SLANT_HD constexpr std::uint32_t scramble(std::uint32_t bits) {

@@ -6,11 +6,10 @@
 namespace slant {
 namespace {
 
-using Description = std::array<char, 128>;
+using BuildName = std::array<char, 128>;
 
-Description Describe(int major, int minor, PetscDataType scalar, PetscDataType real, std::size_t index_bytes,
-                     bool cuda) {
-  Description text{};
+BuildName Describe(int major, int minor, PetscDataType scalar, PetscDataType real, std::size_t index_bytes, bool cuda) {
+  BuildName text{};
   (void)std::snprintf(text.data(), text.size(), "PETSc %d.%d (%s %s precision, %d-bit indices, %s CUDA)", major, minor,
                       scalar == PETSC_COMPLEX ? "complex" : "real",
                       real == PETSC_DOUBLE  ? "double"
@@ -36,8 +35,8 @@ PetscErrorCode CheckRunningPetsc() {
   PetscCall(PetscDataTypeGetSize(PETSC_INT, &index_bytes));
   PetscCall(PetscHasExternalPackage("cuda", &cuda));
 
-  const Description running = Describe(int(major), int(minor), scalar, real, index_bytes, cuda);
-  const Description built =
+  const BuildName running = Describe(int(major), int(minor), scalar, real, index_bytes, cuda);
+  const BuildName built =
       Describe(PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_SCALAR, PETSC_REAL, sizeof(PetscInt), kPetscHasCuda);
   PetscCheck(running == built, PETSC_COMM_SELF, PETSC_ERR_LIB,
              "Slant was built for %s, but this program uses %s. Rebuild Slant with this program's PETSC_DIR.",

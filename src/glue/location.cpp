@@ -1,41 +1,11 @@
 #include "glue/location.hpp"
 
 #include <petsc/private/matimpl.h>
-#include <petsc/private/vecimpl.h>
 #ifdef PETSC_HAVE_CUDA
 #include <petscdevice_cuda.h>
 #endif
 
 namespace slant {
-namespace {
-
-// PETSc's accessors for one kind of memory.
-struct Accessors {
-  PetscErrorCode (*read)(Vec, const PetscScalar **);
-  PetscErrorCode (*write)(Vec, PetscScalar **);
-  PetscErrorCode (*update)(Vec, PetscScalar **);
-
-  PetscErrorCode operator()(Vec v, Access access, PetscScalar **array) const {
-    if (access == Access::Read) return read(v, const_cast<const PetscScalar **>(array));
-    return access == Access::Write ? write(v, array) : update(v, array);
-  }
-};
-
-Accessors Getters([[maybe_unused]] bool on_device) {
-#ifdef PETSC_HAVE_CUDA
-  if (on_device) return {VecCUDAGetArrayRead, VecCUDAGetArrayWrite, VecCUDAGetArray};
-#endif
-  return {VecGetArrayRead, VecGetArrayWrite, VecGetArray};
-}
-
-Accessors Restorers([[maybe_unused]] bool on_device) {
-#ifdef PETSC_HAVE_CUDA
-  if (on_device) return {VecCUDARestoreArrayRead, VecCUDARestoreArrayWrite, VecCUDARestoreArray};
-#endif
-  return {VecRestoreArrayRead, VecRestoreArrayWrite, VecRestoreArray};
-}
-
-} // namespace
 
 PetscErrorCode GpuIsEnabled(bool *enabled) {
   char mode[16] = "lazy";
@@ -51,18 +21,12 @@ PetscErrorCode GpuIsEnabled(bool *enabled) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GetExecutor([[maybe_unused]] bool on_device, Executor *exec) {
+PetscErrorCode GetExecutor(bool on_device, Executor *exec) {
   PetscFunctionBegin;
-  *exec = Executor::host();
 #ifdef PETSC_HAVE_CUDA
-  if (on_device) {
-    cudaStream_t stream = PetscDefaultCudaStream;
-#if PETSC_VERSION_GE(3, 20, 0)
-    PetscCall(PetscGetCurrentCUDAStream(&stream));
+  if (on_device) PetscCall(PetscDeviceInitialize(PETSC_DEVICE_CUDA));
 #endif
-    *exec = Executor::device(stream);
-  }
-#endif
+  *exec = on_device ? Executor::device() : Executor::host();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -70,9 +34,10 @@ PetscErrorCode IsOnDevice([[maybe_unused]] Vec v, bool *on_device) {
   PetscFunctionBegin;
   *on_device = false;
 #ifdef PETSC_HAVE_CUDA
-  PetscBool is_cuda;
+  PetscBool is_cuda, is_bound;
+  PetscCall(VecBoundToCPU(v, &is_bound));
   PetscCall(PetscObjectTypeCompareAny(AsObject(v), &is_cuda, VECSEQCUDA, VECMPICUDA, ""));
-  *on_device = is_cuda && !v->boundtocpu;
+  *on_device = is_cuda && !is_bound;
 #endif
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -88,46 +53,16 @@ PetscErrorCode IsOnDevice([[maybe_unused]] Mat A, bool *on_device) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode VecArray::Get(const Executor &exec, Vec v, Access access) {
+PetscErrorCode PetscStream::Take([[maybe_unused]] const Executor &exec, [[maybe_unused]] bool always) {
   PetscFunctionBegin;
-  vec_ = v;
-  access_ = access;
-  on_device_ = exec.on_device();
-  array_ = nullptr;
-  if (v) PetscCall(Getters(on_device_)(v, access, &array_));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode VecArray::Restore() {
-  PetscFunctionBegin;
-  if (vec_) PetscCall(Restorers(on_device_)(vec_, access_, &array_));
-  vec_ = nullptr;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode CopyLocal(Vec from, Vec to) {
-  bool from_device, to_device;
-  Executor exec = Executor::host();
-  VecArray source, target;
-  PetscInt length;
-
-  PetscFunctionBegin;
-  PetscCall(IsOnDevice(from, &from_device));
-  PetscCall(IsOnDevice(to, &to_device));
-  PetscCall(GetExecutor(from_device || to_device, &exec));
-  PetscCall(VecGetLocalSize(from, &length));
-  PetscCall(source.Get(from_device ? exec : Executor::host(), from, Access::Read));
-  PetscCall(target.Get(to_device ? exec : Executor::host(), to, Access::Write));
-  const std::size_t bytes = length * sizeof(Scalar);
-  SlantCall(exec.copy(target.data(), source.data(), bytes));
 #ifdef PETSC_HAVE_CUDA
-  if (from_device != to_device) {
-    SlantCall(exec.synchronize());
-    PetscCall(to_device ? PetscLogCpuToGpu(PetscLogDouble(bytes)) : PetscLogGpuToCpu(PetscLogDouble(bytes)));
-  }
+  if (!exec.on_device()) PetscFunctionReturn(PETSC_SUCCESS);
+  cudaStream_t stream = PetscDefaultCudaStream;
+#if PETSC_VERSION_GE(3, 20, 0)
+  PetscCall(PetscGetCurrentCUDAStream(&stream));
 #endif
-  PetscCall(target.Restore());
-  PetscCall(source.Restore());
+  if (always || stream) SlantCall(borrowed_.emplace(stream));
+#endif
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

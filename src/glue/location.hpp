@@ -1,40 +1,36 @@
-// Where PETSc's objects live, and access to their arrays there.
+// Whether PETSc's objects live on the host or the GPU, and how Slant's work stays in order with PETSc's there.
 #pragma once
 
 #include "core/executor.hpp"
 #include "glue/petsc.hpp"
 
+#include <optional>
+
 namespace slant {
 
-// Whether there is a GPU, and -device_enable leaves it on.
+// Whether PETSc has a GPU, and -device_enable leaves it on.
 PetscErrorCode GpuIsEnabled(bool *enabled);
 
-// The host, or PETSc's current CUDA stream.
+// The host, or the GPU that PETSc has picked for this rank.
 PetscErrorCode GetExecutor(bool on_device, Executor *exec);
 
 // Whether it has a CUDA type and is not bound to the CPU. The matrix must be sequential.
 PetscErrorCode IsOnDevice(Vec v, bool *on_device);
 PetscErrorCode IsOnDevice(Mat A, bool *on_device);
 
-enum class Access { Read, Write, Update };
-
-// A vector's local array in an executor's memory. A device executor needs a vector that IsOnDevice().
-class VecArray {
+// Work that touches PETSc's arrays on the GPU needs one of these in scope.
+class PetscStream {
 public:
-  // A null vector gives a null array.
-  PetscErrorCode Get(const Executor &exec, Vec v, Access access);
-  PetscErrorCode Restore();
-
-  Scalar *data() const { return reinterpret_cast<Scalar *>(array_); }
+  // Queues Slant's work on PETSc's current stream, which is quickest where the two take turns.
+  PetscErrorCode Borrow(const Executor &exec) { return Take(exec, true); }
+  // Stays on Slant's own stream if CUDA keeps that in order with PETSc's, as it does by default.
+  PetscErrorCode Join(const Executor &exec) { return Take(exec, false); }
+  void Leave() { borrowed_.reset(); }
 
 private:
-  Vec vec_ = nullptr;
-  Access access_ = Access::Read;
-  bool on_device_ = false;
-  PetscScalar *array_ = nullptr;
-};
+  PetscErrorCode Take(const Executor &exec, bool always);
 
-// Copies between vectors of the same local length, whatever their communicators and wherever they are.
-PetscErrorCode CopyLocal(Vec from, Vec to);
+  std::optional<BorrowedStream> borrowed_;
+};
 
 } // namespace slant

@@ -12,6 +12,7 @@ PetscErrorCode RegisterEvents() {
   PetscCall(KSPInitializePackage());
   PetscCall(PetscLogEventRegister("SlantProject", KSP_CLASSID, &events.project));
   PetscCall(PetscLogEventRegister("SlantCombine", KSP_CLASSID, &events.combine));
+  PetscCall(PetscLogEventRegister("SlantVectors", KSP_CLASSID, &events.vectors));
   PetscCall(PCInitializePackage());
   PetscCall(PetscLogEventRegister("SlantAnalyse", PC_CLASSID, &events.analyse));
   PetscCall(PetscLogEventRegister("SlantUpdate", PC_CLASSID, &events.update));
@@ -34,6 +35,14 @@ PetscErrorCode EndEvent([[maybe_unused]] const Executor &exec, PetscLogEvent eve
   if (exec.on_device()) PetscCall(PetscLogGpuTimeEnd());
 #endif
   PetscCall(PetscLogEventEnd(event, object, 0, 0, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode LogCopy([[maybe_unused]] bool to_device, [[maybe_unused]] Count bytes) {
+  PetscFunctionBegin;
+#ifdef PETSC_HAVE_CUDA
+  PetscCall(to_device ? PetscLogCpuToGpu(PetscLogDouble(bytes)) : PetscLogGpuToCpu(PetscLogDouble(bytes)));
+#endif
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -7,7 +7,7 @@
 namespace slant {
 
 struct Events {
-  PetscLogEvent pack, mult, project, combine, analyse, update, sweep;
+  PetscLogEvent pack, mult, project, combine, vectors, analyse, update, sweep;
 };
 extern Events events;
 
@@ -16,6 +16,8 @@ PetscErrorCode RegisterEvents();
 // Log an event, and book its time to the executor's processor.
 PetscErrorCode BeginEvent(const Executor &exec, PetscLogEvent event, PetscObject object);
 PetscErrorCode EndEvent(const Executor &exec, PetscLogEvent event, PetscObject object);
+
+PetscErrorCode LogCopy(bool to_device, Count bytes);
 
 // Runs `work`, which may throw, and books its time and flops to the executor's processor.
 template <class Work>
@@ -32,6 +34,16 @@ PetscErrorCode RunLogged([[maybe_unused]] const Executor &exec, double flops, co
 #endif
   SlantCall(work());
   PetscCall(PetscLogFlops(flops));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The same, as an event.
+template <class Handle, class Work>
+PetscErrorCode RunLogged(const Executor &exec, PetscLogEvent event, Handle object, double flops, const Work &work) {
+  PetscFunctionBegin;
+  PetscCall(PetscLogEventBegin(event, object, 0, 0, 0));
+  PetscCall(RunLogged(exec, flops, work));
+  PetscCall(PetscLogEventEnd(event, object, 0, 0, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

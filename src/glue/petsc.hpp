@@ -75,6 +75,18 @@ inline PetscErrorCode FillWithInfinity(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Whether PCSetDiagonalScale() was called, which 3.26 no longer has.
+inline PetscErrorCode HasDiagonalScale([[maybe_unused]] PC pc, bool *has) {
+  PetscBool is_scaled = PETSC_FALSE;
+
+  PetscFunctionBegin;
+#if PETSC_VERSION_LT(3, 26, 0)
+  PetscCall(PCGetDiagonalScale(pc, &is_scaled));
+#endif
+  *has = is_scaled;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // Makes `object` the owner of `value`, under `name`.
 template <class T>
 PetscErrorCode Compose(PetscObject object, const char *name, std::unique_ptr<T> value) {

@@ -1,6 +1,7 @@
 #include "pc/swept_pc.hpp"
 
-#include "glue/location.hpp"
+#include "core/vectors.hpp"
+#include "glue/local_csr.hpp"
 #include "glue/log.hpp"
 
 #include <petsc/private/pcimpl.h>
@@ -12,11 +13,10 @@
 
 const char *const PCSlantOrderings[] = {"coloured",           "natural", "auto", "PCSlantOrdering",
                                         "PC_SLANT_ORDERING_", nullptr};
+const char *const SlantPrecisions[] = {"double", "single", "SlantPrecision", "SLANT_PRECISION_", nullptr};
 
 namespace slant {
 namespace {
-
-enum Work { kStagedInput, kStagedOutput, kResidual, kCorrection };
 
 PetscErrorCode Destroy(PC pc) {
   delete static_cast<SweptPc *>(std::exchange(pc->data, nullptr));
@@ -40,12 +40,12 @@ PetscErrorCode ExpectsDeviceVectors(PC pc, bool *on_device) {
 void SweptPc::Install(PC pc, std::unique_ptr<SweptPc> type) {
   type->pc_ = pc;
   pc->data = type.release();
-  pc->ops->setfromoptions = [](PC self, OptionItems items) { return Find(self)->SetFromOptions(items); };
+  pc->ops->setfromoptions = [](PC self, OptionItems items) { return Find(self)->ReadOptions(items); };
   pc->ops->setup = [](PC self) { return Find(self)->SetUp(); };
   // Older PETSc asks whether the setup failed before it notices new values, so a corrected matrix would fail again.
   pc->ops->setuponblocks = PCSetUp;
-  pc->ops->apply = [](PC self, Vec r, Vec z) { return Find(self)->Apply(r, z, false); };
-  pc->ops->applytranspose = [](PC self, Vec r, Vec z) { return Find(self)->Apply(r, z, true); };
+  pc->ops->apply = [](PC self, Vec r, Vec z) { return Find(self)->Apply(Operation::Plain, r, z); };
+  pc->ops->applytranspose = [](PC self, Vec r, Vec z) { return Find(self)->Apply(Operation::Transposed, r, z); };
   pc->ops->view = [](PC self, PetscViewer viewer) { return Find(self)->View(viewer); };
   pc->ops->reset = [](PC self) -> PetscErrorCode {
     Find(self)->Reset();
@@ -63,10 +63,31 @@ void SweptPc::Invalidate() {
 
 void SweptPc::Reset() {
   plan_.reset();
-  work_ = {};
+  operands_ = {};
+  iterate_.reset();
+  residual_.reset();
   location_ = Location::Unknown;
   failed_row_ = -1;
   pc_->failedreason = PC_NOERROR;
+}
+
+PetscErrorCode SweptPc::SetPrecision(Precision precision) {
+  if (std::exchange(precision_, precision) != precision) Invalidate();
+  return PETSC_SUCCESS;
+}
+
+PetscErrorCode SweptPc::ReadOptions(OptionItems PetscOptionsObject) {
+  auto precision = PetscInt(precision_);
+  std::string option;
+
+  PetscFunctionBegin;
+  PetscCall(SetFromOptions(PetscOptionsObject));
+  SlantCall(option = std::string("-pc_") + AsObject(pc_)->type_name + "_precision");
+  PetscCall(PetscOptionsEList(option.c_str(), "Precision in which off-diagonal values are stored",
+                              "PCSlantSetPrecision", SlantPrecisions, 2, SlantPrecisions[precision], &precision,
+                              nullptr));
+  PetscCall(SetPrecision(Precision(precision)));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode SweptPc::SetUp() {
@@ -83,40 +104,46 @@ PetscErrorCode SweptPc::SetUp() {
 
 PetscErrorCode SweptPc::Build(bool on_device, std::optional<Index> *failed) {
   Executor exec = Executor::host();
-  DiagonalBlock block;
+  PetscStream stream;
+  Mat block;
+  Revision revision;
+  LocalCsr csr;
 
   PetscFunctionBegin;
   // Taken out while it changes, so that an error leaves nothing half built behind.
-  std::unique_ptr<SweepPlan> plan = std::move(plan_);
+  std::shared_ptr<SweepPlan> plan = std::move(plan_);
   PetscCall(GetExecutor(on_device, &exec));
-  PetscCall(block.Get(exec, pc_->pmat));
-  if (exec != exec_) work_ = {};
-  if (exec != exec_ || !block.key() || block.key() != pattern_) plan.reset();
+  PetscCall(GetDiagonalBlock(pc_->pmat, &block));
+  PetscCall(revision.Read(exec, block));
+  if (revision.since(revision_) == Change::Pattern) plan.reset();
+  PetscCall(stream.Borrow(exec));
+  PetscCall(csr.Get(exec, block));
   if (!plan) {
     PetscCall(PetscLogEventBegin(events.analyse, pc_, 0, 0, 0));
-    PetscCall(MakePlan(exec, block.view(), &plan));
+    PetscCall(MakePlan(exec, csr.view(), &plan));
     PetscCall(PetscLogEventEnd(events.analyse, pc_, 0, 0, 0));
   }
-  plan->transposed_triangles.reset();
   PetscCall(PetscLogEventBegin(events.update, pc_, 0, 0, 0));
-  SlantCall(*failed = plan->update(block.view()));
+  SlantCall(*failed = plan->update(csr.view()));
   PetscCall(PetscLogEventEnd(events.update, pc_, 0, 0, 0));
   plan_ = std::move(plan);
-  pattern_ = block.key();
+  revision_ = revision;
   exec_ = exec;
-  PetscCall(block.Restore());
+  PetscCall(csr.Restore());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode SweptPc::Transpose(std::optional<Index> *failed) {
-  DiagonalBlock block;
+  PetscStream stream;
+  Mat block;
+  LocalCsr csr;
 
   PetscFunctionBegin;
-  PetscCall(block.Get(exec_, pc_->pmat));
-  PetscCall(PetscLogEventBegin(events.analyse, pc_, 0, 0, 0));
-  SlantCall(*failed = plan_->transpose(block.view()));
-  PetscCall(PetscLogEventEnd(events.analyse, pc_, 0, 0, 0));
-  PetscCall(block.Restore());
+  PetscCall(GetDiagonalBlock(pc_->pmat, &block));
+  PetscCall(stream.Borrow(exec_));
+  PetscCall(csr.Get(exec_, block));
+  PetscCall(RunLogged(exec_, events.analyse, pc_, 0, [&] { *failed = plan_->prepare_transpose(csr.view()); }));
+  PetscCall(csr.Restore());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -138,99 +165,97 @@ PetscErrorCode SweptPc::RecordFailure(MPI_Comm comm, std::optional<Index> failed
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Rebuilds the plan if the vectors are not where it is, and adds its transpose if that is wanted.
-PetscErrorCode SweptPc::FollowVectors(Vec r, Vec z, bool transposed) {
-  bool r_on_device, z_on_device, multiplies_on_device = false;
-  Executor exec = Executor::host();
+// Rebuilds the plan if the work is not where it is, and adds its transpose if that is wanted.
+PetscErrorCode SweptPc::Follow(bool wants_device, Operation operation) {
+  const bool on_device = wants_device || location_ == Location::Device;
   std::optional<Index> failed;
 
   PetscFunctionBegin;
-  PetscCall(IsOnDevice(r, &r_on_device));
-  PetscCall(IsOnDevice(z, &z_on_device));
-  if (sweeps() > 1) { // stock CUDA products must not be given host vectors
-    Mat block;
-    PetscCall(GetDiagonalBlock(pc_->pmat, &block));
-    PetscCall(IsOnDevice(block, &multiplies_on_device));
-  }
-  const bool on_device = location_ == Location::Device || r_on_device || z_on_device || multiplies_on_device;
+  if (failed_row_ >= 0) PetscFunctionReturn(PETSC_SUCCESS);
   location_ = on_device ? Location::Device : Location::Host;
-  PetscCall(GetExecutor(on_device, &exec));
-  if (!plan_ || exec != exec_) PetscCall(Build(on_device, &failed));
-  if (transposed && !failed && !plan_->transposed_triangles) PetscCall(Transpose(&failed));
+  if (!plan_ || on_device != exec_.on_device()) PetscCall(Build(on_device, &failed));
+  if (operation != Operation::Plain && !failed && !plan_->has_transpose()) PetscCall(Transpose(&failed));
   if (failed) PetscCall(RecordFailure(PETSC_COMM_SELF, failed)); // the other ranks learn of it from the result
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SweptPc::GetWork(int number, Vec like, Vec *work) {
-  PetscLayout layout;
-
+PetscErrorCode SweptPc::Lend(const Executor &exec, Operation operation, std::shared_ptr<Preconditioner> *lent) {
   PetscFunctionBegin;
-  if (!work_[number]) {
-    PetscCall(VecCreate(PetscObjectComm(AsObject(like)), work));
-    work_[number].reset(*work);
-    PetscCall(VecGetLayout(like, &layout));
-    PetscCall(VecSetLayout(*work, layout));
-    PetscCall(VecSetType(*work, exec_.on_device() ? VECCUDA : VECSTANDARD));
-  }
-  *work = work_[number].get();
+  lent->reset();
+  if (sweeps() > 1) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(Follow(exec.on_device(), operation));
+  if (failed_row_ < 0 && exec == exec_) *lent = plan_;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SweptPc::Apply(Vec r, Vec z, bool transposed) {
-  Vec in = r, out = z;
-  bool r_on_device, z_on_device;
+PetscErrorCode SweptPc::Apply(Operation operation, Vec r, Vec z) {
+  bool r_on_device, z_on_device, multiplies_on_device = false;
+  PetscStream stream;
 
   PetscFunctionBegin;
-  if (failed_row_ < 0) PetscCall(FollowVectors(r, z, transposed));
   PetscCall(IsOnDevice(r, &r_on_device));
   PetscCall(IsOnDevice(z, &z_on_device));
-  if (exec_.on_device() && !r_on_device) {
-    PetscCall(GetWork(kStagedInput, r, &in));
-    PetscCall(CopyLocal(r, in));
+  if (sweeps() > 1) {
+    Mat block;
+    PetscCall(GetDiagonalBlock(pc_->pmat, &block));
+    PetscCall(IsOnDevice(block, &multiplies_on_device));
   }
-  if (exec_.on_device() && !z_on_device) PetscCall(GetWork(kStagedOutput, z, &out));
-  PetscCall(Relax(in, out, transposed));
-  if (out != z) PetscCall(CopyLocal(out, z));
+  PetscCall(Follow(r_on_device || z_on_device || multiplies_on_device, operation));
+  PetscCall(stream.Borrow(exec_));
+  if (sweeps() > 1) PetscCall(Relax(operation, r, z));
+  else
+    PetscCall(operands_.WithArrays(exec_, r, nullptr, z,
+                                   [&](Scalar *in, Scalar *, Scalar *out) { return Sweep(operation, in, out); }));
+  if (failed_row_ >= 0) PetscCall(FillWithInfinity(z));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SweptPc::Relax(Vec r, Vec z, bool transposed) {
-  Vec residual, correction;
+// z = M^-1 r, and then z += M^-1 (r - A z). A rank that has failed still takes its part in the products.
+PetscErrorCode SweptPc::Relax(Operation operation, Vec r, Vec z) {
+  Operand rhs;
+  PetscInt rows;
 
   PetscFunctionBegin;
-  PetscCall(Sweep(r, z, transposed));
+  if (!iterate_) {
+    Vec created[2];
+    PetscCall(MatCreateVecs(pc_->pmat, &created[0], &created[1]));
+    iterate_.reset(created[0]);
+    residual_.reset(created[1]);
+  }
+  const Vec x = iterate_.get(), product = residual_.get();
+  PetscCall(VecGetLocalSize(r, &rows));
+  const auto combine = [&](const Product &sum) {
+    return RunLogged(exec_, 2.0 * rows, [&] { multiply_by_identity(exec_, rows, sum); });
+  };
+  const auto correct = [&](Scalar *, Scalar *, Scalar *ax) {
+    return operands_.WithArrays(exec_, nullptr, x, x, [&](Scalar *, Scalar *, Scalar *own) -> PetscErrorCode {
+      PetscCall(combine({ax, rhs.data(), ax, -1}));
+      PetscCall(Sweep(operation, ax, ax));
+      return combine({ax, own, own});
+    });
+  };
+  PetscCall(rhs.Get(exec_, r, Access::Read));
+  PetscCall(operands_.WithArrays(exec_, nullptr, nullptr, x,
+                                 [&](Scalar *, Scalar *, Scalar *out) { return Sweep(operation, rhs.data(), out); }));
   for (PetscInt done = 1; done < sweeps(); ++done) {
-    PetscCall(GetWork(kResidual, r, &residual));
-    PetscCall(GetWork(kCorrection, z, &correction));
-    PetscCall((transposed ? MatMultTranspose : MatMult)(pc_->pmat, z, residual));
-    PetscCall(VecAYPX(residual, -1, r));
-    PetscCall(Sweep(residual, correction, transposed));
-    PetscCall(VecAXPY(z, 1, correction));
+    PetscCall((operation == Operation::Plain ? MatMult : MatMultTranspose)(pc_->pmat, x, product));
+    PetscCall(Operands().WithArrays(exec_, nullptr, product, product, correct));
   }
+  PetscCall(rhs.Restore());
+  PetscCall(CopyLocal(x, z));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SweptPc::Sweep(Vec r, Vec z, bool transposed) {
-  VecArray in, out;
-
-  PetscFunctionBegin;
-  if (failed_row_ >= 0) PetscFunctionReturn(FillWithInfinity(z));
-  Triangles &triangles = transposed ? *plan_->transposed_triangles : *plan_->triangles;
-  PetscCall(in.Get(exec_, r, Access::Read));
-  PetscCall(out.Get(exec_, z, Access::Write));
-  PetscCall(PetscLogEventBegin(events.sweep, pc_, 0, 0, 0));
-  PetscCall(RunLogged(exec_, triangles.flops(), [&] { triangles.apply(in.data(), out.data()); }));
-  PetscCall(PetscLogEventEnd(events.sweep, pc_, 0, 0, 0));
-  PetscCall(out.Restore());
-  PetscCall(in.Restore());
-  PetscFunctionReturn(PETSC_SUCCESS);
+PetscErrorCode SweptPc::Sweep(Operation operation, const Scalar *r, Scalar *z) {
+  if (failed_row_ >= 0) return PETSC_SUCCESS;
+  return RunLogged(exec_, events.sweep, pc_, plan_->flops(), [&] { plan_->apply(operation, r, z); });
 }
 
 PetscErrorCode SweptPc::View(PetscViewer viewer) const {
   const MPI_Comm comm = PetscObjectComm(AsObject(pc_));
   PetscBool is_ascii;
   PetscInt64 domains = 0;
-  std::array<PetscInt64, 3> largest{}; // kind, stages, depth
+  std::array<PetscInt64, 4> largest{}; // kind, stages, depth, whether values did not fit their precision
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompare(AsObject(viewer), PETSCVIEWERASCII, &is_ascii));
@@ -240,8 +265,8 @@ PetscErrorCode SweptPc::View(PetscViewer viewer) const {
   if (pc_->setupcalled) {
     if (plan_ && plan_->triangles) {
       domains = plan_->ordering.domains();
-      SlantCall(
-          largest = {int(plan_->ordering.kind), plan_->ordering.stages(), plan_->triangles->schedule().depth(exec_)});
+      SlantCall(largest = {int(plan_->ordering.kind), plan_->ordering.stages(),
+                           plan_->triangles->schedule().depth(exec_), plan_->triangles->has_misfits()});
     }
     PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &domains, 1, MPIU_INT64, MPI_SUM, comm));
     PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, largest.data(), largest.size(), MPIU_INT64, MPI_MAX, comm));
@@ -249,6 +274,10 @@ PetscErrorCode SweptPc::View(PetscViewer viewer) const {
                                      domains, describe(DomainKind(largest[0])), largest[1]));
     PetscCall(PetscViewerASCIIPrintf(viewer, "depth of a sweep: %" PetscInt64_FMT " levels, on the %s\n", largest[2],
                                      exec_.on_device() ? "GPU" : "host"));
+    if (precision_ == Precision::Single)
+      PetscCall(PetscViewerASCIIPrintf(viewer, "off-diagonal values: %s\n",
+                                       largest[3] ? "double precision, since some lie outside the range of single"
+                                                  : "single precision"));
   }
   if (failed_row_ >= 0)
     PetscCall(PetscViewerASCIIPrintf(
@@ -271,6 +300,16 @@ PetscErrorCode GetSetUp(PC pc, const slant::SweptPc **swept) {
 }
 
 } // namespace
+
+PetscErrorCode PCSlantSetPrecision(PC pc, SlantPrecision precision) {
+  PetscFunctionBegin;
+  PetscValidHeaderSpecific(pc, PC_CLASSID, 1);
+  PetscValidLogicalCollectiveEnum(pc, precision, 2);
+  if (slant::SweptPc *const swept = slant::SweptPc::Of(pc))
+    PetscCall(
+        swept->SetPrecision(precision == SLANT_PRECISION_SINGLE ? slant::Precision::Single : slant::Precision::Full));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
 PetscErrorCode PCSlantGetFailedRow(PC pc, PetscInt *row) {
   const slant::SweptPc *swept;

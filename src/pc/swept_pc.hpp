@@ -2,11 +2,9 @@
 // and how it fails.
 #pragma once
 
-#include "glue/petsc.hpp"
-#include "pc/diagonal_block.hpp"
+#include "glue/operands.hpp"
+#include "glue/revision.hpp"
 #include "pc/sweep/plan.hpp"
-
-#include <array>
 
 namespace slant {
 
@@ -30,6 +28,10 @@ public:
   // After a change of settings: the next application sets up from the start.
   void Invalidate();
 
+  // For a solver on one rank that works on arrays. Null if applying it takes more than its plan, or it is elsewhere.
+  PetscErrorCode Lend(const Executor &exec, Operation operation, std::shared_ptr<Preconditioner> *lent);
+
+  PetscErrorCode SetPrecision(Precision precision);
   PetscInt failed_row() const { return failed_row_; }
   // Null before the setup.
   const SweepPlan *plan() const { return plan_.get(); }
@@ -38,11 +40,12 @@ protected:
   virtual PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) = 0;
   // Collective. The viewer is an ASCII one.
   virtual PetscErrorCode ViewMethod(PetscViewer viewer) const = 0;
-  virtual PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const = 0;
+  virtual PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const = 0;
   // Each after the first corrects the result by its residual, which is how ranks exchange boundary values.
   virtual PetscInt sweeps() const { return 1; }
 
   PC pc_ = nullptr;
+  Precision precision_ = Precision::Full;
 
 private:
   // The location is a guess until the first vectors are seen. After that it may move to the GPU, but never back.
@@ -50,24 +53,26 @@ private:
 
   static void Install(PC pc, std::unique_ptr<SweptPc> type);
   static SweptPc *Find(PC pc);
+  PetscErrorCode ReadOptions(OptionItems PetscOptionsObject);
   PetscErrorCode SetUp();
   PetscErrorCode Build(bool on_device, std::optional<Index> *failed);
   PetscErrorCode Transpose(std::optional<Index> *failed);
   PetscErrorCode RecordFailure(MPI_Comm comm, std::optional<Index> failed);
-  PetscErrorCode Apply(Vec r, Vec z, bool transposed);
-  PetscErrorCode FollowVectors(Vec r, Vec z, bool transposed);
-  PetscErrorCode GetWork(int number, Vec like, Vec *work);
-  PetscErrorCode Relax(Vec r, Vec z, bool transposed);
-  PetscErrorCode Sweep(Vec r, Vec z, bool transposed);
+  PetscErrorCode Follow(bool wants_device, Operation operation);
+  PetscErrorCode Apply(Operation operation, Vec r, Vec z);
+  PetscErrorCode Relax(Operation operation, Vec r, Vec z);
+  PetscErrorCode Sweep(Operation operation, const Scalar *r, Scalar *z);
   PetscErrorCode View(PetscViewer viewer) const;
   void Reset();
 
-  std::unique_ptr<SweepPlan> plan_;
-  PatternKey pattern_;
+  PoolTrimmer trimmer_;
+  std::shared_ptr<SweepPlan> plan_;
+  Revision revision_;
   Executor exec_ = Executor::host();
   Location location_ = Location::Unknown;
   PetscInt failed_row_ = -1;
-  std::array<OwnedVec, 4> work_; // where the plan is
+  Operands operands_;
+  OwnedVec iterate_, residual_; // of further sweeps, in the matrix's own vector type
 };
 
 // Sets a member of `Type::options`, and ignores a preconditioner of another type. `rule` says which values are valid.

@@ -34,7 +34,7 @@ struct Csr {
   Index rows, cols;
   Count entries;
   const CsrIndex *row_start;
-  const CsrIndex *column;
+  const Index *column;
   const Scalar *value;
 
   SLANT_HD Span row(Count i) const { return {row_start[i], row_start[i + 1]}; }

@@ -23,7 +23,7 @@ OwnedCsr graph_of_sorted(const Executor &exec, const Buffer<Key> &sorted, Index 
   OwnedCsr graph;
   graph.row_start = tabulate<CsrIndex>(
       exec, Count(rows) + 1, SLANT_LAMBDA(Count i) { return lower_bound(keys, all, coordinates.key(i, 0)); });
-  graph.column = tabulate<CsrIndex>(
+  graph.column = tabulate<Index>(
       exec, all.end, SLANT_LAMBDA(Count k) { return coordinates.column(keys[k]); });
   return graph;
 }
@@ -67,6 +67,11 @@ SLANT_HD void visit_blocks(const ShortRows &matrix, int block, Count point, cons
 
 } // namespace
 
+Buffer<Index> narrowed(const Executor &exec, const std::int64_t *columns, Count count) {
+  return tabulate<Index>(
+      exec, count, SLANT_LAMBDA(Count k) { return columns[k]; });
+}
+
 OwnedCsr block_graph(const Executor &exec, const Csr &matrix, int block) {
   ShortRows all_rows(matrix);
   all_rows.limit = std::numeric_limits<CsrIndex>::max();
@@ -79,7 +84,7 @@ OwnedCsr block_graph(const Executor &exec, const Csr &matrix, int block) {
       });
   OwnedCsr graph{std::move(offsets.start), {exec, offsets.total}, {}};
   const CsrIndex *const start = graph.row_start.data();
-  CsrIndex *const column = graph.column.data();
+  Index *const column = graph.column.data();
   for_each(
       exec, points, SLANT_LAMBDA(Count i) {
         CsrIndex next = start[i];

@@ -8,14 +8,19 @@ namespace slant {
 
 // A square matrix, or graph, that owns its arrays.
 struct OwnedCsr {
-  Buffer<CsrIndex> row_start, column;
+  Buffer<CsrIndex> row_start;
+  Buffer<Index> column;
   Buffer<Scalar> value;
 
   Csr view() const {
     const auto rows = Index(row_start.size() - 1);
     return {rows, rows, column.size(), row_start.data(), column.data(), value.data()};
   }
+  Count bytes() const { return row_start.bytes() + column.bytes() + value.bytes(); }
 };
+
+// Local columns from a PETSc with 64-bit indices.
+Buffer<Index> narrowed(const Executor &exec, const std::int64_t *columns, Count count);
 
 // Links two points, each of `block` consecutive rows, if their block holds an entry.
 OwnedCsr block_graph(const Executor &exec, const Csr &matrix, int block);

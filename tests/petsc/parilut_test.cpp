@@ -170,10 +170,9 @@ TEST(Parilut, NeedsBoundedMemory) {
   const auto peak_of = [](const Problem &problem, double *factors) {
     const Matrix A = Assembled(problem, MATAIJCUSPARSE);
     OK(MatScale(A, 2)); // brings it to the device
-    PoolBytes(cudaMemPoolAttrUsedMemHigh);
-    const double before = PoolBytes(cudaMemPoolAttrUsedMemCurrent);
+    const double before = double(Memory().gpu_bytes);
     const Preconditioner pc = MakePc(A, kParilut);
-    const double peak = PoolBytes(cudaMemPoolAttrUsedMemHigh) - before;
+    const double peak = double(Memory().gpu_peak_bytes) - before;
     *factors = NumberIn(pc, "entries in L and U: ") * (sizeof(PetscScalar) + sizeof(PetscInt));
     return peak;
   };

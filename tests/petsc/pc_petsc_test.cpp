@@ -158,7 +158,7 @@ TEST_P(PcInPetsc, StaysOnTheDeviceInFlatMemory) {
       OK(MatScale(A, k % 2 ? 2 : 0.5));
       OK(PCApply(pc, r, z));
     }
-    return PoolBytes(cudaMemPoolAttrUsedMemCurrent);
+    return double(Memory().gpu_bytes);
   };
   const auto before = used_after(10);
   const PetscLogDouble copied = petsc_ctog_sz + petsc_gtoc_sz;

@@ -4,10 +4,6 @@
 #include "patterns.hpp"
 #include "solves.hpp"
 
-#ifdef PETSC_HAVE_CUDA
-#include <cuda_runtime.h>
-#endif
-
 namespace slant::test {
 
 using Preconditioner = Owned<PC, PCDestroy>;
@@ -67,19 +63,6 @@ inline PetscInt FailedRow(PC pc) {
   return row;
 }
 
-#ifdef PETSC_HAVE_CUDA
-// Of the pool that Slant allocates from. Reading the peak resets it.
-inline double PoolBytes(cudaMemPoolAttr which) {
-  cudaMemPool_t pool;
-  std::uint64_t bytes, zero = 0;
-  OK(cudaDeviceSynchronize());
-  OK(cudaDeviceGetDefaultMemPool(&pool, 0));
-  OK(cudaMemPoolGetAttribute(pool, which, &bytes));
-  if (which == cudaMemPoolAttrUsedMemHigh) OK(cudaMemPoolSetAttribute(pool, which, &zero));
-  return double(bytes);
-}
-#endif
-
 inline void SetEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value) {
   PetscInt begin, end;
   OK(MatGetOwnershipRange(A, &begin, &end));
@@ -110,6 +93,16 @@ inline Problem FivePoint(PetscInt m, double centre, double upstream, double down
                 if (periodic || (to >= 0 && to < m))
                   row.push_back({i + ((to + m) % m - from) * stride, step < 0 ? upstream : downstream});
               }
+          }};
+}
+
+// The same, symmetric and definite, with coefficients that vary.
+inline Problem Diffusion(PetscInt m) {
+  return {m * m, m * m, 1, [grid = FivePoint(m, 0, 0, 0)](PetscInt i, Row &row) {
+            grid.fill(i, row);
+            row[0].value = 0.05;
+            for (std::size_t k = 1; k < row.size(); ++k)
+              row[0].value -= row[k].value = -1 - 3 * Noise(std::min(i, row[k].column), std::max(i, row[k].column));
           }};
 }
 

@@ -1,7 +1,7 @@
-// Solves with given options, for the solver's tests.
+// Solves with given options, for the solvers' tests.
 #pragma once
 
-#include "support.hpp"
+#include "patterns.hpp"
 
 namespace slant::test {
 
@@ -49,5 +49,37 @@ inline Outcome Solve(KSP ksp, Vec b, Vec guess = nullptr, bool transposed = fals
 }
 
 inline Outcome Solve(Mat A, Vec b, const std::string &options) { return Solve(MakeSolver(A, options), b); }
+
+inline Matrix Diagonal(PetscInt n, const std::function<double(PetscInt)> &value) {
+  return Assembled(Banded(n, n, {0}, [=](PetscInt i, PetscInt) { return value(i); }), MATDIAADAPTIVE);
+}
+
+inline Vector Rhs(Mat A) { return RandomVector(A, Side::Rows, 1, nullptr); }
+
+inline std::vector<PetscReal> History(Mat A, Vec b, const std::string &options) {
+  const Solver ksp = MakeSolver(A, options);
+  const PetscReal *norms;
+  PetscInt count;
+  OK(KSPSetResidualHistory(ksp, nullptr, 2000, PETSC_TRUE));
+  const Outcome outcome = Solve(ksp, b);
+  OK(KSPGetResidualHistory(ksp, &norms, &count));
+  EXPECT_EQ(count, outcome.iterations + 1);
+  return {norms, norms + count};
+}
+
+inline std::string ViewOf(KSP ksp) {
+  return Printed(PETSC_COMM_WORLD, [&](PetscViewer viewer) { return KSPView(ksp, viewer); });
+}
+
+// A singular chain that knows its null space.
+inline Matrix Neumann(PetscInt n) {
+  const auto value = [=](PetscInt i, PetscInt j) { return i != j ? -1 : i == 0 || i == n - 1 ? 1 : 2; };
+  Matrix A = Assembled(Banded(n, n, {-1, 0, 1}, value), MATDIAADAPTIVE);
+  Owned<MatNullSpace, MatNullSpaceDestroy> constants;
+  OK(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, constants.out()));
+  OK(MatSetNullSpace(A, constants));
+  OK(MatSetTransposeNullSpace(A, constants));
+  return A;
+}
 
 } // namespace slant::test

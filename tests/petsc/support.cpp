@@ -215,6 +215,12 @@ std::string ErrorOf(const std::function<PetscErrorCode()> &call) {
   return message;
 }
 
+SlantMemoryInfo Memory() {
+  SlantMemoryInfo info;
+  OK(SlantGetMemoryInfo(&info));
+  return info;
+}
+
 int EventCount(const char *name) {
   PetscLogEvent event;
   PetscEventPerfInfo info;

@@ -93,6 +93,7 @@ std::string Printed(MPI_Comm comm, const std::function<PetscErrorCode(PetscViewe
 std::string InfoOf(Mat A);
 // The message of the error that `call` must raise.
 std::string ErrorOf(const std::function<PetscErrorCode()> &call);
+SlantMemoryInfo Memory();
 // How often this rank has logged the event.
 int EventCount(const char *name);
 

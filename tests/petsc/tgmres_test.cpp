@@ -25,23 +25,6 @@ protected:
 INSTANTIATE_TEST_SUITE_P(, Tgmres, testing::Values("double", "single"),
                          [](const auto &test) { return std::string(test.param); });
 
-Matrix Diagonal(PetscInt n, const std::function<double(PetscInt)> &value) {
-  return Assembled(Banded(n, n, {0}, [=](PetscInt i, PetscInt) { return value(i); }), MATDIAADAPTIVE);
-}
-
-Vector Rhs(Mat A) { return RandomVector(A, Side::Rows, 1, nullptr); }
-
-std::vector<PetscReal> History(Mat A, Vec b, const std::string &options) {
-  const Solver ksp = MakeSolver(A, options);
-  const PetscReal *norms;
-  PetscInt count;
-  OK(KSPSetResidualHistory(ksp, nullptr, 2000, PETSC_TRUE));
-  const Outcome outcome = Solve(ksp, b);
-  OK(KSPGetResidualHistory(ksp, &norms, &count));
-  EXPECT_EQ(count, outcome.iterations + 1);
-  return {norms, norms + count};
-}
-
 TEST_P(Tgmres, FollowsTheResidualsOfGmres) {
   for (const VecType vectors : VectorTypes())
     for (const std::string options :
@@ -164,16 +147,7 @@ TEST_P(Tgmres, SingularSystemsEndPromptly) {
 }
 
 TEST_P(Tgmres, RemovesANullSpace) {
-  constexpr PetscInt n = 60;
-  const Matrix neumann = Assembled(
-      Banded(n, n, {-1, 0, 1}, [](PetscInt i, PetscInt j) { return i != j                 ? -1
-                                                                   : i == 0 || i == n - 1 ? 1
-                                                                                          : 2; }),
-      MATDIAADAPTIVE);
-  Owned<MatNullSpace, MatNullSpaceDestroy> constants;
-  OK(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, constants.out()));
-  OK(MatSetNullSpace(neumann, constants));
-  OK(MatSetTransposeNullSpace(neumann, constants));
+  const Matrix neumann = Neumann(60);
   const std::string options = "-ksp_gmres_restart 60";
   const Outcome own = Solve(neumann, Rhs(neumann), Own(options));
   EXPECT_GT(own.reason, 0);
@@ -289,9 +263,8 @@ TEST_P(Tgmres, OneSolverFollowsChangesOfRestartAndSize) {
   OK(KSPGMRESGetRestart(ksp, &restart));
   EXPECT_EQ(restart, 50);
   EXPECT_LT(Solve(ksp, b).iterations, short_cycles);
-  EXPECT_THAT(
-      Printed(PETSC_COMM_WORLD, [&](PetscViewer viewer) { return KSPView(ksp, viewer); }),
-      HasSubstr(std::string("restart=50, ") + GetParam() + " precision basis on the " + (OnGpu() ? "GPU" : "host")));
+  EXPECT_THAT(ViewOf(ksp), HasSubstr(std::string("restart=50, ") + GetParam() + " precision basis on the " +
+                                     (OnGpu() ? "GPU" : "host")));
   EXPECT_THAT(ErrorOf([&] { return KSPGMRESSetRestart(ksp, 0); }), HasSubstr("Restart 0"));
 
   const Matrix larger = Assembled("convdiff3d:13", MATAIJ);

@@ -32,6 +32,13 @@ same_answer ex45 -ksp_view_solution -da_refine 2 -pc_type mg -ksp_rtol 1e-10
 same_answer ex19 -snes_view_solution -da_refine 4 -snes_fd_color -snes_rtol 1e-10 -pc_type asm
 same_answer ex5 -ts_view_solution -ts_max_steps 4 -snes_rtol 1e-10
 
+if [[ $solver == slantbcgs ]]; then
+  for preconditioner in jacobi lusgs; do
+    solver=slantcg same_answer ex2 -ksp_view_solution -m 60 -n 60 -random_exact_sol -ksp_rtol 1e-10 -pc_type $preconditioner \
+      -dll_append "$library"
+  done
+fi
+
 [[ $solver == tgmres ]] || exit 0
 # A finite-difference operator cannot confirm a residual this small, and must not be asked to.
 succeeds on "$ranks" "$SLANT_BUILD/tutorials/ex19" -da_refine 3 -snes_mf_operator -ksp_rtol 1e-10 -snes_converged_reason \

@@ -1,13 +1,11 @@
 // Each phase of ParILUT alone, on the executor that SLANT_LOCATION names, against plain code on maps and against the
 // host.
-#include "problems.hpp"
+#include "support.hpp"
 
 #include "pc/parilut/candidates.hpp"
 #include "pc/parilut/elimination.hpp"
 #include "pc/parilut/selection.hpp"
 #include "pc/parilut/threshold.hpp"
-
-#include <gtest/gtest.h>
 
 #include <algorithm>
 #include <map>
@@ -16,16 +14,13 @@
 namespace slant::test {
 namespace {
 
-using model::Noise;
 using Rows = std::vector<std::map<CsrIndex, Scalar>>;
 
-constexpr Real kRounding = 5000 * std::numeric_limits<Real>::epsilon();
 constexpr Tally kNoLimit{{1 << 30, 1 << 30}};
 
-Executor exec = Executor::host();
-
 OwnedSplit stored(const Rows &rows, const Executor &where = exec) {
-  std::vector<CsrIndex> start{0}, column, diagonal;
+  std::vector<CsrIndex> start{0}, diagonal;
+  std::vector<Index> column;
   std::vector<Scalar> value;
   for (const auto &row : rows) {
     for (const auto &[j, entry] : row) {
@@ -41,7 +36,8 @@ OwnedSplit stored(const Rows &rows, const Executor &where = exec) {
 }
 
 Rows rows_of(const OwnedSplit &split) {
-  const auto start = split.row_start.to_host(), column = split.column.to_host(), diagonal = split.diagonal.to_host();
+  const auto start = split.row_start.to_host(), diagonal = split.diagonal.to_host();
+  const auto column = split.column.to_host();
   const auto value = split.value.to_host();
   Rows rows(diagonal.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -217,13 +213,3 @@ TEST(Elimination, FillsInADiagonalOrFails) {
 
 } // namespace
 } // namespace slant::test
-
-int main(int argc, char **argv) {
-  constexpr int kSkipped = 77;
-  testing::InitGoogleTest(&argc, argv);
-  if (const char *const location = std::getenv("SLANT_LOCATION"); location && std::string(location) == "gpu") {
-    if (slant::device_count() == 0) return kSkipped;
-    slant::test::exec = slant::Executor::device(nullptr);
-  }
-  return RUN_ALL_TESTS();
-}

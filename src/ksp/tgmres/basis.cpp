@@ -10,31 +10,22 @@ Count stride_for(Count rows) { return (ceil_div(rows, kAlignedRows) | 1) * kAlig
 
 } // namespace
 
-void Basis::reserve(const Executor &exec, Count rows, int columns, bool is_single) {
+void Basis::reserve(const Executor &exec, Count rows, int columns, Precision precision) {
   if (exec != exec_) *this = {};
   exec_ = exec;
-  const Count stride = stride_for(rows), bytes = stride * columns * Count(is_single ? sizeof(Single) : sizeof(Scalar));
+  const Count stride = stride_for(rows),
+              bytes = stride * columns * Count(precision == Precision::Single ? sizeof(SingleScalar) : sizeof(Scalar));
   if (bytes > storage_.size()) {
     storage_ = {}; // first, so that the old and the new never take room together
     storage_ = {exec, bytes};
   }
-  view_ = {storage_.data(), is_single, rows, stride, view_.scratch};
-
-  if (columns <= columns_) return;
-  sums_ = allocate_pinned<Scalar>(exec, 2 * Count(columns) + 1);
-  if constexpr (kHaveDevice)
-    if (exec.on_device()) {
-      const device::ProjectScratchSize size = device::project_scratch_size(columns);
-      partial_sums_ = {exec, size.partial_sums};
-      tickets_ = Buffer<unsigned>::zeros(exec, size.tickets);
-      view_.scratch = {size.blocks, partial_sums_.data(), tickets_.data()};
-    }
-  columns_ = columns;
+  view_ = {storage_.data(), precision, rows, stride};
+  if (!sums_ || sums_->capacity() <= 2 * columns) sums_ = std::make_unique<Sums>(exec, 2 * columns + 1);
 }
 
 Scalar *Basis::project(int count, const Scalar *w) {
-  SLANT_RUN(exec_, project, view_, count, w, sums_.get());
-  return sums_.get();
+  SLANT_RUN(exec_, project, view_, count, w, sums_->expect(2 * count + 1));
+  return sums_->wait();
 }
 
 void Basis::combine(const Combination &combination) { SLANT_RUN(exec_, combine, view_, combination); }

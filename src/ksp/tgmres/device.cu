@@ -1,17 +1,14 @@
-#include "core/cuda.hpp"
+#include "core/dispatch.hpp"
+#include "core/grid_reduction.hpp"
 #include "ksp/tgmres/kernels.hpp"
 
-#include <cub/thread/thread_load.cuh>
-#include <cub/warp/warp_reduce.cuh>
-
 #include <algorithm>
-#include <atomic>
-#include <cstring>
+#include <functional>
 
 namespace slant::device {
 namespace {
 
-constexpr int kProjectThreads = 256, kProjectWarps = kProjectThreads / kWarpSize, kProjectBlocksPerProcessor = 2;
+constexpr int kProjectThreads = 256, kProjectBlocksPerProcessor = 2;
 constexpr int kCombineThreads = 128;
 // The columns whose sums fit in a thread's registers. More are split among groups of blocks.
 constexpr int kWidestGroup = 128 / std::max<int>(sizeof(Scalar), 8), kWidthStep = kWidestGroup / 4;
@@ -26,12 +23,13 @@ constexpr int kRowsPerThread = 16 / sizeof(Stored);
 template <class Stored, int Width>
 constexpr int kProjectRows = std::clamp<int>(128 / (Width * sizeof(Stored)), 1, 4);
 
-// Group blockIdx.y takes up to Width columns. Its last block to finish adds up the blocks' sums in a fixed order.
+// Group first_group + blockIdx.y takes up to Width columns.
 template <class Stored, int Width>
 __global__ void __launch_bounds__(kProjectThreads, kProjectBlocksPerProcessor)
-    project_columns(BasisView basis, int count, int group_size, const Scalar *w, Scalar *sums) {
-  constexpr int kRows = kProjectRows<Stored, Width>, kSums = 2 * Width + 1, kSlices = kProjectThreads / kSums;
-  const int first = int(blockIdx.y) * group_size, width = min(group_size, count - first);
+    project_columns(BasisView basis, int count, int first_group, int group_size, const Scalar *w, SumsView sums,
+                    ReductionScratch scratch) {
+  constexpr int kRows = kProjectRows<Stored, Width>, kSums = 2 * Width + 1;
+  const int first = (first_group + int(blockIdx.y)) * group_size, width = min(group_size, count - first);
   const Stored *const columns = basis.column<Stored>(first), *const last_column = basis.column<Stored>(count - 1);
 
   Scalar own[kSums] = {};
@@ -60,73 +58,29 @@ __global__ void __launch_bounds__(kProjectThreads, kProjectBlocksPerProcessor)
     }
   }
 
-  using Reduce = cub::WarpReduce<Scalar>;
-  __shared__ typename Reduce::TempStorage reduce_scratch[kProjectWarps];
-  __shared__ Scalar shared[std::max(kProjectWarps, kSlices)][kSums];
-  __shared__ bool is_last;
-  const int warp = int(threadIdx.x) / kWarpSize, sum = int(threadIdx.x) % kSums, slice = int(threadIdx.x) / kSums;
-  const auto add_shared = [&](int parts) {
-    Scalar total = 0;
-    for (int part = 0; part < parts; ++part) total += shared[part][sum];
-    return total;
-  };
-#pragma unroll
-  for (int s = 0; s < kSums; ++s) {
-    const Scalar total = Reduce(reduce_scratch[warp]).Sum(own[s]);
-    if (threadIdx.x % kWarpSize == 0) shared[warp][s] = total;
-  }
-  __syncthreads();
-  Scalar *const partial_sums = basis.scratch.partial_sums + Count(blockIdx.y) * gridDim.x * kSums;
-  if (slice == 0) {
-    partial_sums[blockIdx.x * kSums + sum] = add_shared(kProjectWarps);
-    __threadfence();
-  }
-  __syncthreads();
-  if (threadIdx.x == 0) is_last = atomicInc(basis.scratch.tickets + blockIdx.y, gridDim.x - 1) == gridDim.x - 1;
-  __syncthreads();
-  if (!is_last) return;
-
-  __threadfence(); // and the loads bypass L1, which may hold an old copy of a line shared with another group
-  if (slice < kSlices) {
-    Scalar total = 0;
-#pragma unroll 16
-    for (int block = slice; block < int(gridDim.x); block += kSlices)
-      total += cub::ThreadLoad<cub::LOAD_CG>(partial_sums + block * kSums + sum);
-    shared[slice][sum] = total;
-  }
-  __syncthreads();
-  if (slice > 0) return;
-  if (sum < 2 * Width && sum % Width < width) sums[sum / Width * count + first + sum % Width] = add_shared(kSlices);
-  if (sum == 2 * Width && blockIdx.y == 0) sums[2 * count] = add_shared(kSlices);
+  reduce_grid<kProjectThreads>(own, kSums, std::plus<>{}, scratch, [&](int k, Scalar sum) {
+    if (k < 2 * Width && k % Width < width) sums.set(k / Width * count + first + k % Width, sum);
+    if (k == 2 * Width && first == 0) sums.set(2 * count, sum);
+  });
 }
 
 template <class Stored, int Width = kWidthStep>
-void launch_project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums) {
+void launch_project(const BasisView &basis, int count, const Scalar *w, SumsView sums) {
   const auto group_size = int(ceil_div(count, ceil_div(count, kWidestGroup)));
   if constexpr (Width < kWidestGroup)
-    if (group_size > Width) return launch_project<Stored, Width + kWidthStep>(exec, basis, count, w, sums);
-  const Count groups = ceil_div(count, group_size),
-              chunks = ceil_div(basis.rows, kProjectRows<Stored, Width> * kProjectThreads);
-  const dim3 grid(unsigned(std::max<Count>(1, std::min(chunks, basis.scratch.blocks / groups))), unsigned(groups));
-  project_columns<Stored, Width><<<grid, kProjectThreads, 0, stream_of(exec)>>>(basis, count, group_size, w, sums);
-  check_cuda(cudaGetLastError(), "kernel launch");
-}
-
-// All ones is a NaN that arithmetic does not produce.
-using Word = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
-constexpr int kPendingByte = 0xFF;
-
-// Returns as the results arrive, several microseconds before the stream reports that it is idle. The stream is asked
-// now and then, in case the kernel failed or a result looks pending.
-void await(const Executor &exec, const volatile Word *results, std::size_t count) {
-  constexpr unsigned kLooksPerQuery = 1 << 16;
-  for (unsigned looks = 1; count > 0; ++looks) {
-    if (results[count - 1] != ~Word(0)) --count;
-    if (looks % kLooksPerQuery != 0) continue;
-    if (const cudaError_t status = cudaStreamQuery(stream_of(exec)); status != cudaErrorNotReady)
-      return check_cuda(status, "projection");
+    if (group_size > Width) return launch_project<Stored, Width + kWidthStep>(basis, count, w, sums);
+  const Device &device = Device::get();
+  const Count blocks = std::min<Count>(kProjectBlocksPerProcessor * device.multiprocessors(),
+                                       ReductionScratch::kBytes / ((2 * Width + 1) * sizeof(Scalar)));
+  const Count chunks = ceil_div(basis.rows, kProjectRows<Stored, Width> * kProjectThreads);
+  const auto groups = int(ceil_div(count, group_size));
+  for (int first = 0; first < groups; first += ReductionScratch::kMostGroups) {
+    const int at_once = std::min(groups - first, ReductionScratch::kMostGroups);
+    const dim3 grid(unsigned(std::max<Count>(1, std::min(chunks, blocks / at_once))), unsigned(at_once));
+    project_columns<Stored, Width>
+        <<<grid, kProjectThreads, 0, device.stream()>>>(basis, count, first, group_size, w, sums, device.scratch());
+    check_cuda(cudaGetLastError(), "kernel launch");
   }
-  std::atomic_thread_fence(std::memory_order_acquire);
 }
 
 struct Coefficients {
@@ -165,7 +119,7 @@ __global__ void __launch_bounds__(kCombineThreads)
 }
 
 template <class Stored>
-void launch_combine(const Executor &exec, const BasisView &basis, const Combination &whole) {
+void launch_combine(const BasisView &basis, const Combination &whole) {
   const Count threads = ceil_div(basis.rows, kRowsPerThread<Stored> * kCombineThreads) * kCombineThreads;
   Coefficients coefficients{};
   Combination part = whole;
@@ -176,28 +130,19 @@ void launch_combine(const Executor &exec, const BasisView &basis, const Combinat
     part.column = is_last ? whole.column : Combination::kNoColumn;
     coefficients.first_column = first;
     std::copy_n(whole.coefficient + first, part.count, coefficients.of);
-    launch(exec, combine_columns<Stored>, threads, kCombineThreads, basis, part, coefficients);
+    launch(combine_columns<Stored>, threads, kCombineThreads, basis, part, coefficients);
     part.base = whole.out;
   }
 }
 
 } // namespace
 
-ProjectScratchSize project_scratch_size(int columns) {
-  const int blocks = kProjectBlocksPerProcessor * multiprocessor_count();
-  const Count groups = ceil_div(columns, kWidestGroup);
-  return {blocks, std::max<Count>(blocks, groups) * (2 * kWidestGroup + 1), groups};
+void project(const BasisView &basis, int count, const Scalar *w, SumsView sums) {
+  with_precision(basis.precision, [&](auto stored) { launch_project<decltype(stored)>(basis, count, w, sums); });
 }
 
-void project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums) {
-  const std::size_t words = (2 * count + 1) * sizeof(Scalar) / sizeof(Word);
-  std::memset(sums, kPendingByte, words * sizeof(Word));
-  (basis.is_single ? launch_project<Single> : launch_project<Scalar>)(exec, basis, count, w, sums);
-  await(exec, reinterpret_cast<const Word *>(sums), words);
-}
-
-void combine(const Executor &exec, const BasisView &basis, const Combination &combination) {
-  (basis.is_single ? launch_combine<Single> : launch_combine<Scalar>)(exec, basis, combination);
+void combine(const BasisView &basis, const Combination &combination) {
+  with_precision(basis.precision, [&](auto stored) { launch_combine<decltype(stored)>(basis, combination); });
 }
 
 } // namespace slant::device

@@ -1,3 +1,4 @@
+#include "core/dispatch.hpp"
 #include "core/simd.hpp"
 #include "ksp/tgmres/kernels.hpp"
 
@@ -7,8 +8,8 @@
 namespace slant::host {
 namespace {
 
-constexpr Count kChunkRows = 8192; // the vectors that every column meets stay in the L2 cache
-constexpr int kStreams = 4;        // columns that are read side by side
+constexpr Count kCachedRows = 8192; // the vectors that every column meets stay in the L2 cache
+constexpr int kStreams = 4;         // columns that are read side by side
 constexpr int kPrefetchBytes = 1024;
 
 struct Rows {
@@ -48,21 +49,13 @@ void for_each_group(int count, const Body &body) {
   if (count - j == 1) body(j, std::integral_constant<int, 1>{});
 }
 
-Scalar sum_of(Pack pack) {
-  std::array<Scalar, kPackSize> values;
-  store_pack(values.data(), pack);
-  Scalar sum = 0;
-  for (const Scalar value : values) sum += value;
-  return sum;
-}
-
 template <class Stored>
 void project_columns(const BasisView &basis, int count, const Scalar *w, Scalar *sums) {
   std::fill_n(sums, 2 * count + 1, Scalar(0));
-  for (Count begin = 0; begin < basis.rows; begin += kChunkRows)
+  for (Count begin = 0; begin < basis.rows; begin += kCachedRows)
     for_each_group(count, [&](int first, auto width) {
       Pack with_w[width()] = {}, with_last[width()] = {}, norm = {};
-      for_each_pack({begin, std::min(begin + kChunkRows, basis.rows)}, [&](auto load, auto) {
+      for_each_pack({begin, std::min(begin + kCachedRows, basis.rows)}, [&](auto load, auto) {
         const Pack operand = load(w), last = load(basis.column<Stored>(count - 1));
         for (int j = 0; j < width(); ++j) {
           const Pack conjugated = conjugate(load(basis.column<Stored>(first + j)));
@@ -83,8 +76,8 @@ void project_columns(const BasisView &basis, int count, const Scalar *w, Scalar 
 template <class Stored>
 void combine_columns(const BasisView basis, const Combination combination) {
   Scalar *const out = combination.out;
-  for (Count end = basis.rows; end > 0; end -= kChunkRows) {
-    const Rows rows{std::max<Count>(0, end - kChunkRows), end};
+  for (Count end = basis.rows; end > 0; end -= kCachedRows) {
+    const Rows rows{std::max<Count>(0, end - kCachedRows), end};
     if (!combination.base) std::fill(out + rows.begin, out + end, Scalar(0));
     const Scalar *base = combination.base ? combination.base : out;
     for_each_group(combination.count, [&](int first, auto width) {
@@ -108,14 +101,16 @@ void combine_columns(const BasisView basis, const Combination combination) {
 
 } // namespace
 
-void project(const BasisView &basis, int count, const Scalar *w, Scalar *sums) {
-  if (basis.is_single) run_vectorised([&] { project_columns<Single>(basis, count, w, sums); });
-  else run_vectorised([&] { project_columns<Scalar>(basis, count, w, sums); });
+void project(const BasisView &basis, int count, const Scalar *w, SumsView sums) {
+  with_precision(basis.precision, [&](auto stored) {
+    run_vectorised([&] { project_columns<decltype(stored)>(basis, count, w, sums.on_executor); });
+  });
+  std::copy_n(sums.on_executor, sums.count, sums.on_host);
 }
 
 void combine(const BasisView &basis, const Combination &combination) {
-  if (basis.is_single) run_vectorised([&] { combine_columns<Single>(basis, combination); });
-  else run_vectorised([&] { combine_columns<Scalar>(basis, combination); });
+  with_precision(basis.precision,
+                 [&](auto stored) { run_vectorised([&] { combine_columns<decltype(stored)>(basis, combination); }); });
 }
 
 } // namespace slant::host

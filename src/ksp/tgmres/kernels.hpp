@@ -1,29 +1,15 @@
 // The two passes over the basis that an iteration makes. Arithmetic is in full precision whatever the basis holds.
 #pragma once
 
-#include "core/executor.hpp"
+#include "core/sums.hpp"
 
 namespace slant {
-
-#ifdef PETSC_USE_COMPLEX
-using Single = Complex<float>;
-#else
-using Single = float;
-#endif
-
-// What `project` needs on the device. `tickets` must start as zeros, and stays so.
-struct ProjectScratch {
-  int blocks; // that fill the device
-  Scalar *partial_sums;
-  unsigned *tickets;
-};
 
 // Column-major, in one array.
 struct BasisView {
   void *data;
-  bool is_single;
+  Precision precision;
   Count rows, stride;
-  ProjectScratch scratch;
 
   template <class Stored>
   SLANT_HD Stored *column(Count j) const {
@@ -43,23 +29,16 @@ struct Combination {
   int column = kNoColumn; // also stores the result there; out then holds exactly the stored values
 };
 
-// `project` takes the first `count` columns and gives 2 * count + 1 sums in host memory, each rounded the same way in
+// `project` takes the first `count` columns and gives 2 * count + 1 sums, each rounded the same way in
 // every run: the products of the columns with w, their products with the last of them, and the product of w with w.
 namespace host {
-void project(const BasisView &basis, int count, const Scalar *w, Scalar *sums);
+void project(const BasisView &basis, int count, const Scalar *w, SumsView sums);
 void combine(const BasisView &basis, const Combination &combination);
 } // namespace host
 
 namespace device {
-struct ProjectScratchSize {
-  int blocks;
-  Count partial_sums, tickets;
-};
-ProjectScratchSize project_scratch_size(int columns);
-
-// Waits for `sums`, which must be pinned.
-void project(const Executor &exec, const BasisView &basis, int count, const Scalar *w, Scalar *sums);
-void combine(const Executor &exec, const BasisView &basis, const Combination &combination);
+void project(const BasisView &basis, int count, const Scalar *w, SumsView sums);
+void combine(const BasisView &basis, const Combination &combination);
 } // namespace device
 
 } // namespace slant

@@ -1,50 +1,15 @@
 #include "ksp/tgmres/solver.hpp"
 
-#include <petsc/private/kspimpl.h>
-
 #include <algorithm>
 
 namespace slant {
 namespace {
-
-enum WorkVector { kBasisVector, kProduct, kScratch, kMoreScratch };
 
 // A single-precision basis represents the residual only to about this share of its norm at the restart.
 constexpr PetscReal kSingleReach = 1e-6;
 // After a claim of convergence proves false, the next cycle goes this far, to get clear of the rounding errors.
 constexpr PetscReal kRetryReduction = 0.25;
 constexpr int kMostStalls = 3;
-
-PetscErrorCode Report(KSP ksp, PetscReal norm) {
-  PetscFunctionBegin;
-  ksp->rnorm = norm;
-  PetscCall(KSPLogResidualHistory(ksp, norm));
-  PetscCall(KSPLogErrorHistory(ksp));
-  PetscCall(KSPMonitor(ksp, ksp->its, norm));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode TestConvergence(KSP ksp, PetscReal norm) {
-  ksp->rnorm = norm;
-  return ksp->converged(ksp, ksp->its, norm, &ksp->reason, ksp->cnvP);
-}
-
-// Sets the reason, on every rank, if the norm is not finite.
-PetscErrorCode CheckFinite(KSP ksp, PetscReal norm) {
-  PetscFunctionBegin;
-  KSPCheckNorm(ksp, norm);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// Leaves the residual, in the KSP's norm type, in the product vector.
-PetscErrorCode ComputeResidual(KSP ksp, PetscReal *norm) {
-  PetscFunctionBegin;
-  PetscCall(KSPInitialResidual(ksp, ksp->vec_sol, ksp->work[kScratch], ksp->work[kMoreScratch], ksp->work[kProduct],
-                               ksp->vec_rhs));
-  PetscCall(VecNorm(ksp->work[kProduct], NORM_2, norm));
-  PetscCall(CheckFinite(ksp, *norm));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
 
 // A finite-difference product is not linear enough for its residual to confirm anything.
 PetscErrorCode CanVerify(KSP ksp, bool *can) {
@@ -60,134 +25,172 @@ PetscErrorCode CanVerify(KSP ksp, bool *can) {
 
 } // namespace
 
-PetscErrorCode Tgmres::Solve(KSP ksp, const TgmresSettings &settings) {
-  const PetscBool guess_is_zero = ksp->guess_zero;
+PetscErrorCode Tgmres::Iterate(System &system) {
+  const Executor &exec = system.executor();
   PetscInt unknowns;
   bool can_verify;
 
   PetscFunctionBegin;
-  PetscCheck(!settings.flexible || ksp->pc_side == PC_RIGHT, PetscObjectComm(AsObject(ksp)), PETSC_ERR_SUP,
-             "Flexible TGMRES needs right preconditioning, not %s", PCSides[ksp->pc_side]);
-  PetscCall(VecGetSize(ksp->vec_sol, &unknowns));
-  columns_ = int(std::max<PetscInt>(1, std::min({settings.restart, unknowns, ksp->max_it})));
+  PetscCheck(!settings.flexible || ksp_->pc_side == PC_RIGHT, PetscObjectComm(AsObject(ksp_)), PETSC_ERR_SUP,
+             "Flexible TGMRES needs right preconditioning, not %s", PCSides[ksp_->pc_side]);
+  PetscCall(VecGetSize(ksp_->vec_sol, &unknowns));
+  columns_ = int(std::max<PetscInt>(1, std::min({settings.restart, unknowns, ksp_->max_it})));
   flexible_ = settings.flexible;
-  has_correction_ = left_single_basis_ = false;
-  PetscCall(arnoldi_.Reserve(ksp->work[kBasisVector], columns_, settings.single_basis));
+  left_single_basis_ = false;
+  PetscCall(system.Reserve(kVectors, 1));
+  SlantCall(
+      arnoldi_.reserve(exec, system.rows(), columns_, settings.single_basis ? Precision::Single : Precision::Full));
   SlantCall(hessenberg_.Reserve(columns_));
-  if (flexible_)
-    SlantCall(preconditioned_.reserve(arnoldi_.basis().executor(), arnoldi_.basis().rows(), columns_, false));
+  if (flexible_) SlantCall(preconditioned_.reserve(exec, system.rows(), columns_, Precision::Full));
 
-  PetscCall(CanVerify(ksp, &can_verify));
-  ksp->its = 0;
-  const PetscErrorCode status = Iterate(ksp, settings.verify && can_verify);
-  ksp->guess_zero = guess_is_zero;
+  PetscCall(CanVerify(ksp_, &can_verify));
+  const PetscErrorCode status = RunCycles(system, settings.verify && can_verify);
+  has_correction_ = false;
   PetscCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+void Tgmres::Release() {
+  arnoldi_ = {};
+  preconditioned_ = {};
+  hessenberg_ = {};
+}
+
+// Leaves the residual, in the KSP's norm type, in the product vector.
+PetscErrorCode Tgmres::ComputeResidual(System &system, PetscReal *norm) {
+  Sums &sums = system.sums(0);
+
+  PetscFunctionBegin;
+  PetscCall(system.PreconditionedResidual(system.vector(kProduct), system.vector(kScratch), system.vector(kMoreScratch),
+                                          {&sums, Dots::kYY + 1}));
+  SlantCall(*norm = std::sqrt(real_part(sums.wait()[Dots::kYY])));
+  PetscCall(CheckFinite(*norm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // The last iteration of a cycle is reported with the recomputed residual, and only that can confirm convergence.
-PetscErrorCode Tgmres::Iterate(KSP ksp, bool verify) {
+PetscErrorCode Tgmres::RunCycles(System &system, bool verify) {
   Cycle last{};
   int stalls = 0;
 
   PetscFunctionBegin;
   for (;;) {
     PetscReal norm;
-    PetscCall(ComputeResidual(ksp, &norm));
-    if (ksp->reason) break;
-    PetscCall(Report(ksp, norm));
-    PetscCall(TestConvergence(ksp, norm));
-    if (!ksp->reason && norm == 0) ksp->reason = KSP_CONVERGED_ATOL;
-    if (ksp->reason) break;
+    PetscCall(ComputeResidual(system, &norm));
+    if (ksp_->reason) break;
+    PetscCall(Report(norm));
+    PetscCall(TestConvergence(norm));
+    if (!ksp_->reason && norm == 0) ksp_->reason = KSP_CONVERGED_ATOL;
+    if (ksp_->reason) break;
 
     const bool has_halved = norm <= last.start / 2;
-    const bool fell_short = ksp->its > 0 && (last.broke_down ? !has_halved : last.FellShort(norm));
-    if (fell_short && arnoldi_.basis().is_single()) {
+    const bool fell_short = ksp_->its > 0 && (last.broke_down ? !has_halved : last.FellShort(norm));
+    if (fell_short && arnoldi_.basis().precision() == Precision::Single) {
       PetscCall(
-          PetscInfo(ksp, "The single-precision basis fell short at %g; going on in double precision\n", double(norm)));
-      PetscCall(arnoldi_.Reserve(ksp->work[kBasisVector], columns_, false));
+          PetscInfo(ksp_, "The single-precision basis fell short at %g; going on in double precision\n", double(norm)));
+      SlantCall(arnoldi_.reserve(system.executor(), system.rows(), columns_, Precision::Full));
       left_single_basis_ = true;
     } else {
       stalls = fell_short && !has_halved && (verify || last.broke_down) ? stalls + 1 : 0;
     }
-    if (stalls == kMostStalls) ksp->reason = KSP_DIVERGED_BREAKDOWN;
-    else if (ksp->its >= ksp->max_it) ksp->reason = KSP_DIVERGED_ITS;
-    if (ksp->reason) break;
+    if (stalls == kMostStalls) ksp_->reason = KSP_DIVERGED_BREAKDOWN;
+    else if (ksp_->its >= ksp_->max_it) ksp_->reason = KSP_DIVERGED_ITS;
+    if (ksp_->reason) break;
 
     const PetscReal goal = last.claimed_convergence ? kRetryReduction * norm : PETSC_MAX_REAL;
     last = {norm, norm, false, false};
-    PetscCall(RunCycle(ksp, verify, goal, &last));
-    if (ksp->reason == KSP_DIVERGED_NANORINF || ksp->reason == KSP_DIVERGED_PC_FAILED) break;
-    PetscCall(BuildSolution(ksp, ksp->vec_sol));
-    ksp->guess_zero = PETSC_FALSE;
-    if (!ksp->reason) continue;
-    PetscCall(Report(ksp, last.promised));
+    PetscCall(RunCycle(system, verify, goal, &last));
+    if (ksp_->reason == KSP_DIVERGED_NANORINF || ksp_->reason == KSP_DIVERGED_PC_FAILED) break;
+    PetscCall(AddCorrection(system, system.solution()));
+    has_correction_ = false;
+    system.NoteProgress();
+    if (!ksp_->reason) continue;
+    PetscCall(Report(last.promised));
     break;
   }
-  has_correction_ = false;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // Starts from the residual in the product vector. It sets a reason only if that needs no confirmation, and takes no
 // notice of convergence above the goal.
-PetscErrorCode Tgmres::RunCycle(KSP ksp, bool verify, PetscReal goal, Cycle *cycle) {
-  const Vec v = ksp->work[kBasisVector], w = ksp->work[kProduct];
-  const PetscReal reach = arnoldi_.basis().is_single() ? kSingleReach * cycle->start : 0;
+PetscErrorCode Tgmres::RunCycle(System &system, bool verify, PetscReal goal, Cycle *cycle) {
+  const PetscReal reach = arnoldi_.basis().precision() == Precision::Single ? kSingleReach * cycle->start : 0;
 
   PetscFunctionBegin;
-  PetscCall(arnoldi_.Start(w, cycle->start, v));
+  arnoldi_.start(cycle->start);
+  PetscCall(Extend(system));
   hessenberg_.Start(cycle->start);
   has_correction_ = true;
   for (;;) {
     PetscScalar *const h = hessenberg_.NextColumn();
-    PetscCall(ApplyOperator(ksp));
-    PetscCall(arnoldi_.Project(w, h));
+    PetscCall(ApplyOperator(system));
+    PetscCall(Project(system, h));
     const PetscReal rest = PetscRealPart(h[arnoldi_.size()]);
-    PetscCall(CheckFinite(ksp, rest));
-    if (ksp->reason) break;
+    PetscCall(CheckFinite(rest));
+    if (ksp_->reason) break;
     cycle->broke_down = !hessenberg_.Append() || rest == 0;
     cycle->promised = hessenberg_.ResidualNorm();
-    ++ksp->its;
+    ++ksp_->its;
 
-    PetscCall(TestConvergence(ksp, cycle->promised));
-    const bool claims = verify && ksp->reason > 0 && ksp->reason != KSP_CONVERGED_ITS;
-    if (claims) ksp->reason = KSP_CONVERGED_ITERATING;
+    PetscCall(TestConvergence(cycle->promised));
+    const bool claims = verify && ksp_->reason > 0 && ksp_->reason != KSP_CONVERGED_ITS;
+    if (claims) ksp_->reason = KSP_CONVERGED_ITERATING;
     cycle->claimed_convergence = claims;
-    if (!ksp->reason && ksp->normtype == KSP_NORM_NONE && cycle->promised == 0)
-      ksp->reason = KSP_CONVERGED_HAPPY_BREAKDOWN;
+    if (!ksp_->reason && ksp_->normtype == KSP_NORM_NONE && cycle->promised == 0)
+      ksp_->reason = KSP_CONVERGED_HAPPY_BREAKDOWN;
     const bool is_over =
-        cycle->broke_down || hessenberg_.size() == columns_ || ksp->its >= ksp->max_it || cycle->promised < reach;
-    if (ksp->reason || is_over || (claims && cycle->promised <= goal)) break;
-    PetscCall(arnoldi_.Extend(w, v));
-    PetscCall(Report(ksp, cycle->promised));
+        cycle->broke_down || hessenberg_.size() == columns_ || ksp_->its >= ksp_->max_it || cycle->promised < reach;
+    if (ksp_->reason || is_over || (claims && cycle->promised <= goal)) break;
+    PetscCall(Extend(system));
+    PetscCall(Report(cycle->promised));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Tgmres::ApplyOperator(KSP ksp) {
-  const Vec v = ksp->work[kBasisVector], w = ksp->work[kProduct], z = ksp->work[kScratch];
-  Mat A;
+PetscErrorCode Tgmres::Extend(System &system) {
+  return RunLogged(system.executor(), events.combine, ksp_, (2.0 * arnoldi_.size() + 1) * double(system.rows()),
+                   [&] { arnoldi_.extend(system.vector(kProduct).data(), system.vector(kBasisVector).data()); });
+}
+
+PetscErrorCode Tgmres::Project(System &system, PetscScalar h[]) {
+  const auto add_up = [&](Scalar *sums, int count) { system.AddUp(sums, count); };
+  return RunLogged(system.executor(), events.project, ksp_, (4.0 * arnoldi_.size() + 2) * double(system.rows()),
+                   [&] { arnoldi_.project(system.vector(kProduct).data(), reinterpret_cast<Scalar *>(h), add_up); });
+}
+
+PetscErrorCode Tgmres::ApplyOperator(System &system) {
+  System::Vector &v = system.vector(kBasisVector), &w = system.vector(kProduct), &z = system.vector(kScratch);
 
   PetscFunctionBegin;
-  if (!flexible_) PetscFunctionReturn(KSP_PCApplyBAorAB(ksp, v, w, z));
-  PetscCall(KSP_PCApply(ksp, v, z));
-  PetscCall(Combine(preconditioned_, 0, nullptr, z, 1, z, hessenberg_.size()));
-  PetscCall(PCGetOperators(ksp->pc, &A, nullptr));
-  PetscCall(KSP_MatMult(ksp, A, z, w));
+  if (!flexible_) PetscFunctionReturn(system.ApplyPreconditioned(v, w, z, {}));
+  PetscCall(system.Precondition(v, z, {}));
+  PetscCall(RunLogged(system.executor(), events.combine, ksp_, 0, [&] {
+    preconditioned_.combine({0, nullptr, z.data(), 1, z.data(), hessenberg_.size()});
+  }));
+  PetscCall(system.Multiply(z, w, {}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Tgmres::BuildSolution(KSP ksp, Vec x) {
-  const Vec correction = ksp->work[kScratch];
+// x += what this cycle has found so far.
+PetscErrorCode Tgmres::AddCorrection(System &system, Scalar *x) {
+  System::Vector &correction = system.vector(kScratch);
+  const int count = hessenberg_.size();
+  const auto *const y = reinterpret_cast<const Scalar *>(hessenberg_.Solve());
 
   PetscFunctionBegin;
-  PetscCall(VecCopy(ksp->vec_sol, x));
+  PetscCall(RunLogged(system.executor(), events.combine, ksp_, 2.0 * count * double(system.rows()), [&] {
+    (flexible_ ? preconditioned_ : arnoldi_.basis()).combine({count, y, nullptr, 1, correction.data()});
+  }));
+  if (!flexible_) PetscCall(system.Unwind(correction, system.vector(kMoreScratch)));
+  PetscCall(system.Run(1, [&] { multiply_by_identity(system.executor(), system.rows(), {correction.data(), x, x}); }));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Tgmres::CompleteSolution(System &system, Vec x) {
+  PetscFunctionBegin;
   if (!has_correction_) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(Combine(flexible_ ? preconditioned_ : arnoldi_.basis(), hessenberg_.size(), hessenberg_.Solve(), nullptr, 1,
-                    correction));
-  if (!flexible_) PetscCall(KSPUnwindPreconditioner(ksp, correction, ksp->work[kMoreScratch]));
-  PetscCall(VecAXPY(x, 1, correction));
-  if (x == ksp->vec_sol) has_correction_ = false;
+  PetscCall(Operands().WithArrays(system.executor(), nullptr, x, x,
+                                  [&](Scalar *, Scalar *, Scalar *own) { return AddCorrection(system, own); }));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

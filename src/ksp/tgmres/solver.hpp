@@ -1,6 +1,10 @@
-// The restarted iteration of KSPTGMRES.
+// The restarted iteration of KSPTGMRES. A cycle finds the x + V y with the least residual, where A V_j = V_j+1 H.
+//
+// Saad and Schultz, "GMRES: a generalized minimal residual algorithm for solving nonsymmetric linear systems", SIAM J.
+// Sci. Stat. Comput. 7(3), 1986. The flexible variant is Saad's, SIAM J. Sci. Comput. 14(2), 1993.
 #pragma once
 
+#include "ksp/krylov.hpp"
 #include "ksp/tgmres/arnoldi.hpp"
 #include "ksp/tgmres/hessenberg.hpp"
 
@@ -13,20 +17,15 @@ struct TgmresSettings {
   bool verify = true;
 };
 
-class Tgmres {
+class Tgmres : public Krylov {
 public:
-  static constexpr PetscInt kWorkVectors = 4; // that KSPSetUp() must provide
-
-  PetscErrorCode Solve(KSP ksp, const TgmresSettings &settings);
-  // x = the solution so far. x may be the KSP's own solution only at the end of a cycle.
-  PetscErrorCode BuildSolution(KSP ksp, Vec x);
+  TgmresSettings settings;
 
   const Hessenberg &hessenberg() const { return hessenberg_; }
-  bool on_device() { return arnoldi_.basis().executor().on_device(); }
-  bool left_single_basis() const { return left_single_basis_; }
-  PetscInt second_passes() const { return arnoldi_.second_passes(); }
 
 private:
+  enum { kBasisVector, kProduct, kScratch, kMoreScratch, kVectors };
+
   // What a cycle started from, and what its recurrence says that it reached.
   struct Cycle {
     PetscReal start, promised;
@@ -38,9 +37,20 @@ private:
     }
   };
 
-  PetscErrorCode Iterate(KSP ksp, bool verify);
-  PetscErrorCode RunCycle(KSP ksp, bool verify, PetscReal goal, Cycle *cycle);
-  PetscErrorCode ApplyOperator(KSP ksp);
+  PetscErrorCode Iterate(System &system) override;
+  PetscErrorCode CompleteSolution(System &system, Vec x) override;
+  PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) override;
+  PetscErrorCode ViewMethod(PetscViewer viewer) override;
+  PetscErrorCode Uninstall() override;
+  void Release() override;
+
+  PetscErrorCode RunCycles(System &system, bool verify);
+  PetscErrorCode RunCycle(System &system, bool verify, PetscReal goal, Cycle *cycle);
+  PetscErrorCode ComputeResidual(System &system, PetscReal *norm);
+  PetscErrorCode Extend(System &system);
+  PetscErrorCode ApplyOperator(System &system);
+  PetscErrorCode Project(System &system, PetscScalar h[]);
+  PetscErrorCode AddCorrection(System &system, Scalar *x);
 
   Arnoldi arnoldi_;
   Basis preconditioned_; // of the flexible variant

@@ -3,7 +3,6 @@
 
 #include "ksp/tgmres/solver.hpp"
 
-#include <petsc/private/kspimpl.h>
 #include <slant.h>
 
 const char *const KSPTGMRESBasisTypes[] = {"double", "single", "KSPTGMRESBasisType", "KSP_TGMRES_BASIS_", nullptr};
@@ -11,13 +10,7 @@ const char *const KSPTGMRESBasisTypes[] = {"double", "single", "KSPTGMRESBasisTy
 namespace slant {
 namespace {
 
-struct Context {
-  TgmresSettings settings;
-  Tgmres solver;
-  OwnedVec built_solution;
-};
-
-Context &ContextOf(KSP ksp) { return *static_cast<Context *>(ksp->data); }
+Tgmres &TgmresOf(KSP ksp) { return Krylov::Of<Tgmres>(ksp); }
 
 // Calls change(settings) on a TGMRES solver, and ignores any other.
 template <class Change>
@@ -27,7 +20,7 @@ PetscErrorCode ChangeSettings(KSP ksp, const Change &change) {
   PetscFunctionBegin;
   PetscValidHeaderSpecific(ksp, KSP_CLASSID, 1);
   PetscCall(PetscObjectTypeCompare(AsObject(ksp), KSPTGMRES, &is_tgmres));
-  if (is_tgmres) PetscCall(change(ContextOf(ksp).settings));
+  if (is_tgmres) PetscCall(change(TgmresOf(ksp).settings));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -37,17 +30,48 @@ PetscErrorCode SetRestart(KSP ksp, PetscInt restart) {
   PetscFunctionBegin;
   PetscCheck(restart >= 1, PetscObjectComm(AsObject(ksp)), PETSC_ERR_ARG_OUTOFRANGE,
              "Restart %" PetscInt_FMT " must be positive", restart);
-  ContextOf(ksp).settings.restart = std::min(restart, kLongest);
+  TgmresOf(ksp).settings.restart = std::min(restart, kLongest);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode GetRestart(KSP ksp, PetscInt *restart) {
-  *restart = ContextOf(ksp).settings.restart;
+  *restart = TgmresOf(ksp).settings.restart;
   return PETSC_SUCCESS;
 }
 
-PetscErrorCode SetFromOptions(KSP ksp, OptionItems PetscOptionsObject) {
-  const TgmresSettings &settings = ContextOf(ksp).settings;
+PetscErrorCode ComputeEigenvalues(KSP ksp, PetscInt room, PetscReal real[], PetscReal imaginary[], PetscInt *count) {
+  const Hessenberg &hessenberg = TgmresOf(ksp).hessenberg();
+
+  PetscFunctionBegin;
+  *count = hessenberg.longest();
+  PetscCheck(*count <= room, PetscObjectComm(AsObject(ksp)), PETSC_ERR_ARG_SIZ,
+             "There are %" PetscInt_FMT " eigenvalues, but room for %" PetscInt_FMT, *count, room);
+  PetscCall(hessenberg.Eigenvalues(real, imaginary));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CreateTgmres(KSP ksp) {
+  PetscFunctionBegin;
+  PetscCall(Krylov::Create<Tgmres>(ksp));
+  // The same norms, with the same priorities, as KSPGMRES.
+  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_PRECONDITIONED, PC_LEFT, 4));
+  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_UNPRECONDITIONED, PC_RIGHT, 3));
+  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_PRECONDITIONED, PC_SYMMETRIC, 2));
+  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_RIGHT, 1));
+  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_LEFT, 1));
+
+  ksp->ops->computeextremesingularvalues = [](KSP self, PetscReal *largest, PetscReal *smallest) {
+    return TgmresOf(self).hessenberg().ExtremeSingularValues(largest, smallest);
+  };
+  ksp->ops->computeeigenvalues = ComputeEigenvalues;
+  PetscCall(PetscObjectComposeFunction(AsObject(ksp), "KSPGMRESSetRestart_C", SetRestart));
+  PetscCall(PetscObjectComposeFunction(AsObject(ksp), "KSPGMRESGetRestart_C", GetRestart));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace
+
+PetscErrorCode Tgmres::SetFromOptions(OptionItems PetscOptionsObject) {
   PetscInt restart = settings.restart, basis = settings.single_basis;
   PetscBool flexible = PetscBool(settings.flexible), verify = PetscBool(settings.verify), flexible_given;
 
@@ -62,101 +86,34 @@ PetscErrorCode SetFromOptions(KSP ksp, OptionItems PetscOptionsObject) {
   PetscCall(PetscOptionsBool("-ksp_tgmres_verify", "Recompute the residual before reporting convergence",
                              "KSPTGMRESSetVerify", verify, &verify, nullptr));
   PetscOptionsHeadEnd();
-  PetscCall(SetRestart(ksp, restart));
-  PetscCall(KSPTGMRESSetBasisType(ksp, KSPTGMRESBasisType(basis)));
-  if (flexible_given) PetscCall(KSPTGMRESSetFlexible(ksp, flexible));
-  PetscCall(KSPTGMRESSetVerify(ksp, verify));
+  PetscCall(SetRestart(ksp_, restart));
+  PetscCall(KSPTGMRESSetBasisType(ksp_, KSPTGMRESBasisType(basis)));
+  if (flexible_given) PetscCall(KSPTGMRESSetFlexible(ksp_, flexible));
+  PetscCall(KSPTGMRESSetVerify(ksp_, verify));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode View(KSP ksp, PetscViewer viewer) {
-  Context &context = ContextOf(ksp);
-  const TgmresSettings &settings = context.settings;
-  PetscBool is_ascii;
-
+PetscErrorCode Tgmres::ViewMethod(PetscViewer viewer) {
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare(AsObject(viewer), PETSCVIEWERASCII, &is_ascii));
-  if (!is_ascii) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscViewerASCIIPrintf(viewer, "  restart=%" PetscInt_FMT ", %s precision basis on the %s%s\n",
                                    settings.restart, KSPTGMRESBasisTypes[settings.single_basis],
-                                   context.solver.on_device() ? "GPU" : "host", settings.flexible ? ", flexible" : ""));
-  if (context.solver.left_single_basis())
+                                   kind().on_device ? "GPU" : "host", settings.flexible ? ", flexible" : ""));
+  if (left_single_basis_)
     PetscCall(PetscViewerASCIIPrintf(viewer, "  the last solve stalled in single precision and went on in double\n"));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "  vectors orthogonalized twice so far: %" PetscInt_FMT "\n",
-                                   context.solver.second_passes()));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "  vectors orthogonalized twice so far: %" PetscInt64_FMT "\n",
+                                   PetscInt64(arnoldi_.second_passes())));
   if (!settings.verify) PetscCall(PetscViewerASCIIPrintf(viewer, "  convergence is not verified\n"));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode BuildSolution(KSP ksp, Vec x, Vec *result) {
-  Context &context = ContextOf(ksp);
-
+PetscErrorCode Tgmres::Uninstall() {
   PetscFunctionBegin;
-  if (!x && !context.built_solution) {
-    PetscCall(VecDuplicate(ksp->vec_sol, &x));
-    context.built_solution.reset(x);
-  }
-  if (!x) x = context.built_solution.get();
-  PetscCall(context.solver.BuildSolution(ksp, x));
-  if (result) *result = x;
+  for (const char *name : {"KSPGMRESSetRestart_C", "KSPGMRESGetRestart_C"})
+    PetscCall(PetscObjectComposeFunction(AsObject(ksp_), name, static_cast<void (*)()>(nullptr)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ComputeEigenvalues(KSP ksp, PetscInt room, PetscReal real[], PetscReal imaginary[], PetscInt *count) {
-  const Hessenberg &hessenberg = ContextOf(ksp).solver.hessenberg();
-
-  PetscFunctionBegin;
-  *count = hessenberg.longest();
-  PetscCheck(*count <= room, PetscObjectComm(AsObject(ksp)), PETSC_ERR_ARG_SIZ,
-             "There are %" PetscInt_FMT " eigenvalues, but room for %" PetscInt_FMT, *count, room);
-  PetscCall(hessenberg.Eigenvalues(real, imaginary));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode Reset(KSP ksp) {
-  ContextOf(ksp).solver = {};
-  ContextOf(ksp).built_solution.reset();
-  return PETSC_SUCCESS;
-}
-
-PetscErrorCode Destroy(KSP ksp) {
-  PetscFunctionBegin;
-  delete static_cast<Context *>(std::exchange(ksp->data, nullptr));
-  PetscCall(PetscObjectComposeFunction(AsObject(ksp), "KSPGMRESSetRestart_C", static_cast<void (*)()>(nullptr)));
-  PetscCall(PetscObjectComposeFunction(AsObject(ksp), "KSPGMRESGetRestart_C", static_cast<void (*)()>(nullptr)));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode Create(KSP ksp) {
-  PetscFunctionBegin;
-  SlantCall(ksp->data = new Context);
-  // The same norms, with the same priorities, as KSPGMRES.
-  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_PRECONDITIONED, PC_LEFT, 4));
-  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_UNPRECONDITIONED, PC_RIGHT, 3));
-  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_PRECONDITIONED, PC_SYMMETRIC, 2));
-  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_RIGHT, 1));
-  PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_LEFT, 1));
-
-  ksp->ops->setup = [](KSP self) { return KSPSetWorkVecs(self, Tgmres::kWorkVectors); };
-  ksp->ops->solve = [](KSP self) { return ContextOf(self).solver.Solve(self, ContextOf(self).settings); };
-  ksp->ops->computeextremesingularvalues = [](KSP self, PetscReal *largest, PetscReal *smallest) {
-    return ContextOf(self).solver.hessenberg().ExtremeSingularValues(largest, smallest);
-  };
-  ksp->ops->computeeigenvalues = ComputeEigenvalues;
-  ksp->ops->buildsolution = BuildSolution;
-  ksp->ops->buildresidual = KSPBuildResidualDefault;
-  ksp->ops->setfromoptions = SetFromOptions;
-  ksp->ops->view = View;
-  ksp->ops->reset = Reset;
-  ksp->ops->destroy = Destroy;
-  PetscCall(PetscObjectComposeFunction(AsObject(ksp), "KSPGMRESSetRestart_C", SetRestart));
-  PetscCall(PetscObjectComposeFunction(AsObject(ksp), "KSPGMRESGetRestart_C", GetRestart));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-} // namespace
-
-PetscErrorCode RegisterTgmres() { return KSPRegister(KSPTGMRES, Create); }
+PetscErrorCode RegisterTgmres() { return KSPRegister(KSPTGMRES, CreateTgmres); }
 
 } // namespace slant
 

@@ -27,7 +27,7 @@ PetscErrorCode ChangeStorage(Mat A, const Change &change) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GetPacked(Mat A, const PackedMatrix **packed) {
+PetscErrorCode GetPacked(Mat A, const Operator **packed) {
   Decoration *decoration;
 
   PetscFunctionBegin;
@@ -37,7 +37,7 @@ PetscErrorCode GetPacked(Mat A, const PackedMatrix **packed) {
   PetscCheck(A->assembled && !A->structure_only, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "The matrix must be assembled, with values");
   PetscCall(GetPackedBlock(A, &decoration));
-  *packed = &decoration->cache.packed();
+  *packed = decoration->cache.packed().get();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -73,16 +73,16 @@ PetscErrorCode MatSlantSetCompression(Mat A, PetscBool compress) {
 PetscErrorCode MatBDIASetBlockSize(Mat A, PetscInt bs) {
   return ChangeStorage(A, [&](Storage &storage) -> PetscErrorCode {
     if (!storage.type->has_blocks) return PETSC_SUCCESS;
-    PetscCheck(bs == PETSC_DECIDE || (bs >= 1 && bs <= PackSettings::kLargestBlock), PetscObjectComm(AsObject(A)),
+    PetscCheck(bs == PETSC_DECIDE || (bs >= 1 && bs <= OperatorSettings::kLargestBlock), PetscObjectComm(AsObject(A)),
                PETSC_ERR_ARG_OUTOFRANGE, "Block size %" PetscInt_FMT " must be from 1 to %d, or -1 to decide", bs,
-               PackSettings::kLargestBlock);
-    storage.settings.block = bs == PETSC_DECIDE ? PackSettings::kDetectBlock : int(bs);
+               OperatorSettings::kLargestBlock);
+    storage.settings.block = bs == PETSC_DECIDE ? OperatorSettings::kDetectBlock : int(bs);
     return PETSC_SUCCESS;
   });
 }
 
 PetscErrorCode MatSlantGetFormat(Mat A, SlantMatFormat *format) {
-  const PackedMatrix *packed = nullptr;
+  const Operator *packed = nullptr;
 
   PetscFunctionBegin;
   PetscCall(GetPacked(A, &packed));
@@ -91,19 +91,19 @@ PetscErrorCode MatSlantGetFormat(Mat A, SlantMatFormat *format) {
 }
 
 PetscErrorCode MatSlantGetPackedBytes(Mat A, PetscInt64 *bytes) {
-  const PackedMatrix *packed = nullptr;
+  const Operator *packed = nullptr;
 
   PetscFunctionBegin;
   PetscCall(GetPacked(A, &packed));
-  *bytes = packed->bytes();
+  *bytes = packed->format() == Format::Csr ? 0 : packed->bytes();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode MatBDIAGetBlockSize(Mat A, PetscInt *bs) {
-  const PackedMatrix *packed = nullptr;
+  const Operator *packed = nullptr;
 
   PetscFunctionBegin;
   PetscCall(GetPacked(A, &packed));
-  *bs = packed->block();
+  SlantCall(*bs = packed->describe().block);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

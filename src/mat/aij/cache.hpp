@@ -1,31 +1,29 @@
 // Keeps the packed copy of a sequential AIJ matrix in step with it.
 #pragma once
 
-#include "glue/petsc.hpp"
-#include "mat/diagonal/packed_matrix.hpp"
+#include "glue/revision.hpp"
+#include "mat/operator.hpp"
 
 namespace slant {
 
 class PackedCache {
 public:
   // Analyses after a change of pattern, settings or location, repacks after a change of values, and else does nothing.
-  PetscErrorCode Update(Mat A, const PackSettings &settings);
-  // For changes that the matrix's own state does not show.
-  void ForgetValues() { state_ = kStale; }
+  PetscErrorCode Update(Mat A, OperatorSettings settings);
+  void ForgetValues() { revision_.ForgetValues(); }
 
-  // These require a successful Update().
-  PackedMatrix &packed() { return *packed_; }
+  // These require a successful Update(). In CSR format the matrix's own product serves, and this one must not.
+  const std::shared_ptr<Operator> &packed() const { return packed_; }
+  bool is_packed() const { return packed_->format() != Format::Csr; }
   const Executor &executor() const { return exec_; }
   Count entries() const { return entries_; }
 
 private:
-  static constexpr PetscObjectState kStale = -1;
-
-  std::optional<PackedMatrix> packed_;
+  PoolTrimmer trimmer_;
+  std::shared_ptr<Operator> packed_;
   Executor exec_ = Executor::host();
-  PackSettings settings_;
-  PetscObjectId id_ = 0;
-  PetscObjectState nonzero_state_ = kStale, state_ = kStale;
+  OperatorSettings settings_;
+  Revision revision_;
   Count entries_ = 0;
 };
 

@@ -2,9 +2,8 @@
 // so this is what keeps every other operation and preconditioner working.
 #pragma once
 
-#include "glue/petsc.hpp"
+#include "glue/operands.hpp"
 #include "mat/aij/cache.hpp"
-#include "mat/aij/staging.hpp"
 
 #include <petsc/private/matimpl.h>
 
@@ -14,8 +13,8 @@ struct StorageType;
 
 // What the user asked for.
 struct Storage {
-  const StorageType *type = nullptr; // null for a stock matrix whose operations only stage host vectors
-  PackSettings settings;
+  const StorageType *type = nullptr; // null for a stock matrix whose operations only mirror host vectors
+  OperatorSettings settings;
 };
 
 struct Decoration {
@@ -25,7 +24,7 @@ struct Decoration {
   decltype(&MatSetPreallocationCOO) stock_preallocate_coo = nullptr;
 
   PackedCache cache;                  // of a sequential matrix
-  Staging staging;                    // of a sequential matrix
+  Operands operands;                  // of a sequential matrix
   PetscObjectState blocks_state = -1; // of a parallel matrix, when its blocks were last prepared
 };
 

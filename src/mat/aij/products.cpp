@@ -12,19 +12,19 @@ PetscErrorCode IsParallel(Mat A, PetscBool *parallel) {
 }
 
 // The user's settings, with the matrix's own block size where they leave it open.
-PetscErrorCode EffectiveSettings(Mat A, const Storage &storage, PackSettings *settings) {
+PetscErrorCode EffectiveSettings(Mat A, const Storage &storage, OperatorSettings *settings) {
   PetscInt block;
 
   PetscFunctionBegin;
   PetscCall(MatGetBlockSize(A, &block));
   *settings = storage.settings;
-  if (settings->block == PackSettings::kDetectBlock && block > 1 && block <= PackSettings::kLargestBlock)
+  if (settings->block == OperatorSettings::kDetectBlock && block > 1 && block <= OperatorSettings::kLargestBlock)
     settings->block = int(block);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode UpdateCache(Mat A, Decoration &decoration) {
-  PackSettings settings;
+  OperatorSettings settings;
 
   PetscFunctionBegin;
   PetscCall(EffectiveSettings(A, decoration.storage, &settings));
@@ -32,38 +32,33 @@ PetscErrorCode UpdateCache(Mat A, Decoration &decoration) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MultiplyPacked(Mat A, PackedCache &cache, Operation operation, Vec x, Vec addend, Vec y) {
+PetscErrorCode MultiplyPacked(Mat A, Decoration &decoration, Operation operation, Vec x, Vec addend, Vec y) {
+  const PackedCache &cache = decoration.cache;
   const Executor &exec = cache.executor();
-  VecArray x_array, addend_array, y_array;
+  PetscStream stream;
   PetscInt length;
 
   PetscFunctionBegin;
   PetscCall(VecGetLocalSize(y, &length));
-  PetscCall(x_array.Get(exec, x, Access::Read));
-  PetscCall(addend_array.Get(exec, addend == y ? nullptr : addend, Access::Read));
-  PetscCall(y_array.Get(exec, y, addend == y ? Access::Update : Access::Write));
-  const Product product{x_array.data(), addend == y ? y_array.data() : addend_array.data(), y_array.data()};
-  const Count additions = std::max<Count>(cache.entries() - (addend ? 0 : length), 0);
-  PetscCall(PetscLogEventBegin(events.mult, A, x, y, 0));
-  PetscCall(RunLogged(exec, double(cache.entries() + additions), [&] { cache.packed().multiply(operation, product); }));
-  PetscCall(PetscLogEventEnd(events.mult, A, x, y, 0));
-  PetscCall(y_array.Restore());
-  PetscCall(addend_array.Restore());
-  PetscCall(x_array.Restore());
+  const auto flops = double(cache.entries() + std::max<Count>(cache.entries() - (addend ? 0 : length), 0));
+  PetscCall(stream.Borrow(exec));
+  PetscCall(decoration.operands.WithArrays(exec, x, addend, y, [&](auto... arrays) {
+    return RunLogged(exec, events.mult, A, flops, [&] { cache.packed()->apply(operation, {arrays...}); });
+  }));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Calls operation(decoration, first, second, result) with vectors where the matrix is; see Staging::Run().
+// Calls operation(decoration, first, second, result) with vectors where the matrix is; see Operands.
 template <class Body>
-PetscErrorCode Staged(Mat A, Vec first, Vec second, Vec result, const Body &operation) {
+PetscErrorCode Mirrored(Mat A, Vec first, Vec second, Vec result, const Body &operation) {
   Decoration *decoration;
   bool on_device;
 
   PetscFunctionBegin;
   PetscCall(GetDecoration(A, &decoration));
   PetscCall(IsOnDevice(A, &on_device));
-  PetscCall(decoration->staging.Run(on_device, first, second, result,
-                                    [&](auto... vecs) { return operation(*decoration, vecs...); }));
+  PetscCall(decoration->operands.WithVecs(on_device, first, second, result,
+                                          [&](auto... vecs) { return operation(*decoration, vecs...); }));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -103,16 +98,17 @@ PetscErrorCode MultiplyCsr(Mat A, const _MatOps &stock, Vec x, [[maybe_unused]] 
 
 // y = addend + op(A) x for a sequential matrix.
 template <auto Op, Operation Which>
-PetscErrorCode MultiplyAdd(Mat A, Vec user_x, Vec user_addend, Vec user_y) {
-  return Staged(A, user_x, user_addend, user_y,
-                [A](Decoration &decoration, Vec x, Vec addend, Vec y) -> PetscErrorCode {
-                  if (decoration.storage.type) {
-                    PetscCall(UpdateCache(A, decoration));
-                    if (decoration.cache.packed().format() != Format::Csr)
-                      return MultiplyPacked(A, decoration.cache, Which, x, addend, y);
-                  }
-                  return MultiplyCsr<Op, Which>(A, decoration.stock, x, addend, y);
-                });
+PetscErrorCode MultiplyAdd(Mat A, Vec x, Vec addend, Vec y) {
+  Decoration *decoration;
+
+  PetscFunctionBegin;
+  PetscCall(GetDecoration(A, &decoration));
+  if (decoration->storage.type) PetscCall(UpdateCache(A, *decoration));
+  if (decoration->storage.type && decoration->cache.is_packed())
+    PetscFunctionReturn(MultiplyPacked(A, *decoration, Which, x, addend, y));
+  PetscCall(Mirrored(A, x, addend, y,
+                     [A](Decoration &own, auto... vecs) { return MultiplyCsr<Op, Which>(A, own.stock, vecs...); }));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 template <auto Op, Operation Which>
@@ -122,18 +118,18 @@ PetscErrorCode Multiply(Mat A, Vec x, Vec y) {
 
 template <auto Op>
 PetscErrorCode Solve(Mat A, Vec b, Vec x) {
-  return Staged(A, b, nullptr, x,
-                [A](Decoration &decoration, Vec in, Vec, Vec out) { return (decoration.stock.*Op)(A, in, out); });
+  return Mirrored(A, b, nullptr, x,
+                  [A](Decoration &decoration, Vec in, Vec, Vec out) { return (decoration.stock.*Op)(A, in, out); });
 }
 
 PetscErrorCode GetDiagonal(Mat A, Vec diagonal) {
-  return Staged(A, nullptr, nullptr, diagonal,
-                [A](Decoration &decoration, Vec, Vec, Vec out) { return decoration.stock.getdiagonal(A, out); });
+  return Mirrored(A, nullptr, nullptr, diagonal,
+                  [A](Decoration &decoration, Vec, Vec, Vec out) { return decoration.stock.getdiagonal(A, out); });
 }
 
 PetscErrorCode DiagonalScale(Mat A, Vec left, Vec right) {
-  return Staged(A, left, right, nullptr,
-                [A](Decoration &decoration, Vec l, Vec r, Vec) { return decoration.stock.diagonalscale(A, l, r); });
+  return Mirrored(A, left, right, nullptr,
+                  [A](Decoration &decoration, Vec l, Vec r, Vec) { return decoration.stock.diagonalscale(A, l, r); });
 }
 
 // A parallel product is PETSc's own halo exchange around the products of the two blocks.
@@ -159,7 +155,45 @@ void WrapProducts(Mat A, Decoration &decoration, bool parallel) {
   }
 }
 
+using Mult = decltype(_MatOps::mult);
+
+// The product of a sequential matrix, beneath Slant's wrapper if it has one.
+PetscErrorCode GetUnwrappedProduct(Mat A, Mult *mult) {
+  Decoration *decoration;
+
+  PetscFunctionBegin;
+  *mult = A->ops->mult;
+  if (*mult != Multiply<&_MatOps::mult, Operation::Plain>) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GetDecoration(A, &decoration));
+  *mult = decoration->stock.mult;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 } // namespace
+
+PetscErrorCode MultipliesByItsEntries(Mat A, bool *does) {
+  static Mult stock[2]; // on the host and on the GPU; PETSc does not export them
+  PetscBool is_aij;
+  bool on_device;
+  Mult mult;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny(AsObject(A), &is_aij, MATSEQAIJ, MATSEQAIJCUSPARSE, ""));
+  *does = is_aij && A->assembled && !A->structure_only && A->factortype == MAT_FACTOR_NONE;
+  if (!*does) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(IsOnDevice(A, &on_device));
+  if (!stock[on_device]) {
+    Mat fresh;
+    PetscCall(MatCreate(PETSC_COMM_SELF, &fresh));
+    const OwnedMat owner(fresh);
+    PetscCall(MatSetSizes(fresh, 0, 0, 0, 0));
+    PetscCall(MatSetType(fresh, on_device ? MATSEQAIJCUSPARSE : MATSEQAIJ));
+    PetscCall(GetUnwrappedProduct(fresh, &stock[on_device]));
+  }
+  PetscCall(GetUnwrappedProduct(A, &mult));
+  *does = mult == stock[on_device];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
 PetscErrorCode WrapVectorOperations(Mat A, Decoration &decoration) {
   PetscBool parallel;

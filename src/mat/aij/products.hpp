@@ -8,6 +8,9 @@ namespace slant {
 // Safe to repeat. PETSc replaces these operations when it binds, duplicates or factors a matrix.
 PetscErrorCode WrapVectorOperations(Mat A, Decoration &decoration);
 
+// Whether it is an assembled sequential AIJ matrix, Slant's or not, whose product nobody has replaced.
+PetscErrorCode MultipliesByItsEntries(Mat A, bool *does);
+
 // Decorates the blocks of a parallel matrix, which PETSc may have replaced. Does nothing to a sequential one.
 PetscErrorCode PrepareBlocks(Mat A, Decoration &decoration);
 

@@ -19,7 +19,7 @@ struct Registry {
 } registry;
 
 Storage DefaultStorage(const StorageType &type) {
-  return {&type, {Format::Auto, type.has_blocks ? PackSettings::kDetectBlock : 1, true}};
+  return {&type, {Format::Auto, type.has_blocks ? OperatorSettings::kDetectBlock : 1, true}};
 }
 
 const char *StockName(bool parallel) {
@@ -159,7 +159,7 @@ PetscErrorCode RegisterStorageType(const StorageType &type, PetscErrorCode (*cre
 PetscErrorCode ReadOptions(Mat A, const Storage &storage, OptionItems PetscOptionsObject) {
   const StorageType &type = *storage.type;
   PetscInt format = PetscInt(storage.settings.format);
-  PetscInt block = storage.settings.block == PackSettings::kDetectBlock ? PETSC_DECIDE : storage.settings.block;
+  PetscInt block = storage.settings.block == OperatorSettings::kDetectBlock ? PETSC_DECIDE : storage.settings.block;
   PetscBool compress = storage.settings.compress ? PETSC_TRUE : PETSC_FALSE;
   std::string format_option, compress_option;
 

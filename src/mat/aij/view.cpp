@@ -11,35 +11,35 @@ namespace slant {
 namespace {
 
 // Sums over the ranks.
-enum Total { kEntries, kBytes, kRanks, kPackedRanks, kStagingRanks, kTotals };
+enum Total { kEntries, kBytes, kRanks, kPackedRanks, kMirroringRanks, kTotals };
 
-std::string DescribeLayout(const PackedMatrix &packed, bool has_blocks) {
-  std::string text = name_of(packed.format());
-  if (packed.format() == Format::Csr) return text;
+std::string DescribeLayout(const Description &packed, bool has_blocks) {
+  std::string text = name_of(packed.format);
+  if (packed.format == Format::Csr) return text;
   if (has_blocks) {
-    const std::string size = std::to_string(packed.block()) + "x" + std::to_string(packed.block());
-    text = packed.format() == Format::Indexed ? "indexed " + size + " blocks"
-                                              : "IndexBDIA of " + size + " blocks, cut as " + text;
+    const std::string size = std::to_string(packed.block) + "x" + std::to_string(packed.block);
+    text = packed.format == Format::Indexed ? "indexed " + size + " blocks"
+                                            : "IndexBDIA of " + size + " blocks, cut as " + text;
   }
-  return text + ", " + packed.contents();
+  return text + ", " + packed.contents;
 }
 
 PetscErrorCode ViewStorage(Mat A, const StorageType &type, PetscViewer viewer) {
   Decoration *block;
   PetscInt rows;
+  Description packed;
   std::string layout;
 
   PetscFunctionBegin;
   PetscCall(GetPackedBlock(A, &block));
   PetscCall(MatGetLocalSize(A, &rows, nullptr));
-  const PackedMatrix &packed = block->cache.packed();
-  const bool is_packed = packed.format() != Format::Csr;
+  const bool is_packed = block->cache.is_packed();
   const auto entries = double(block->cache.entries());
   const double csr_bytes = entries * (sizeof(PetscScalar) + sizeof(PetscInt)) + double(rows) * sizeof(PetscInt);
-  std::array<double, kTotals> totals{entries, is_packed ? double(packed.bytes()) : csr_bytes, 1, double(is_packed),
-                                     double(block->staging.was_needed())};
+  std::array<double, kTotals> totals{entries, is_packed ? double(block->cache.packed()->bytes()) : csr_bytes, 1,
+                                     double(is_packed), double(block->operands.were_mirrored())};
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, totals.data(), kTotals, MPI_DOUBLE, MPI_SUM, PetscObjectComm(AsObject(A))));
-  SlantCall(layout = DescribeLayout(packed, type.has_blocks));
+  SlantCall(packed = block->cache.packed()->describe(); layout = DescribeLayout(packed, type.has_blocks));
 
   PetscCall(PetscViewerASCIIPrintf(viewer, "storage type: %s\n", type.name));
   PetscCall(PetscViewerASCIIPushTab(viewer));
@@ -47,12 +47,12 @@ PetscErrorCode ViewStorage(Mat A, const StorageType &type, PetscViewer viewer) {
     PetscCall(PetscViewerASCIIPrintf(viewer, "%.0f of %.0f ranks pack their diagonal block; the layout is rank 0's\n",
                                      totals[kPackedRanks], totals[kRanks]));
   PetscCall(PetscViewerASCIIPrintf(viewer, "layout: %s\n", layout.c_str()));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "reason: %s\n", packed.reason().c_str()));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "reason: %s\n", packed.reason.c_str()));
   PetscCall(
       PetscViewerASCIIPrintf(viewer, "bytes per nonzero: %.2f\n", totals[kBytes] / std::max(totals[kEntries], 1.0)));
   PetscCall(
       PetscViewerASCIIPrintf(viewer, "products run on the %s\n", block->cache.executor().on_device() ? "GPU" : "host"));
-  if (totals[kStagingRanks] > 0)
+  if (totals[kMirroringRanks] > 0)
     PetscCall(PetscViewerASCIIPrintf(
         viewer, "vectors are copied to and from the GPU in every product: add -vec_type cuda or -dm_vec_type cuda\n"));
   PetscCall(PetscViewerASCIIPopTab(viewer));

@@ -1,6 +1,7 @@
 // Device products. A lane is a block row of a strip, so every load of values is one contiguous run.
 #include "core/dispatch.hpp"
 #include "core/parallel.hpp"
+#include "mat/device_product.hpp"
 #include "mat/diagonal/kernels.hpp"
 
 #include <cub/block/block_reduce.cuh>
@@ -11,7 +12,7 @@ namespace {
 
 static_assert(kStripRows == kWarpSize);
 
-constexpr int kThreads = 128, kChunkThreads = 256, kFewRowsThreads = 256;
+constexpr int kScatterThreads = 128, kChunkThreads = 256;
 // Rows are shared among warps until there are this many threads.
 constexpr Count kEnoughThreads = 1 << 16;
 
@@ -96,23 +97,29 @@ __device__ void accumulate(const DiagonalsView &matrix, const Scalar *x, std::ui
   if (present) sum += value * operand;
 }
 
-__device__ void store(const Product &product, Count row, Scalar sum) {
-  product.y[row] = product.addend ? product.addend[row] + sum : sum;
-}
-
 // One warp for each panel: four rows a thread share each term, and keep enough loads in flight when most are cached.
-__global__ void __launch_bounds__(kThreads, 1) multiply_rows(DiagonalsView matrix, Product product) {
-  const Count strip = thread_index() / kWarpSize * kPanelStrips;
-  if (strip * kStripRows >= matrix.rows) return;
-  const Lane at(matrix, strip);
-  Scalar sums[kPanelStrips] = {};
-  visit_terms<kPanelStrips>(matrix, at, 1, 0, {}, [&](int s, std::uint32_t column, Scalar value, bool present) {
-    accumulate(matrix, product.x, column, value, present, sums[s]);
-  });
+struct ScalarRows {
+  static constexpr int kThreads = 128, kLeastBlocks = 1;
+  DiagonalsView matrix;
+
+  template <class Ending>
+  __device__ void sum_rows(Count thread, const Product &product, Scalar *terms) const {
+    const Count strip = thread / kWarpSize * kPanelStrips;
+    if (strip * kStripRows >= matrix.rows) return;
+    const Lane at(matrix, strip);
+    const auto row = [&](int s) { return Index(at.first_row(1) + s * kStripRows); };
+    Scalar sums[kPanelStrips] = {};
+    visit_terms<kPanelStrips>(matrix, at, 1, 0, {}, [&](int s, std::uint32_t column, Scalar value, bool present) {
+      accumulate(matrix, product.x, column, value, present, sums[s]);
+    });
+    typename Ending::Operands operands[kPanelStrips];
 #pragma unroll
-  for (int s = 0; s < kPanelStrips; ++s)
-    if (const Count row = at.first_row(1) + s * kStripRows; row < matrix.rows) store(product, row, sums[s]);
-}
+    for (int s = 0; s < kPanelStrips; ++s) operands[s] = Ending::load(product, min(row(s), matrix.rows - 1));
+#pragma unroll
+    for (int s = 0; s < kPanelStrips; ++s)
+      if (row(s) < matrix.rows) Ending::finish(product, row(s), operands[s], sums[s], terms);
+  }
+};
 
 // Sums Components rows of a block row, loading each value of x once for all of them, and calls finish(row, sum) for
 // each.
@@ -162,10 +169,17 @@ template <int B>
 constexpr int kComponentsPerThread = B == kAnyBlock ? 4 : 2;
 
 template <int B>
-__global__ void __launch_bounds__(kThreads) multiply_block_rows(DiagonalsView matrix, Product product) {
-  sum_block_row<B, kComponentsPerThread<B>>(matrix, product.x, thread_index() / kWarpSize, {},
-                                            [&](Count row, Scalar sum) { store(product, row, sum); });
-}
+struct BlockRows {
+  static constexpr int kThreads = 128, kLeastBlocks = 0;
+  DiagonalsView matrix;
+
+  template <class Ending>
+  __device__ void sum_rows(Count thread, const Product &product, Scalar *terms) const {
+    sum_block_row<B, kComponentsPerThread<B>>(matrix, product.x, thread / kWarpSize, {}, [&](Count row, Scalar sum) {
+      finish_row<Ending>(product, row, sum, terms);
+    });
+  }
+};
 
 // One row of a remainder. The threads of a block row read its blocks column by column.
 template <int B>
@@ -185,68 +199,88 @@ __device__ Scalar sum_blocks(const RemainderView &matrix, Index listed, int comp
 }
 
 template <int B>
-__global__ void __launch_bounds__(kThreads) multiply_blocks(RemainderView matrix, Product product) {
-  const int block = B == kAnyBlock ? matrix.block : B;
-  const auto listed = std::uint32_t(thread_index()) / block;
-  const int component = int(std::uint32_t(thread_index()) % block);
-  if (listed >= std::uint32_t(matrix.listed)) return;
-  const Count row = Count(matrix.block_row_of(listed)) * block + component;
-  const Scalar sum = sum_blocks<B>(matrix, listed, component, {}, product.x);
-  if (row < matrix.rows) store(product, row, sum);
-}
+struct RemainderRows {
+  static constexpr int kThreads = 128, kLeastBlocks = 0;
+  RemainderView matrix;
+
+  template <class Ending>
+  __device__ void sum_rows(Count thread, const Product &product, Scalar *terms) const {
+    const int block = B == kAnyBlock ? matrix.block : B;
+    const auto listed = std::uint32_t(thread) / block;
+    const int component = int(std::uint32_t(thread) % block);
+    if (listed >= std::uint32_t(matrix.listed)) return;
+    const Count row = Count(matrix.block_row_of(listed)) * block + component;
+    const Scalar sum = sum_blocks<B>(matrix, listed, component, {}, product.x);
+    if (row < matrix.rows) finish_row<Ending>(product, row, sum, terms);
+  }
+};
 
 // The same with whole block rows in each warp, whose threads load one value of x each and pass it round. Loading all
 // of x in every thread would take more cache accesses than the values do.
 template <int B>
-__global__ void __launch_bounds__(kThreads) multiply_blocks_sharing_x(RemainderView matrix, Product product) {
-  constexpr int kRows = kWarpSize / B;
-  const int lane = int(threadIdx.x) % kWarpSize, component = lane % B;
-  const Count listed = thread_index() / kWarpSize * kRows + lane / B;
-  const bool has_row = lane < kRows * B && listed < matrix.listed;
-  Span blocks = has_row ? Span{matrix.start[listed], matrix.start[listed + 1]} : Span{0, 0};
-  Index column = blocks.size() > 0 ? matrix.block_column[blocks.begin] : 0;
-  Scalar sum = 0;
-  for (; __any_sync(kFullWarp, blocks.size() > 0); ++blocks.begin) {
-    Scalar values[B];
+struct RemainderRowsSharingX {
+  static constexpr int kThreads = 128, kLeastBlocks = 0, kRowsPerWarp = kWarpSize / B;
+  RemainderView matrix;
+
+  template <class Ending>
+  __device__ void sum_rows(Count thread, const Product &product, Scalar *terms) const {
+    const int lane = int(threadIdx.x) % kWarpSize, component = lane % B;
+    const Count listed = thread / kWarpSize * kRowsPerWarp + lane / B;
+    const bool has_row = lane < kRowsPerWarp * B && listed < matrix.listed;
+    Span blocks = has_row ? Span{matrix.start[listed], matrix.start[listed + 1]} : Span{0, 0};
+    Index column = blocks.size() > 0 ? matrix.block_column[blocks.begin] : 0;
+    Scalar sum = 0;
+    for (; __any_sync(kFullWarp, blocks.size() > 0); ++blocks.begin) {
+      Scalar values[B];
 #pragma unroll
-    for (int c = 0; c < B; ++c)
-      values[c] =
-          blocks.size() > 0 ? load_early(matrix.values + (Count(blocks.begin) * B + c) * B + component) : Scalar(0);
-    const Scalar x = load_early(product.x + min(column * B + component, matrix.cols - 1));
-    if (blocks.size() > 1) column = matrix.block_column[blocks.begin + 1];
+      for (int c = 0; c < B; ++c)
+        values[c] =
+            blocks.size() > 0 ? load_early(matrix.values + (Count(blocks.begin) * B + c) * B + component) : Scalar(0);
+      const Scalar x = load_early(product.x + min(column * B + component, matrix.cols - 1));
+      if (blocks.size() > 1) column = matrix.block_column[blocks.begin + 1];
 #pragma unroll
-    for (int c = 0; c < B; ++c)
-      sum += times(values[c], cub::ShuffleIndex<kWarpSize>(x, lane - component + c, kFullWarp));
+      for (int c = 0; c < B; ++c)
+        sum += times(values[c], cub::ShuffleIndex<kWarpSize>(x, lane - component + c, kFullWarp));
+    }
+    if (!has_row) return;
+    if (const Count row = Count(matrix.block_row_of(listed)) * B + component; row < matrix.rows)
+      finish_row<Ending>(product, row, sum, terms);
   }
-  if (!has_row) return;
-  if (const Count row = Count(matrix.block_row_of(listed)) * B + component; row < matrix.rows) store(product, row, sum);
-}
+};
 
 // One launch does everything, since a launch takes longer than the work. 2^shift warps share each strip of each
 // component.
-__global__ void __launch_bounds__(kFewRowsThreads)
-    multiply_few_rows(DiagonalsView matrix, RemainderView remainder, Product product, int shift) {
-  __shared__ Scalar sums[kFewRowsThreads];
-  const auto warp = std::uint32_t(thread_index() / kWarpSize);
-  const Share share{int(warp) & ((1 << shift) - 1), shift};
-  Index own_row = -1;
-  sum_block_row<kAnyBlock, 1>(matrix, product.x, warp >> shift, share, [&](Index row, Scalar sum) {
-    const int block = remainder.block;
-    if (block == 1) sum += sum_blocks<1>(remainder, row, 0, share, product.x);
-    else if (block > 1) sum += sum_blocks<kAnyBlock>(remainder, row / block, row % block, share, product.x);
-    sums[threadIdx.x] = sum;
-    own_row = row;
-  });
-  __syncthreads();
-  if (own_row < 0 || share.index > 0) return;
-  Scalar sum = 0;
-  for (int k = 0; k < 1 << shift; ++k) sum += sums[threadIdx.x + k * kWarpSize];
-  store(product, own_row, sum);
-}
+struct FewRows {
+  static constexpr int kThreads = 256, kLeastBlocks = 0;
+  DiagonalsView matrix;
+  RemainderView remainder;
+  int shift;
+
+  template <class Ending>
+  __device__ void sum_rows(Count thread, const Product &product, Scalar *terms) const {
+    __shared__ Scalar sums[kThreads];
+    const auto warp = std::uint32_t(thread / kWarpSize);
+    const Share share{int(warp) & ((1 << shift) - 1), shift};
+    Index own_row = -1;
+    if (Ending::kSums > 0) __syncthreads(); // the turn before has read `sums`
+    sum_block_row<kAnyBlock, 1>(matrix, product.x, warp >> shift, share, [&](Index row, Scalar sum) {
+      const int block = remainder.block;
+      if (block == 1) sum += sum_blocks<1>(remainder, row, 0, share, product.x);
+      else if (block > 1) sum += sum_blocks<kAnyBlock>(remainder, row / block, row % block, share, product.x);
+      sums[threadIdx.x] = sum;
+      own_row = row;
+    });
+    __syncthreads();
+    if (own_row < 0 || share.index > 0) return;
+    Scalar sum = 0;
+    for (int k = 0; k < 1 << shift; ++k) sum += sums[threadIdx.x + k * kWarpSize];
+    finish_row<Ending>(product, own_row, sum, terms);
+  }
+};
 
 // One warp for each component of each strip. A dense block is scattered by columns instead, one for each warp.
-__global__ void __launch_bounds__(kThreads)
-    scatter_rows(DiagonalsView matrix, Operation operation, const Scalar *__restrict__ x, Scalar *y) {
+__global__ void __launch_bounds__(kScatterThreads)
+    scatter_rows(DiagonalsView matrix, Operation operation, Real scale, const Scalar *__restrict__ x, Scalar *y) {
   const int block = matrix.block;
   const auto warp = std::uint32_t(thread_index() / kWarpSize);
   const Count strip = warp / block;
@@ -255,7 +289,7 @@ __global__ void __launch_bounds__(kThreads)
   const Lane at(matrix, strip);
   const auto x_of = [&](int p) {
     const Count row = Count(at.first_row(block)) + p;
-    return row < matrix.rows ? x[row] : Scalar(0);
+    return row < matrix.rows ? x[row] * scale : Scalar(0);
   };
 
   const Scalar *const values = matrix.values + at.segment.values_of(strip) + at.lane;
@@ -286,43 +320,40 @@ Count strip_count(const DiagonalsView &matrix) { return ceil_div(matrix.rows, Co
 
 } // namespace
 
-void multiply(const Executor &exec, const DiagonalsView &matrix, const RemainderView &remainder,
-              const Product &product) {
+void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const Product &product) {
   const Count strips = strip_count(matrix);
   if (has_few_rows(matrix.rows)) {
     const Count threads = strips * matrix.block * kWarpSize;
     int shift = 0;
-    while (threads << shift < kEnoughThreads && kWarpSize << shift < kFewRowsThreads) ++shift;
-    return launch(exec, multiply_few_rows, threads << shift, kFewRowsThreads, matrix, remainder, product, shift);
+    while (threads << shift < kEnoughThreads && kWarpSize << shift < FewRows::kThreads) ++shift;
+    return launch_product(FewRows{matrix, remainder, shift}, threads << shift, product);
   }
   with_block_size(matrix.block, [&](auto b) {
     constexpr int B = decltype(b)::value;
-    if constexpr (B == 1) {
-      launch(exec, multiply_rows, ceil_div(strips, kPanelStrips) * kWarpSize, kThreads, matrix, product);
-    } else {
-      const Count warps = strips * ceil_div(matrix.block, kComponentsPerThread<B>);
-      launch(exec, multiply_block_rows<B>, warps * kWarpSize, kThreads, matrix, product);
-    }
+    if constexpr (B == 1) launch_product(ScalarRows{matrix}, ceil_div(strips, kPanelStrips) * kWarpSize, product);
+    else
+      launch_product(BlockRows<B>{matrix}, strips * ceil_div(matrix.block, kComponentsPerThread<B>) * kWarpSize,
+                     product);
   });
-  if (remainder.listed > 0) multiply(exec, remainder, {product.x, product.y, product.y});
+  if (remainder.listed > 0) multiply(remainder, {product.x, product.y, product.y, product.scale});
 }
 
-void multiply(const Executor &exec, const RemainderView &matrix, const Product &product) {
+void multiply(const RemainderView &matrix, const Product &product) {
   with_block_size(matrix.block, [&](auto b) {
     constexpr int B = decltype(b)::value;
     if constexpr (B >= 3)
-      launch(exec, multiply_blocks_sharing_x<B>, ceil_div(matrix.listed, kWarpSize / B) * kWarpSize, kThreads, matrix,
-             product);
-    else launch(exec, multiply_blocks<B>, Count(matrix.listed) * matrix.block, kThreads, matrix, product);
+      launch_product(RemainderRowsSharingX<B>{matrix}, ceil_div(matrix.listed, kWarpSize / B) * kWarpSize, product);
+    else launch_product(RemainderRows<B>{matrix}, Count(matrix.listed) * matrix.block, product);
   });
 }
 
-void scatter(const Executor &exec, const DiagonalsView &matrix, Operation operation, const Scalar *x, Scalar *y) {
-  launch(exec, scatter_rows, strip_count(matrix) * matrix.block * kWarpSize, kThreads, matrix, operation, x, y);
+void scatter(const DiagonalsView &matrix, Operation operation, const Product &product) {
+  launch(scatter_rows, strip_count(matrix) * matrix.block * kWarpSize, kScatterThreads, matrix, operation,
+         product.scale, product.x, product.y);
 }
 
-void multiply_chunks(const Executor &exec, const RemainderView &chunks, const Scalar *x, Scalar *y) {
-  launch(exec, sum_chunks, Count(chunks.listed) * kChunkThreads, kChunkThreads, chunks, x, y);
+void multiply_chunks(const RemainderView &chunks, const Scalar *x, Scalar *y) {
+  launch(sum_chunks, Count(chunks.listed) * kChunkThreads, kChunkThreads, chunks, x, y);
 }
 
 } // namespace slant::device

@@ -5,6 +5,7 @@
 // Padding is zero, and a zero never multiplies anything, so an Inf in x reaches only the rows that refer to it.
 #pragma once
 
+#include "core/product.hpp"
 #include "sparse/diagonal_search.hpp"
 
 namespace slant {
@@ -82,18 +83,6 @@ struct RemainderView {
 
   SLANT_HD Index block_row_of(Count k) const { return block_row ? block_row[k] : Index(k); }
 };
-
-enum class Operation { Plain, Transposed, Hermitian };
-
-// y = addend + op(A) x. A null addend is zero; otherwise it may be y. x and y do not overlap.
-struct Product {
-  const Scalar *x, *addend;
-  Scalar *y;
-};
-
-SLANT_HD inline Scalar apply(Operation operation, Scalar value) {
-  return operation == Operation::Hermitian ? conjugate(value) : value;
-}
 
 // value * x, except that a zero value gives zero for any x.
 SLANT_HD inline Scalar times(Scalar value, Scalar x) { return value * (is_zero(value) ? Scalar(0) : x); }

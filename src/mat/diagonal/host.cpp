@@ -2,6 +2,7 @@
 #include "core/dispatch.hpp"
 #include "core/simd.hpp"
 #include "mat/diagonal/kernels.hpp"
+#include "mat/host_ending.hpp"
 
 #include <algorithm>
 #include <array>
@@ -111,24 +112,21 @@ Lanes add_terms(const DiagonalsView &matrix, const Strip &strip, int component, 
   return sum;
 }
 
-void store(const Product &product, Count row, Scalar sum) {
-  product.y[row] = product.addend ? product.addend[row] + sum : sum;
-}
-
-void multiply_rows(const DiagonalsView matrix, const Product product) {
+void multiply_rows(const DiagonalsView matrix, const Product product, Ending &ending) {
   Lanes scratch;
   for (Count first = 0; first < matrix.rows; first += kStripRows) {
     const auto window_at = [&](Index offset) { return window(product.x, matrix.cols, first + offset, 1, scratch); };
+    ending.reach(first);
     const Lanes sum = add_terms(matrix, Strip(matrix, first / kStripRows), 0, window_at, {});
     if (first + kStripRows > matrix.rows) {
       scratch = sum;
-      for (Count i = first; i < matrix.rows; ++i) store(product, i, scratch.values()[i - first]);
+      for (Count i = first; i < matrix.rows; ++i) store_row(product, i, scratch.values()[i - first]);
     } else if (product.addend) {
       for_each_pack([&](int p, int l) {
-        store_pack(product.y + first + l, load_pack(product.addend + first + l) + sum.pack[p]);
+        store_pack(product.y + first + l, load_pack(product.addend + first + l) + sum.pack[p] * product.scale);
       });
     } else {
-      for_each_pack([&](int p, int l) { store_pack(product.y + first + l, sum.pack[p]); });
+      for_each_pack([&](int p, int l) { store_pack(product.y + first + l, sum.pack[p] * product.scale); });
     }
   }
 }
@@ -142,13 +140,14 @@ auto one_for_each_component([[maybe_unused]] int block) {
 
 // Each strided window of x serves every component of a dense block.
 template <int B>
-void multiply_block_rows(const DiagonalsView matrix, const Product product) {
+void multiply_block_rows(const DiagonalsView matrix, const Product product, Ending &ending) {
   const int block = B == kAnyBlock ? matrix.block : B;
   auto sums = one_for_each_component<B, Lanes>(block);
   Lanes scratch;
   for (Count s = 0, first = 0; first < matrix.rows; ++s, first += Count(kStripRows) * block) {
     const Strip strip(matrix, s);
     const auto window_at = [&](Index offset) { return window(product.x, matrix.cols, first + offset, block, scratch); };
+    ending.reach(first);
     std::fill(sums.begin(), sums.end(), Lanes{});
     Count slot = 0;
     for (Index d = 0; d < strip.dense_count(); ++d)
@@ -160,18 +159,18 @@ void multiply_block_rows(const DiagonalsView matrix, const Product product) {
       sums[component] = add_terms(matrix, strip, component, window_at, sums[component]);
     for (Count l = 0, i = first; l < kStripRows; ++l)
       for (int component = 0; component < block && i < matrix.rows; ++component)
-        store(product, i++, sums[component].values()[l]);
+        store_row(product, i++, sums[component].values()[l]);
   }
 }
 
-// y[first + l * stride] += op(values(l)) * x[l]. Padding, which may lie outside y, is zero.
+// y[first + l * stride] += scale * op(values(l)) * x[l]. Padding, which may lie outside y, is zero.
 template <class Values>
-void scatter_diagonal(const Values &values, Operation operation, const Scalar *x, Scalar *y, Count size, Count first,
-                      Count stride) {
+void scatter_diagonal(const Values &values, Operation operation, Real scale, const Scalar *x, Scalar *y, Count size,
+                      Count first, Count stride) {
   Lanes products;
   for_each_pack([&](int p, int l) {
     const Pack value = operation == Operation::Hermitian ? conjugate(values(l)) : values(l);
-    products.pack[p] = value * keep_where_nonzero(value, load_pack(x + l));
+    products.pack[p] = value * keep_where_nonzero(value, load_pack(x + l)) * scale;
   });
   if (stride == 1 && is_inside(first, stride, size))
     return for_each_pack([&](int p, int l) { store_pack(y + first + l, load_pack(y + first + l) + products.pack[p]); });
@@ -180,7 +179,7 @@ void scatter_diagonal(const Values &values, Operation operation, const Scalar *x
 }
 
 template <int B>
-void multiply_blocks(const RemainderView &matrix, const Product &product) {
+void multiply_blocks(const RemainderView &matrix, const Product &product, Ending &ending) {
   const int block = B == kAnyBlock ? matrix.block : B;
   auto sums = one_for_each_component<B, Scalar>(block);
   for (Index k = 0; k < matrix.listed; ++k) {
@@ -201,19 +200,20 @@ void multiply_blocks(const RemainderView &matrix, const Product &product) {
     if (std::any_of(sums.begin(), sums.end(), [](Scalar sum) { return std::isnan(real_part(sum)); })) sum_row(times);
 
     const Count first = Count(matrix.block_row_of(k)) * block;
-    for (Count r = 0; r < block && first + r < matrix.rows; ++r) store(product, first + r, sums[r]);
+    ending.reach(first);
+    for (Count r = 0; r < block && first + r < matrix.rows; ++r) store_row(product, first + r, sums[r]);
   }
 }
 
-void scatter_rows(const DiagonalsView &matrix, Operation operation, const Scalar *x, Scalar *y) {
+void scatter_rows(const DiagonalsView &matrix, Operation operation, const Product product) {
   const Count block = matrix.block;
   Lanes scratch;
   for (Count s = 0, first = 0; first < matrix.rows; ++s, first += kStripRows * block) {
     const Strip strip(matrix, s);
     for (int component = 0; component < block; ++component) {
-      const Scalar *const lanes = window(x, matrix.rows, first + component, block, scratch);
+      const Scalar *const lanes = window(product.x, matrix.rows, first + component, block, scratch);
       const auto add = [&](Index offset, const auto &values) {
-        scatter_diagonal(values, operation, lanes, y, matrix.cols, first + offset, block);
+        scatter_diagonal(values, operation, product.scale, lanes, product.y, matrix.cols, first + offset, block);
       };
       for (Index d = 0; d < strip.dense_count(); ++d)
         for (int c = 0; c < block; ++c)
@@ -230,21 +230,26 @@ void scatter_rows(const DiagonalsView &matrix, Operation operation, const Scalar
 } // namespace
 
 void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const Product &product) {
+  Ending ending(product);
   with_block_size(matrix.block, [&](auto b) {
     constexpr int B = decltype(b)::value;
-    if constexpr (B == 1) run_vectorised([&] { multiply_rows(matrix, product); });
-    else run_vectorised([&] { multiply_block_rows<B>(matrix, product); });
+    if constexpr (B == 1) run_vectorised([&] { multiply_rows(matrix, product, ending); });
+    else run_vectorised([&] { multiply_block_rows<B>(matrix, product, ending); });
   });
-  if (remainder.listed > 0) multiply(remainder, {product.x, product.y, product.y});
+  ending.complete(matrix.rows);
+  if (remainder.listed > 0) multiply(remainder, {product.x, product.y, product.y, product.scale});
 }
 
 void multiply(const RemainderView &matrix, const Product &product) {
-  with_block_size(matrix.block,
-                  [&](auto b) { run_vectorised([&] { multiply_blocks<decltype(b)::value>(matrix, product); }); });
+  Ending ending(product);
+  with_block_size(matrix.block, [&](auto b) {
+    run_vectorised([&] { multiply_blocks<decltype(b)::value>(matrix, product, ending); });
+  });
+  ending.complete(matrix.rows);
 }
 
-void scatter(const DiagonalsView &matrix, Operation operation, const Scalar *x, Scalar *y) {
-  run_vectorised([&] { scatter_rows(matrix, operation, x, y); });
+void scatter(const DiagonalsView &matrix, Operation operation, const Product &product) {
+  run_vectorised([&] { scatter_rows(matrix, operation, product); });
 }
 
 } // namespace slant::host

@@ -9,12 +9,12 @@ namespace slant {
 // A long row is summed in chunks of this many entries.
 inline constexpr int kChunkEntries = 4096;
 
-// `multiply` writes every row that its first view holds; a remainder beside it may be empty.
-// `scatter` adds op(A) x to y for a transposed operation.
+// `multiply` writes every row that its first view holds; a remainder beside it may be empty. The product may be fused
+// only if one pass finishes every row. `scatter` adds scale op(A) x to y for a transposed operation.
 namespace host {
 void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const Product &product);
 void multiply(const RemainderView &matrix, const Product &product);
-void scatter(const DiagonalsView &matrix, Operation operation, const Scalar *x, Scalar *y);
+void scatter(const DiagonalsView &matrix, Operation operation, const Product &product);
 } // namespace host
 
 // Plain products repeat bit for bit. Transposed ones add atomically, as cuSPARSE's do, so their rounding varies.
@@ -22,12 +22,11 @@ namespace device {
 // Such a matrix does not fill a GPU, and is multiplied in one launch. Its remainder must list every row.
 inline bool has_few_rows(Index rows) { return rows < 1 << 18; }
 
-void multiply(const Executor &exec, const DiagonalsView &matrix, const RemainderView &remainder,
-              const Product &product);
-void multiply(const Executor &exec, const RemainderView &matrix, const Product &product);
-void scatter(const Executor &exec, const DiagonalsView &matrix, Operation operation, const Scalar *x, Scalar *y);
+void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const Product &product);
+void multiply(const RemainderView &matrix, const Product &product);
+void scatter(const DiagonalsView &matrix, Operation operation, const Product &product);
 // For a view with 1 x 1 blocks and rows of at most kChunkEntries entries; y is indexed by position in the list.
-void multiply_chunks(const Executor &exec, const RemainderView &chunks, const Scalar *x, Scalar *y);
+void multiply_chunks(const RemainderView &chunks, const Scalar *x, Scalar *y);
 } // namespace device
 
 } // namespace slant

@@ -67,7 +67,10 @@ void LongRows::fill(const Csr &matrix) {
       });
 }
 
-void LongRows::add_product(Operation operation, const Scalar *x, Scalar *y) {
+void LongRows::add_product(Operation operation, const Product &product) {
+  const Scalar *const x = product.x;
+  const Real scale = product.scale;
+  Scalar *const y = product.y;
   if (entries_ == 0) return;
   // The shape serves only to clip partial blocks, and these are 1 x 1.
   constexpr Index kUnbounded = std::numeric_limits<Index>::max();
@@ -77,13 +80,14 @@ void LongRows::add_product(Operation operation, const Scalar *x, Scalar *y) {
   if (operation != Operation::Plain) {
     return for_each_entry(
         exec_, chunk_start_, entries_, SLANT_LAMBDA(CsrIndex chunk, Count j) {
-          atomic_add(y + chunks.block_column[j], times(apply(operation, chunks.values[j]), x[chunks.block_row[chunk]]));
+          atomic_add(y + chunks.block_column[j],
+                     times(apply(operation, chunks.values[j]), x[chunks.block_row[chunk]] * scale));
         });
   }
 #ifdef SLANT_HAVE_CUDA
   if (exec_.on_device()) {
     Scalar *const sums = chunk_sums_.data();
-    device::multiply_chunks(exec_, chunks, x, sums);
+    device::multiply_chunks(chunks, x, sums);
     // A row's first chunk adds up the others in order, so that the result repeats.
     return for_each(
         exec_, chunks.listed, SLANT_LAMBDA(Count first) {
@@ -91,12 +95,12 @@ void LongRows::add_product(Operation operation, const Scalar *x, Scalar *y) {
           if (first > 0 && chunks.block_row[first - 1] == row) return;
           const CsrIndex end = lower_bound(chunks.block_row, {CsrIndex(first), chunks.listed}, row + 1);
           Scalar sum = y[row];
-          for (Count chunk = first; chunk < end; ++chunk) sum += sums[chunk];
+          for (Count chunk = first; chunk < end; ++chunk) sum += sums[chunk] * scale;
           y[row] = sum;
         });
   }
 #endif
-  host::multiply(chunks, {x, y, y});
+  host::multiply(chunks, {x, y, y, scale});
 }
 
 Count LongRows::bytes() const {

@@ -13,8 +13,8 @@ public:
 
   // Allocates the copy on the first call.
   void fill(const Csr &matrix);
-  // y += op(A) x
-  void add_product(Operation operation, const Scalar *x, Scalar *y);
+  // y += scale op(A) x
+  void add_product(Operation operation, const Product &product);
 
   Count entries() const { return entries_; }
   Count bytes() const;

@@ -126,7 +126,7 @@ void Remainder::fill(const ShortRows &matrix, const DiagonalListsView &lists) {
 }
 
 // One iteration for each column of a listed block row's blocks.
-void Remainder::scatter(Operation operation, const Scalar *x, Scalar *y) const {
+void Remainder::scatter(Operation operation, const Product &product) const {
   const RemainderView stored = view();
   for_each(
       exec_, Count(stored.listed) * block_, SLANT_LAMBDA(Count t) {
@@ -136,8 +136,8 @@ void Remainder::scatter(Operation operation, const Scalar *x, Scalar *y) const {
         for (CsrIndex j = stored.start[k]; j < stored.start[k + 1]; ++j) {
           const Scalar *const column = stored.values + (Count(j) * block + c) * block;
           Scalar sum = 0;
-          for (int r = 0; r < height; ++r) sum += times(apply(operation, column[r]), x[first_row + r]);
-          if (!is_zero(sum)) atomic_add(y + Count(stored.block_column[j]) * block + c, sum);
+          for (int r = 0; r < height; ++r) sum += times(apply(operation, column[r]), product.x[first_row + r]);
+          if (!is_zero(sum)) atomic_add(product.y + Count(stored.block_column[j]) * block + c, sum * product.scale);
         }
       });
 }

@@ -31,11 +31,6 @@ Layout plan(const DiagonalRuns &found, int block, Index cols, Format format) {
 
 } // namespace
 
-const char *name_of(Format format) {
-  static const char *const names[] = {"auto", "DIA", "BRCSD-I", "BRCSD-II", "CSR", "indexed"};
-  return names[int(format)];
-}
-
 std::string rounded(double value) {
   std::ostringstream text;
   text << std::fixed << std::setprecision(2) << value;

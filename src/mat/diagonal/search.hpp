@@ -2,15 +2,11 @@
 #pragma once
 
 #include "mat/diagonal/dictionaries.hpp"
+#include "mat/operator.hpp"
 
 #include <string>
 
 namespace slant {
-
-// The order is that of SlantMatFormat.
-enum class Format { Auto, Dia, Brcsd1, Brcsd2, Csr, Indexed };
-
-const char *name_of(Format format);
 
 // Bytes for each nonzero that a product reads, weighted by how well they can be read.
 class CostModel {

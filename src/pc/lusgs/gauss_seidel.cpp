@@ -15,11 +15,12 @@ GaussSeidel::GaussSeidel(const Executor &exec, const Csr &matrix, const GaussSei
 }
 
 std::optional<Index> GaussSeidel::update(const Csr &matrix) {
+  transposed_triangles.reset();
   return triangles->fill(matrix, graph_of(matrix, blocks_), settings_.pivots);
 }
 
 // In the same order, each scheme for the transposed matrix is the transpose of that for the matrix.
-std::optional<Index> GaussSeidel::transpose(const Csr &matrix) {
+std::optional<Index> GaussSeidel::prepare_transpose(const Csr &matrix) {
   const OwnedCsr flipped = transposed(exec_, matrix), blocks = blocks_of(flipped.view());
   const Csr graph = graph_of(flipped.view(), blocks);
   transposed_triangles = schedule(graph);
@@ -33,7 +34,7 @@ OwnedCsr GaussSeidel::blocks_of(const Csr &matrix) const {
 Triangles GaussSeidel::schedule(const Csr &graph) const {
   const Coupling lag = settings_.delay_steps ? Coupling::LagInTriangles : Coupling::LagInBackward;
   const Coupling coupling = settings_.delay ? lag : Coupling::Wait;
-  return {exec_, schedule_sweeps(exec_, graph, ordering, coupling, false), settings_.block,
+  return {exec_, schedule_sweeps(exec_, graph, ordering, coupling, false), settings_.block, settings_.precision,
           coupling == Coupling::LagInTriangles ? settings_.delay_steps : 1};
 }
 

@@ -1,4 +1,8 @@
-// Symmetric Gauss-Seidel over domains. docs/lusgs.md defines the schemes.
+// Symmetric Gauss-Seidel over domains. docs/lusgs.md defines the schemes. With A = L + D + U in the domains' order,
+//
+//   M = (D / omega + L) (omega / (2 - omega)) D^-1 (D / omega + U).
+//
+// This is SSOR: Saad, Iterative Methods for Sparse Linear Systems, 2nd ed., SIAM 2003, section 10.2.
 #pragma once
 
 #include "pc/sweep/plan.hpp"
@@ -12,6 +16,7 @@ struct GaussSeidelSettings {
   Index domain_size = 0; // in points; zero lets the plan choose
   int block = 1;
   PivotRule pivots;
+  Precision precision = Precision::Full;
 };
 
 class GaussSeidel : public SweepPlan {
@@ -19,7 +24,7 @@ public:
   GaussSeidel(const Executor &exec, const Csr &matrix, const GaussSeidelSettings &settings);
 
   std::optional<Index> update(const Csr &matrix) override;
-  std::optional<Index> transpose(const Csr &matrix) override;
+  std::optional<Index> prepare_transpose(const Csr &matrix) override;
 
 private:
   // With blocks, `blocks` must be the matrix's block graph.

@@ -27,7 +27,7 @@ public:
 private:
   PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) override;
   PetscErrorCode ViewMethod(PetscViewer viewer) const override;
-  PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const override;
+  PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const override;
   PetscInt sweeps() const override { return options.sweeps; }
 };
 
@@ -80,7 +80,7 @@ PetscErrorCode Lusgs::ViewMethod(PetscViewer viewer) const {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const {
+PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const {
   const LusgsOptions &o = options;
   PetscInt block = o.block_size;
 
@@ -97,8 +97,9 @@ PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::uni
                                      o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured,
                                      o.domain_size == PETSC_DECIDE ? 0 : Index(points),
                                      int(block),
-                                     {o.shift, o.omega}};
-  SlantCall(*plan = std::make_unique<GaussSeidel>(exec, matrix, settings));
+                                     {o.shift, o.omega},
+                                     precision_};
+  SlantCall(*plan = std::make_shared<GaussSeidel>(exec, matrix, settings));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

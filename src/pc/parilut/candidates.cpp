@@ -84,6 +84,7 @@ struct KeptCounts {
 KeptCounts count_kept(const Executor &exec, Search search, const BinnedRows &rows) {
   auto by_row = Buffer<Kept>::zeros(exec, search.factors.rows);
   const Kept *const kept = search.kept = by_row.data();
+  search.job = Search::Job::CountKept;
   rows.run(search);
   const Tally total = sum_of(
       exec, by_row.size(), SLANT_LAMBDA(Count i) {
@@ -106,6 +107,7 @@ OwnedSplit write_kept(const Executor &exec, Search search, const BinnedRows &row
       exec, search.factors.rows, SLANT_LAMBDA(Count i) { return start[i] + kept[i].lower; });
   search.column = result.column.data();
   search.value = result.value.data();
+  search.job = Search::Job::Write;
   rows.run(search);
   return result;
 }
@@ -181,6 +183,7 @@ Real relative_residual(const Executor &exec, const Csr &matrix, const Split &fac
   Buffer<Real> by_row(exec, factors.rows);
   Search search = search_in(matrix, factors, restrictions, {});
   const Real *const squares = search.squares = by_row.data();
+  search.job = Search::Job::Measure;
   BinnedRows(exec, search, factors.rows).run(search);
   const Real residual = sum_of(
       exec, factors.rows, SLANT_LAMBDA(Count i) { return squares[i]; });

@@ -63,12 +63,12 @@ public:
 
 private:
   __device__ void load_head(int h) {
-    const CsrIndex *const column = h ? factors_.column : first_column_;
+    const Index *const column = h ? factors_.column : first_column_;
     head_[h] = left_[h].begin < left_[h].end ? std::uint32_t(load_early(column + left_[h].begin)) : kNoColumn;
   }
 
   const Split &factors_;
-  const CsrIndex *first_column_;
+  const Index *first_column_;
   const Scalar *first_value_;
   Span left_[Held];
   Scalar factor_[Held];
@@ -116,16 +116,16 @@ __global__ void __launch_bounds__(kThreads) merge_kernel(Search s, Rows rows) {
 }
 
 template <int Bin = 0>
-void launch_bin(const Executor &exec, const Search &search, Rows rows, int bin) {
+void launch_bin(const Search &search, Rows rows, int bin) {
   if constexpr (Bin < kMergeBins) {
     constexpr int kLanes = std::clamp(kMostLists[Bin] / kListsPerLane, 1, kWarpSize);
-    if (bin != Bin) return launch_bin<Bin + 1>(exec, search, rows, bin);
-    launch(exec, merge_kernel<kLanes, kMostLists[Bin] / kLanes>, rows.count * kLanes, kThreads, search, rows);
+    if (bin != Bin) return launch_bin<Bin + 1>(search, rows, bin);
+    launch(merge_kernel<kLanes, kMostLists[Bin] / kLanes>, rows.count * kLanes, kThreads, search, rows);
   }
 }
 
 } // namespace
 
-void merge_rows(const Executor &exec, const Search &search, Rows rows, int bin) { launch_bin(exec, search, rows, bin); }
+void merge_rows(const Search &search, Rows rows, int bin) { launch_bin(search, rows, bin); }
 
 } // namespace slant::device

@@ -24,7 +24,7 @@ struct NewRow {
 
   // Subtracts `factor` times the row of U that entry e refers to. It walks the shorter row and searches the longer.
   SLANT_HD void subtract(CsrIndex e, Scalar factor) const {
-    const CsrIndex *const column = factors.column;
+    const Index *const column = factors.column;
     const Span own{e + 1, factors.row_start[i + 1]}, other = factors.upper(column[e]);
     if (other.size() <= 4 * own.size() + team.size) {
       team.share(other, [&](CsrIndex k) {

@@ -62,6 +62,7 @@ auto Factorization::in_phase(Phase phase, const Work &work) const {
 }
 
 std::optional<Index> Factorization::update(const Csr &matrix) {
+  transposed_triangles.reset();
   const Real drift = in_phase(Phase::Scale, [&] {
     matrix_.load(matrix, settings_.shift, settings_.scales);
     return matrix_.drift();
@@ -139,7 +140,8 @@ void Factorization::keep_best(Tally budget) {
 void Factorization::schedule() {
   in_phase(Phase::Schedule, [&] {
     triangles.reset();
-    triangles.emplace(exec_, schedule_sweeps(exec_, factors_.view(), ordering, Coupling::Wait, true), 1);
+    triangles.emplace(exec_, schedule_sweeps(exec_, factors_.view(), ordering, Coupling::Wait, true), 1,
+                      settings_.precision);
     if (exec_.on_device()) elimination_order_ = triangles->schedule().points_by_depth(exec_);
   });
 }
@@ -164,10 +166,11 @@ Real Factorization::probed(int steps) {
   return failed_ ? 2 : in_phase(Phase::Probe, [&] { return probe(exec_, matrix_, ordering, *triangles, steps); });
 }
 
-std::optional<Index> Factorization::transpose(const Csr &) {
+std::optional<Index> Factorization::prepare_transpose(const Csr &) {
   const Buffer<Scalar> values = matrix_.unscaled_triangles(factors_.view());
   const OwnedCsr flipped = transposed(exec_, factors_.view().with_values(values.data()));
-  transposed_triangles.emplace(exec_, schedule_sweeps(exec_, flipped.view(), ordering, Coupling::Wait, true), 1);
+  transposed_triangles.emplace(exec_, schedule_sweeps(exec_, flipped.view(), ordering, Coupling::Wait, true), 1,
+                               settings_.precision);
   return transposed_triangles->fill(flipped.view(), flipped.view(), {});
 }
 

@@ -1,4 +1,9 @@
-// Threshold ILU by parallel steps, with the safeguards that docs/parilut.md describes.
+// Threshold ILU by parallel steps, with the safeguards that docs/parilut.md describes. A step adds the entries of
+// A - LU as candidates, keeps the largest, and takes one step towards the fixed point
+//
+//   l_ij = (a_ij - sum_{k<j} l_ik u_kj) / u_jj for i > j,   u_ij = a_ij - sum_{k<i} l_ik u_kj for i <= j.
+//
+// Anzt, Chow and Dongarra, "ParILUT: a new parallel threshold ILU factorization", SIAM J. Sci. Comput. 40(4), 2018.
 #pragma once
 
 #include "pc/parilut/fill_restriction.hpp"
@@ -16,6 +21,7 @@ struct FactorizationSettings {
   bool scales = true, ends_exactly = true;
   std::optional<Stages> stages; // none lets the plan choose
   Index domain_size = 0;        // as does zero
+  Precision precision = Precision::Full;
 };
 
 enum class Phase { Scale, Candidates, Select, Filter, FixedPoint, Eliminate, Schedule, Probe, kCount };
@@ -30,7 +36,7 @@ public:
   Factorization(const Executor &exec, const Csr &matrix, const FactorizationSettings &settings, PhaseLog log);
 
   std::optional<Index> update(const Csr &matrix) override;
-  std::optional<Index> transpose(const Csr &matrix) override;
+  std::optional<Index> prepare_transpose(const Csr &matrix) override;
 
   Stages stages() const { return settings_.stages.value_or(Stages::Natural); }
   Route route() const { return route_; }

@@ -27,13 +27,12 @@ struct Search {
   CsrIndex dense_length;
   Cutoffs cutoffs;
 
-  // One of these is set, and says what to do: count the kept entries, write them from `start`, or sum |A - LU|^2.
-  Kept *kept;
-  const CsrIndex *start;
-  Real *squares;
-
-  CsrIndex *column;
+  enum class Job { CountKept, Write, Measure } job;
+  Kept *kept;            // CountKept: the kept entries, by row
+  const CsrIndex *start; // Write: those entries, from here into `column` and `value`
+  Index *column;
   Scalar *value;
+  Real *squares; // Measure: |A - LU|^2, by row
 
   // A row k of U this long would hand its entries to every row that refers to it, so it only updates old entries.
   SLANT_HD bool is_dense(CsrIndex k, Count i) const {
@@ -45,10 +44,10 @@ class RowSink {
 public:
   SLANT_HD RowSink(const Search &search, Count i)
       : s_(search), i_(i), restriction_(search.restriction[search.domain[i]]),
-        next_(search.start ? search.start[i] : 0) {}
+        next_(needs_order() ? search.start[i] : 0) {}
 
   // Only writing needs the columns to ascend, from lane to lane and from call to call.
-  SLANT_HD bool needs_order() const { return s_.start != nullptr; }
+  SLANT_HD bool needs_order() const { return s_.job == Search::Job::Write; }
 
   SLANT_HD Scalar value_of(CsrIndex j, Scalar sum) const { return j < i_ ? sum * s_.inverse_pivot[j] : sum; }
   SLANT_HD bool keeps(CsrIndex j, Scalar value) const {
@@ -57,10 +56,10 @@ public:
 
   // Each lane brings one sum, or none.
   SLANT_HD void add(Team team, bool has_sum, CsrIndex j, Scalar sum) {
-    if (s_.squares) return has_sum ? measure(j, sum) : void();
+    if (s_.job == Search::Job::Measure) return has_sum ? measure(j, sum) : void();
     const Scalar value = has_sum ? value_of(j, sum) : sum;
     const bool is_kept = has_sum && keeps(j, value);
-    if (s_.kept) {
+    if (s_.job == Search::Job::CountKept) {
       kept_.lower += is_kept && j < i_;
       kept_.upper += is_kept && j >= i_;
     } else if (const CsrIndex k = team.claim(is_kept, next_); is_kept) {
@@ -70,10 +69,10 @@ public:
   }
 
   SLANT_HD void finish(Team team) const {
-    if (s_.kept) {
+    if (s_.job == Search::Job::CountKept) {
       const Kept total{team.sum(kept_.lower), team.sum(kept_.upper)};
       if (team.lane == 0) s_.kept[i_] = total;
-    } else if (s_.squares) {
+    } else if (s_.job == Search::Job::Measure) {
       const Real total = team.sum(squares_);
       if (team.lane == 0) s_.squares[i_] = total;
     }
@@ -108,7 +107,7 @@ namespace host {
 void merge_rows(const Search &search, Rows rows, int bin);
 }
 namespace device {
-void merge_rows(const Executor &exec, const Search &search, Rows rows, int bin);
+void merge_rows(const Search &search, Rows rows, int bin);
 }
 
 // For any rows, by sorting all their terms. It is slow, but spreads even one row over the device.

@@ -34,7 +34,7 @@ public:
 private:
   PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) override;
   PetscErrorCode ViewMethod(PetscViewer viewer) const override;
-  PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const override;
+  PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const override;
 };
 
 PetscErrorCode Parilut::SetFromOptions(OptionItems PetscOptionsObject) {
@@ -97,7 +97,7 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::unique_ptr<SweepPlan> *plan) const {
+PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const {
   const ParilutOptions &o = options;
   const Stages chosen = o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured;
   const FactorizationSettings settings{
@@ -107,13 +107,14 @@ PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::u
       bool(o.scale),
       bool(o.exact),
       o.ordering == PC_SLANT_ORDERING_AUTO ? std::nullopt : std::optional(chosen),
-      o.domain_size == PETSC_DECIDE ? 0 : Index(std::min<PetscInt>(o.domain_size, matrix.rows))};
+      o.domain_size == PETSC_DECIDE ? 0 : Index(std::min<PetscInt>(o.domain_size, matrix.rows)),
+      precision_};
   const auto log = [exec, pc = pc_](Phase phase, bool begins) {
     PetscCallVoid((begins ? BeginEvent : EndEvent)(exec, phase_events[std::size_t(phase)], AsObject(pc)));
   };
 
   PetscFunctionBegin;
-  SlantCall(*plan = std::make_unique<Factorization>(exec, matrix, settings, log));
+  SlantCall(*plan = std::make_shared<Factorization>(exec, matrix, settings, log));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -8,6 +8,6 @@
 namespace slant {
 
 // The share of a random residual of the scaled matrix that `steps` of right-preconditioned GMRES leave; at most one.
-Real probe(const Executor &exec, const ScaledMatrix &matrix, const Ordering &ordering, Triangles &triangles, int steps);
+Real probe(const Executor &exec, const ScaledMatrix &scaled, const Ordering &ordering, Triangles &triangles, int steps);
 
 } // namespace slant

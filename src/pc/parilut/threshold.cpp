@@ -57,7 +57,8 @@ OwnedSplit filtered(const Executor &exec, const Split &factors, Cutoffs cutoffs)
   result.column = {exec, entries};
   result.value = {exec, entries};
   result.diagonal = {exec, factors.rows};
-  CsrIndex *const column = result.column.data(), *const diagonal = result.diagonal.data();
+  Index *const column = result.column.data();
+  CsrIndex *const diagonal = result.diagonal.data();
   Scalar *const value = result.value.data();
   for_each_row(
       exec, factors, SLANT_LAMBDA(Count i, Team team) {

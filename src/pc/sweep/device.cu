@@ -38,7 +38,7 @@ constexpr int bound_on_threads(int bytes) { return bytes <= 24 ? 768 : bytes <= 
 constexpr int bound_on_blocks(int bytes) { return bytes <= 128 ? 2 : 1; }
 
 // One lane's share of one row: entries first, first + lanes, ...
-template <int B, int Held>
+template <int B, int Held, class Stored>
 class RowShare {
 public:
   __device__ RowShare(const Sweep &s, Index place, int row, int lane, int lanes, bool is_active, int zero_slot)
@@ -54,7 +54,7 @@ public:
       const bool has = k < inner_.end;
       slot_[h] = has ? load_early(s.inner_slot + (k - s.first_inner)) : zero_slot;
 #pragma unroll
-      for (int c = 0; c < B; ++c) held_[h][c] = has ? value(k, c) : Scalar(0);
+      for (int c = 0; c < B; ++c) held_[h][c] = has ? value(k, c) : Stored(0);
     }
     inner_.begin += Held * lanes;
   }
@@ -76,14 +76,15 @@ public:
         x[u] = vector + Count(max(column, ~column)) * b_;
       }
       for (int c = 0; c < b_; ++c) {
-        Scalar factor[kAtOnce], other[kAtOnce];
+        Stored factor[kAtOnce];
+        Scalar other[kAtOnce];
 #pragma unroll
         for (int u = 0; u < kAtOnce; ++u) {
-          factor[u] = has[u] ? value(first + u * lanes_, c) : Scalar(0);
+          factor[u] = has[u] ? value(first + u * lanes_, c) : Stored(0);
           other[u] = has[u] ? load_fresh(x[u] + c) : Scalar(0);
         }
 #pragma unroll
-        for (int u = 0; u < kAtOnce; ++u) sum_ -= factor[u] * other[u];
+        for (int u = 0; u < kAtOnce; ++u) sum_ -= Scalar(factor[u]) * other[u];
       }
     }
   }
@@ -101,18 +102,18 @@ public:
 #pragma unroll
     for (int h = 0; h < Held; ++h)
 #pragma unroll
-      for (int c = 0; c < B; ++c) sum[(h * B + c) % 2] -= held_[h][c] * source_[h][c];
+      for (int c = 0; c < B; ++c) sum[(h * B + c) % 2] -= Scalar(held_[h][c]) * source_[h][c];
 #pragma unroll 1
     for (CsrIndex k = inner_.begin; !IsAllHeld && k < inner_.end; k += lanes_) {
       const Shared x = results + s_.inner_slot[k - s_.first_inner] * b_;
-      for (int c = 0; c < b_; ++c) sum[0] -= value(k, c) * x[c];
+      for (int c = 0; c < b_; ++c) sum[0] -= Scalar(value(k, c)) * x[c];
     }
     return sum[0] + sum[1];
   }
 
 private:
-  __device__ Scalar value(CsrIndex entry, int c) const {
-    return load_early(s_.value + (Count(entry) * b_ + c) * b_ + row_);
+  __device__ Stored value(CsrIndex entry, int c) const {
+    return load_early(static_cast<const Stored *>(s_.value) + (Count(entry) * b_ + c) * b_ + row_);
   }
   // The product of the two is left for later, so that the loads overlap with the wait for the neighbours.
   __device__ void load_start(Count place) {
@@ -129,7 +130,7 @@ private:
   Scalar sum_ = 0, factor_ = 1;
   int slot_[Held ? Held : 1];
   Shared source_[Held ? Held : 1];
-  Scalar held_[Held ? Held : 1][B ? B : 1];
+  Stored held_[Held ? Held : 1][B ? B : 1];
 };
 
 // Unlike __syncthreads(), this barrier may be reached from different places in the code.
@@ -159,18 +160,22 @@ __device__ void sweep_levels(const Share &share, Step step, int lanes, Shared re
   }
 }
 
-template <int B, int Held, bool Backward>
+template <int B, int Held, class Stored, bool Backward>
 __global__ void __launch_bounds__(bound_on_threads(held_bytes(B, Held)), bound_on_blocks(held_bytes(B, Held)))
     sweep_kernel(Sweep s) {
   extern __shared__ Scalar by_slot[]; // and then one point of zeros
   __shared__ Index t;
+  __shared__ unsigned stamp;
   __shared__ Tile tile;  // which spares registers
   s.backward = Backward; // now known to the compiler
   const int b = B == kAnyBlock ? s.block : B, thread = int(threadIdx.x), threads = int(blockDim.x);
 
   // Tickets go out in dependency order, so a block waits only for blocks that already run.
   if (thread == 0) {
-    const auto ticket = Index(atomicInc(s.progress, s.tiles - 1));
+    const unsigned long long drawn = atomicAdd(s.counter, 1);
+    const auto ticket = Index(unsigned(drawn));
+    if (ticket == s.tiles - 1) atomicAdd(s.counter, (1ULL << 32) - s.tiles);
+    stamp = unsigned(drawn >> 32) + 1;
     t = Backward ? s.tiles - 1 - ticket : ticket;
     tile = s.tile[t];
   }
@@ -192,10 +197,10 @@ __global__ void __launch_bounds__(bound_on_threads(held_bytes(B, Held)), bound_o
     CsrIndex k = tile.neighbour[Backward] + thread;
     const CsrIndex neighbours_end = first == 0 ? tile.neighbour[Backward + 1] : 0;
     Index neighbour = k < neighbours_end ? load_early(s.neighbour + k) : 0;
-    RowShare<B, Held> share(s, place, within, lane, lanes, is_active, s.largest_tile);
+    RowShare<B, Held, Stored> share(s, place, within, lane, lanes, is_active, s.largest_tile);
 
     while (k < neighbours_end) {
-      if (Flag(s.progress[1 + neighbour]).load(cuda::memory_order_acquire) != s.stamp) continue;
+      if (Flag(s.written[neighbour]).load(cuda::memory_order_acquire) != stamp) continue;
       if ((k += threads) < neighbours_end) neighbour = load_early(s.neighbour + k);
     }
     if (uniform(tile.neighbour[Backward] < neighbours_end)) __syncthreads();
@@ -216,7 +221,7 @@ __global__ void __launch_bounds__(bound_on_threads(held_bytes(B, Held)), bound_o
 
   if (tile.neighbour[!Backward] == tile.neighbour[!Backward + 1]) return; // no tile waits for this one
   __syncthreads();
-  if (thread == 0) Flag(s.progress[1 + t]).store(s.stamp, cuda::memory_order_release);
+  if (thread == 0) Flag(s.written[t]).store(stamp, cuda::memory_order_release);
 }
 
 // A tile's levels run one after the other, so small blocks are the fastest while there are enough tiles to fill the
@@ -224,33 +229,36 @@ __global__ void __launch_bounds__(bound_on_threads(held_bytes(B, Held)), bound_o
 int most_threads_for(const Sweep &s, int bytes) {
   constexpr Count kThreadsToFill = 768; // a multiprocessor
   const int least = bytes <= 32 ? 256 : 128;
-  const int multiprocessors = multiprocessor_count();
+  const int multiprocessors = Device::get().multiprocessors();
   int threads = kSweepThreads;
   while (threads > least && Count(s.tiles_at_once) * threads / 2 >= kThreadsToFill * multiprocessors) threads /= 2;
   return threads;
 }
 
 template <int B, int Held>
-void launch_sweep(const Executor &exec, const Sweep &s) {
+void launch_sweep(const Sweep &s) {
   const Count wanted = Count(s.largest_tile) * s.block << lane_bits_for(s.longest, Held);
   const auto threads =
       unsigned(std::min<Count>(ceil_div(wanted, kWarpSize) * kWarpSize, most_threads_for(s, held_bytes(B, Held))));
   const std::size_t bytes = (std::size_t(s.largest_tile) * s.block + B) * sizeof(Scalar);
-  const auto kernel = s.backward ? sweep_kernel<B, Held, true> : sweep_kernel<B, Held, false>;
-  kernel<<<unsigned(s.tiles), threads, bytes, stream_of(exec)>>>(s);
+  with_precision(s.precision, [&](auto stored) {
+    using Stored = decltype(stored);
+    const auto kernel = s.backward ? sweep_kernel<B, Held, Stored, true> : sweep_kernel<B, Held, Stored, false>;
+    kernel<<<unsigned(s.tiles), threads, bytes, current_stream()>>>(s);
+  });
   check_cuda(cudaGetLastError(), "kernel launch");
 }
 
 } // namespace
 
-void sweep(const Executor &exec, const Sweep &s) {
+void sweep(const Sweep &s) {
   if (s.tiles == 0) return;
   with_block_size(s.block, [&](auto size) {
     constexpr int kBlock = decltype(size)::value;
-    if constexpr (kBlock != 1) launch_sweep<kBlock, kBlock == kAnyBlock ? 0 : kBlock <= 5 ? 3 : 2>(exec, s);
-    else if (s.longest <= 3) launch_sweep<1, 3>(exec, s);
-    else if (s.longest <= 4) launch_sweep<1, 4>(exec, s);
-    else launch_sweep<1, 8>(exec, s);
+    if constexpr (kBlock != 1) launch_sweep<kBlock, kBlock == kAnyBlock ? 0 : kBlock <= 5 ? 3 : 2>(s);
+    else if (s.longest <= 3) launch_sweep<1, 3>(s);
+    else if (s.longest <= 4) launch_sweep<1, 4>(s);
+    else launch_sweep<1, 8>(s);
   });
 }
 

@@ -7,14 +7,15 @@ namespace slant::host {
 namespace {
 
 // Sets `result` for one point. `tile` holds the results so far, by slot.
-template <int B>
+template <int B, class Stored>
 void sweep_point(const Sweep &s, Count place, const Scalar *tile, Scalar *result) {
   const Count b = B == kAnyBlock ? s.block : B;
   std::array<Scalar, std::max(B, 1)> registers;
   Scalar *const sum = B == kAnyBlock ? result : registers.data();
+  const auto *const value = static_cast<const Stored *>(s.value);
   const auto subtract = [&](Count entry, const Scalar *x) {
     for (Count c = 0; c < b; ++c)
-      for (Count r = 0; r < b; ++r) sum[r] -= s.value[(entry * b + c) * b + r] * x[c];
+      for (Count r = 0; r < b; ++r) sum[r] -= Scalar(value[(entry * b + c) * b + r]) * x[c];
   };
 
   for (Count r = 0; r < b; ++r) sum[r] = s.backward ? s.in[place * b + r] * s.scale : Scalar(0);
@@ -32,25 +33,29 @@ void sweep_point(const Sweep &s, Count place, const Scalar *tile, Scalar *result
   for (Count r = 0; r < b; ++r) out[r] = result[r] = sum[r];
 }
 
-template <int B, bool Backward>
-void sweep_tiles(Sweep s) {
+template <int B, class Stored, bool Backward>
+__attribute__((flatten)) void sweep_tiles(Sweep s) {
   s.backward = Backward; // now known to the compiler
   std::array<Scalar, kLargestTile> results;
   for (Index turn = 0; turn < s.tiles; ++turn) {
     const Tile tile = s.tile[Backward ? s.tiles - 1 - turn : turn];
     for (Count k = 0; k < tile.size; ++k) {
       const Count slot = Backward ? tile.size - 1 - k : k;
-      sweep_point<B>(s, tile.begin + slot, results.data(), results.data() + slot * (B == kAnyBlock ? s.block : B));
+      sweep_point<B, Stored>(s, tile.begin + slot, results.data(),
+                             results.data() + slot * (B == kAnyBlock ? s.block : B));
     }
   }
 }
 
 } // namespace
 
-__attribute__((flatten)) void sweep(const Sweep &sweep) {
+void sweep(const Sweep &sweep) {
   with_block_size(sweep.block, [&](auto size) {
     constexpr int kBlock = decltype(size)::value;
-    (sweep.backward ? sweep_tiles<kBlock, true>(sweep) : sweep_tiles<kBlock, false>(sweep));
+    with_precision(sweep.precision, [&](auto stored) {
+      using Stored = decltype(stored);
+      (sweep.backward ? sweep_tiles<kBlock, Stored, true>(sweep) : sweep_tiles<kBlock, Stored, false>(sweep));
+    });
   });
 }
 

@@ -20,38 +20,54 @@ struct Tile {
   CsrIndex neighbour[3]; // where its earlier neighbours begin, where the later ones do, and where they end
 };
 
-struct Sweep {
-  bool backward;
-  int block;
+// The rows' order, and which wait for which.
+struct SweepOrder {
   Index tiles, tiles_at_once, largest_tile, longest;
   const Tile *tile;
-  const CsrIndex *neighbour;
+  const Index *neighbour;
   const Slot *level;    // by place
   const Index *unknown; // by place: the point in the user's vectors
+};
 
-  // An inner entry refers to a slot of its own tile. An outer one refers to point c of `out`, which an earlier tile
-  // writes, or as ~c to point c of `lagged`. Both kinds number one array of blocks, each stored by columns.
+// One triangle. An inner entry refers to a slot of its own tile. An outer one refers to point c of `out`, which an
+// earlier tile writes, or as ~c to point c of `lagged`. Both kinds number one array of blocks, each stored by columns.
+struct SweepEntries {
   const CsrIndex *outer_start, *inner_start;
   const Index *outer_column;
   const Slot *inner_slot; // from the first inner entry of either direction
   CsrIndex first_inner;
-  const Scalar *value;
+};
 
-  // A forward sweep starts from inverse_pivot * in, and a backward one from scale * in.
-  const Scalar *in, *inverse_pivot;
+struct SweepValues {
+  int block;
+  Precision precision;
+  const void *value;
+  const Scalar *inverse_pivot;
   Real scale;
+};
+
+// A forward sweep starts from inverse_pivot * in, and a backward one from scale * in.
+struct SweepVectors {
+  const Scalar *in;
   const Scalar *lagged; // null stands for zeros
   Scalar *out;
+};
 
-  // The device counts tickets in progress[0], and tile t sets progress[1 + t] to `stamp` once it is written.
-  unsigned *progress, stamp;
+// The device numbers its sweeps itself, so that a CUDA graph can replay them. Both start as zeros.
+struct SweepProgress {
+  unsigned long long *counter; // the sweeps so far in the upper half, and this one's tickets in the lower
+  unsigned *written;           // by tile: the last sweep that wrote it
+};
+
+struct Sweep : SweepOrder, SweepEntries, SweepValues, SweepVectors, SweepProgress {
+  bool backward;
 };
 
 namespace host {
 void sweep(const Sweep &sweep);
 }
 namespace device {
-void sweep(const Executor &exec, const Sweep &sweep);
+void sweep(const Sweep &sweep);
 }
 
 } // namespace slant

@@ -66,7 +66,8 @@ Domains domains_of(const Executor &exec, const Buffer<Index> &labels, Index size
 
 // Visits the domains in their order, and gives each the first stage that its earlier neighbours allow.
 std::vector<Index> assign_stages(const OwnedCsr &neighbours, Stages stages) {
-  const std::vector<CsrIndex> start = neighbours.row_start.to_host(), column = neighbours.column.to_host();
+  const std::vector<CsrIndex> start = neighbours.row_start.to_host();
+  const std::vector<Index> column = neighbours.column.to_host();
   const auto domains = Index(start.size() - 1);
   std::vector<Index> stage(domains, 0), taken_near(domains, -1);
   for (Index d = 0; d < domains; ++d) {

@@ -184,7 +184,7 @@ std::vector<Index> tile_depths(const Executor &exec, const Schedule &schedule) {
       exec, schedule.tiles.size(), SLANT_LAMBDA(Count t) { return level[tile[t].begin + tile[t].size - 1] + 1; });
   const std::vector<Index> levels = own_levels.to_host();
   const std::vector<Tile> tiles = schedule.tiles.to_host();
-  const std::vector<CsrIndex> neighbour = schedule.neighbours.column.to_host();
+  const std::vector<Index> neighbour = schedule.neighbours.column.to_host();
   std::vector<Index> depth(tiles.size() + 1, 0);
   for (std::size_t t = 0; t < tiles.size(); ++t) {
     for (CsrIndex k = tiles[t].neighbour[0]; k < tiles[t].neighbour[1]; ++k)

@@ -1,7 +1,11 @@
 #include "pc/sweep/triangles.hpp"
 
 #include "core/dispatch.hpp"
+#include "core/reduce.hpp"
 #include "core/team.hpp"
+#include "core/vectors.hpp"
+
+#include <limits>
 
 namespace slant {
 namespace {
@@ -47,22 +51,41 @@ void scale_rows(const Executor &exec, const Scaling &s) {
       });
 }
 
+// Empty if a value would overflow or lose digits to underflow.
+Buffer<SingleScalar> rounded_to_single(const Executor &exec, const Buffer<Scalar> &values) {
+  constexpr Real kLeast = std::numeric_limits<float>::min(), kMost = std::numeric_limits<float>::max();
+  Buffer<SingleScalar> rounded(exec, values.size());
+  const Scalar *const from = values.data();
+  SingleScalar *const to = rounded.data();
+  const int misfits = largest_of(
+      exec, values.size(), SLANT_LAMBDA(Count k) {
+        const Real size = magnitude(from[k]);
+        const bool fits = size == 0 || (size >= kLeast && size <= kMost);
+        to[k] = fits ? SingleScalar(from[k]) : SingleScalar(0);
+        return int(!fits);
+      });
+  return misfits ? Buffer<SingleScalar>() : std::move(rounded);
+}
+
 } // namespace
 
-Triangles::Triangles(const Executor &exec, Schedule schedule, int block, int steps)
-    : exec_(exec), schedule_(std::move(schedule)), block_(block), steps_(steps),
-      values_(exec, schedule_.entries() * block * block),
+Triangles::Triangles(const Executor &exec, Schedule schedule, int block, Precision precision, int steps)
+    : exec_(exec), schedule_(std::move(schedule)), block_(block), steps_(steps), wanted_(precision),
       inverse_pivots_(exec, Count(schedule_.points) * block * block), halfway_(exec, Count(schedule_.points) * block),
-      spare_(exec, steps > 1 ? halfway_.size() : 0),
-      progress_(Buffer<unsigned>::zeros(exec, schedule_.tiles.size() + 1)) {}
+      spare_(exec, steps > 1 ? halfway_.size() : 0), counter_(Buffer<unsigned long long>::zeros(exec, 1)),
+      written_(Buffer<unsigned>::zeros(exec, schedule_.tiles.size())) {}
 
 std::optional<Index> Triangles::fill(const Csr &matrix, const Csr &graph, PivotRule rule) {
   const Index *const place = schedule_.place.data();
   omega_ = rule.omega;
   if (const auto failed = invert_pivots(exec_, matrix, block_, rule, place, inverse_pivots_.data())) return failed;
+  rounded_ = {};
+  if (values_.size() != value_count()) values_ = {exec_, value_count()};
   const Scaling scaling{matrix,        graph, block_, place, schedule_.destination.data(), inverse_pivots_.data(),
                         values_.data()};
   with_block_size(block_, [&](auto size) { scale_rows<decltype(size)::value>(exec_, scaling); });
+  if (wanted_ == Precision::Single) rounded_ = rounded_to_single(exec_, values_);
+  if (precision() == Precision::Single) values_ = {};
   return std::nullopt;
 }
 
@@ -71,38 +94,27 @@ void Triangles::apply(const Scalar *r, Scalar *z) {
     const Scalar *lagged = backward && schedule_.coupling == Coupling::LagInBackward ? halfway_.data() : nullptr;
     for (int left = steps_; left > 0; --left) {
       Scalar *const out = left % 2 == 0 ? spare_.data() : backward ? z : halfway_.data();
-      sweep(backward, backward ? halfway_.data() : r, lagged, out);
+      sweep(backward, {backward ? halfway_.data() : r, lagged, out});
       lagged = out;
     }
   }
 }
 
-void Triangles::sweep(bool backward, const Scalar *in, const Scalar *lagged, Scalar *out) {
+void Triangles::add_correction(Scalar *r, Scalar *x) {
+  apply(r, r);
+  multiply_by_identity(exec_, halfway_.size(), {r, x, x});
+}
+
+void Triangles::sweep(bool backward, const SweepVectors &vectors) {
   const Schedule &s = schedule_;
   const CsrIndex *const outer_start = s.start.data() + (backward ? s.points : 0);
-  const Sweep pass{backward,
-                   block_,
-                   Index(s.tiles.size()),
-                   s.tiles_at_once,
-                   s.largest_tile,
-                   s.longest,
-                   s.tiles.data(),
-                   s.neighbours.column.data(),
-                   s.level.data(),
-                   s.unknown.data(),
-                   outer_start,
-                   outer_start + 2 * Count(s.points),
-                   s.outer_column.data(),
-                   s.inner_slot.data(),
-                   CsrIndex(s.outer_column.size()),
-                   values_.data(),
-                   in,
-                   inverse_pivots_.data(),
-                   2 - omega_,
-                   lagged,
-                   out,
-                   progress_.data(),
-                   ++stamp_};
+  const SweepOrder order{Index(s.tiles.size()),      s.tiles_at_once, s.largest_tile,  s.longest, s.tiles.data(),
+                         s.neighbours.column.data(), s.level.data(),  s.unknown.data()};
+  const SweepEntries entries{outer_start, outer_start + 2 * Count(s.points), s.outer_column.data(), s.inner_slot.data(),
+                             CsrIndex(s.outer_column.size())};
+  const void *const stored = precision() == Precision::Single ? static_cast<void *>(rounded_.data()) : values_.data();
+  const SweepValues values{block_, precision(), stored, inverse_pivots_.data(), 2 - omega_};
+  const Sweep pass{order, entries, values, vectors, {counter_.data(), written_.data()}, backward};
   SLANT_RUN(exec_, sweep, pass);
 }
 

@@ -11,30 +11,40 @@ namespace slant {
 
 class Triangles {
 public:
-  // Each direction is swept `steps` times, which is of use only with Coupling::LagInTriangles.
-  Triangles(const Executor &exec, Schedule schedule, int block, int steps = 1);
+  // Each direction is swept `steps` times, which is of use only with Coupling::LagInTriangles. The precision is that of
+  // the off-diagonal values. They are rounded after the division by their pivots, which stay in full precision, so
+  // neither the matrix's scale nor a tiny row sum is lost.
+  Triangles(const Executor &exec, Schedule schedule, int block, Precision precision, int steps = 1);
 
   // Takes the values of a matrix whose points have the scheduled graph. Returns the first row without a usable pivot.
   std::optional<Index> fill(const Csr &matrix, const Csr &graph, PivotRule rule);
 
-  // Sweeps forward and backward from zero. `r` and `z` must not overlap.
+  // Sweeps forward and backward from zero. `r` may be `z`.
   void apply(const Scalar *r, Scalar *z);
+  // Adds to x what apply() would give, and leaves that in r.
+  void add_correction(Scalar *r, Scalar *x);
 
   const Schedule &schedule() const { return schedule_; }
   int block() const { return block_; }
-  double flops() const { return 2.0 * steps_ * double(values_.size() + inverse_pivots_.size()); }
+  double flops() const { return 2.0 * steps_ * double(value_count() + inverse_pivots_.size()); }
+  // Whether a value lies outside the range of the wanted precision, so that all stay in full precision.
+  bool has_misfits() const { return wanted_ == Precision::Single && values_.size() > 0; }
 
 private:
-  void sweep(bool backward, const Scalar *in, const Scalar *lagged, Scalar *out);
+  Precision precision() const { return rounded_.size() > 0 ? Precision::Single : Precision::Full; }
+  Count value_count() const { return schedule_.entries() * block_ * block_; }
+  void sweep(bool backward, const SweepVectors &vectors);
 
   Executor exec_;
   Schedule schedule_;
   int block_, steps_;
+  Precision wanted_;
   Real omega_ = 1;
   Buffer<Scalar> values_, inverse_pivots_;
+  Buffer<SingleScalar> rounded_;   // in place of values_
   Buffer<Scalar> halfway_, spare_; // the forward sweep's result, and the step before in either direction
-  Buffer<unsigned> progress_;
-  unsigned stamp_ = 0;
+  Buffer<unsigned long long> counter_;
+  Buffer<unsigned> written_;
 };
 
 } // namespace slant

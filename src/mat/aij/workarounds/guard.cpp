@@ -29,7 +29,7 @@ constexpr char kPcKey[] = "SlantGuard";
 
 struct PcGuard {
   _PCOps stock;
-  Staging staging;
+  Operands operands;
 };
 
 template <auto Op>
@@ -38,8 +38,8 @@ PetscErrorCode ApplyPc(PC pc, Vec x, Vec y) {
 
   PetscFunctionBegin;
   PetscCall(Query(AsObject(pc), kPcKey, &guard));
-  PetscCall(
-      guard->staging.Run(true, x, nullptr, y, [&](Vec in, Vec, Vec out) { return (guard->stock.*Op)(pc, in, out); }));
+  PetscCall(guard->operands.WithVecs(true, x, nullptr, y,
+                                     [&](Vec in, Vec, Vec out) { return (guard->stock.*Op)(pc, in, out); }));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

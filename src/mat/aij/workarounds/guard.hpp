@@ -6,7 +6,7 @@
 
 namespace slant {
 
-// From now on, every new object of those stock types stages host vectors. Safe to repeat.
+// From now on, every new object of those stock types mirrors host vectors. Safe to repeat.
 PetscErrorCode GuardStockTypes();
 
 } // namespace slant

@@ -1,5 +1,6 @@
-#include "mat/diagonal/packed_matrix.hpp"
+#include "mat/diagonal/diagonal_operator.hpp"
 
+#include "core/vectors.hpp"
 #include "mat/diagonal/kernels.hpp"
 #include "sparse/blocks.hpp"
 
@@ -7,14 +8,10 @@
 
 namespace slant {
 
-PackedMatrix::PackedMatrix(const Executor &exec, const Csr &csr, const PackSettings &settings)
+DiagonalOperator::DiagonalOperator(const Executor &exec, const Csr &csr, const OperatorSettings &settings)
     : exec_(exec), rows_(csr.rows), cols_(csr.cols), settings_(settings) {
-  if (settings.format == Format::Csr || csr.entries == 0) {
-    reason_for_csr_ = settings.format == Format::Csr ? "requested" : "there are no entries";
-    return;
-  }
   const ShortRows matrix(csr);
-  const int block = settings.block == PackSettings::kDetectBlock ? detect_block_size(exec, matrix) : settings.block;
+  const int block = settings.block == OperatorSettings::kDetectBlock ? detect_block_size(exec, matrix) : settings.block;
   long_rows_.emplace(exec, matrix);
   cost_.emplace(exec, matrix, block, long_rows_->entries());
   choice_ = choose_layout(find_diagonals(exec, matrix, block), block, cols_, settings.format, *cost_);
@@ -25,8 +22,7 @@ PackedMatrix::PackedMatrix(const Executor &exec, const Csr &csr, const PackSetti
   if (remainder_entries_ == 0) lists_->note_no_remainder();
 }
 
-void PackedMatrix::pack(const Csr &csr) {
-  if (!lists_) return;
+void DiagonalOperator::update(const Csr &csr) {
   const ShortRows matrix(csr);
   if (!settings_.compress || choice_.layout.diagonals.empty() || !pack_compressed(matrix)) pack_uncompressed(matrix);
 
@@ -41,7 +37,7 @@ void PackedMatrix::pack(const Csr &csr) {
 
 // A sample of rows suggests the codings, and packing checks them against every value. A wrong guess costs a second
 // pass, as the first leaves complete dictionaries. That pass fails only if two complex values share a hash.
-bool PackedMatrix::pack_compressed(const ShortRows &matrix) {
+bool DiagonalOperator::pack_compressed(const ShortRows &matrix) {
   Dictionaries dictionaries(exec_, choice_.layout);
   dictionaries.sample(matrix, lists_->view());
   Codings codings = dictionaries.codings();
@@ -61,13 +57,13 @@ bool PackedMatrix::pack_compressed(const ShortRows &matrix) {
   return false;
 }
 
-void PackedMatrix::pack_uncompressed(const ShortRows &matrix) {
+void DiagonalOperator::pack_uncompressed(const ShortRows &matrix) {
   const Codings codings{std::vector<Coding>(choice_.layout.diagonals.size(), Coding::Varying), true};
   if (arrange(codings, nullptr) && !codings.of_diagonal.empty()) diagonals_->fill(matrix, lists_->view(), nullptr);
 }
 
 // Makes room for diagonals with these codings, keeping the storage if it fits. Returns false if CSR is better.
-bool PackedMatrix::arrange(const Codings &codings, const Dictionaries *dictionaries) {
+bool DiagonalOperator::arrange(const Codings &codings, const Dictionaries *dictionaries) {
   const double cost = cost_->compressed(choice_.layout, codings, remainder_entries_);
   if (settings_.format == Format::Auto && cost > cost_->csr()) {
     reason_for_csr_ = "diagonals do not pay: " + rounded(cost) + " bytes per nonzero against " + rounded(cost_->csr());
@@ -80,40 +76,47 @@ bool PackedMatrix::arrange(const Codings &codings, const Dictionaries *dictionar
   return true;
 }
 
-void PackedMatrix::multiply(Operation operation, const Product &product) {
+void DiagonalOperator::apply(Operation operation, const Product &product) {
   const DiagonalsView view = diagonals_->view(rows_, cols_, lists_->view());
   const RemainderView remainder = remainder_ ? remainder_->view() : RemainderView{};
   if (operation != Operation::Plain) {
-    if (!product.addend) exec_.zero(product.y, cols_ * sizeof(Scalar));
-    else if (product.addend != product.y) exec_.copy(product.y, product.addend, cols_ * sizeof(Scalar));
-    if (!choice_.layout.diagonals.empty()) SLANT_RUN(exec_, scatter, view, operation, product.x, product.y);
-    if (remainder_) remainder_->scatter(operation, product.x, product.y);
-  } else if (choice_.layout.diagonals.empty() && remainder_ && !remainder.block_row) {
-    SLANT_RUN(exec_, multiply, remainder, product);
-  } else {
-    SLANT_RUN(exec_, multiply, view, remainder, product);
+    start_from_addend(exec_, cols_, product);
+    if (!choice_.layout.diagonals.empty()) SLANT_RUN(exec_, scatter, view, operation, product);
+    if (remainder_) remainder_->scatter(operation, product);
+    long_rows_->add_product(operation, product);
+    return finish_in_second_pass(exec_, cols_, product);
   }
-  long_rows_->add_product(operation, product.x, product.y);
+
+  const bool is_all_remainder = choice_.layout.diagonals.empty() && remainder_ && !remainder.block_row;
+  const bool is_one_pass = long_rows_->entries() == 0 &&
+                           (is_all_remainder || !remainder_ || (exec_.on_device() && device::has_few_rows(rows_)));
+  const Product first_pass = is_one_pass ? product : product.unfused();
+  if (is_all_remainder) SLANT_RUN(exec_, multiply, remainder, first_pass);
+  else SLANT_RUN(exec_, multiply, view, remainder, first_pass);
+  if (is_one_pass) return;
+  long_rows_->add_product(operation, product);
+  finish_in_second_pass(exec_, rows_, product);
 }
 
-Count PackedMatrix::bytes() const {
+Count DiagonalOperator::bytes() const {
   if (!diagonals_) return 0;
   return lists_->bytes() + diagonals_->bytes() + long_rows_->bytes() + (remainder_ ? remainder_->bytes() : 0);
 }
 
-std::string PackedMatrix::contents() const {
-  if (!diagonals_) return {};
+Description DiagonalOperator::describe() const {
+  const int block = choice_.layout.block;
+  if (!diagonals_) return {Format::Csr, block, reason_for_csr_, {}};
   const auto count = [&](Coding coding) {
     return std::to_string(std::count(diagonals_->codings().begin(), diagonals_->codings().end(), coding));
   };
   std::string text =
       std::to_string(choice_.layout.segments()) + " segment(s); " +
-      (block() > 1 ? "positions on block diagonals: " : "diagonals: ") + count(Coding::Varying) + " varying, " +
+      (block > 1 ? "positions on block diagonals: " : "diagonals: ") + count(Coding::Varying) + " varying, " +
       count(Coding::Constant) + " constant, " + count(Coding::Coded) + " coded, " + count(Coding::Dropped) +
       " dropped; remainder: " + std::to_string((remainder_ ? remainder_entries_ : 0) + long_rows_->entries()) +
       " entries";
   if (remainder_ && remainder_->view().block > 1) text += " in indexed blocks";
-  return text;
+  return {choice_.format, block, choice_.reason, text};
 }
 
 } // namespace slant

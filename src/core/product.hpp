@@ -1,0 +1,83 @@
+// What a product with a matrix computes, and how a kernel ends it.
+#pragma once
+
+#include "core/sums.hpp"
+
+namespace slant {
+
+enum class Operation { Plain, Transposed, Hermitian };
+
+// A diagonal matrix. By default it is the identity.
+struct Weights {
+  const Scalar *values = nullptr; // null if all are `constant`
+  Scalar constant = 1;
+
+  SLANT_HD Scalar operator[](Count i) const { return values ? load_early(values + i) : constant; }
+  bool is_identity() const { return !values && constant == Scalar(1); }
+};
+
+// The first sums.count of these dot products of a result y and two other vectors. A null vector is zero.
+struct Dots {
+  enum Which { kUY, kYY, kUU, kWY, kWU, kAll };
+
+  SumsView sums;
+  const Scalar *u = nullptr, *w = nullptr;
+  bool conjugates = true; // the first vector of a pair; norms always do
+};
+
+// y = weights (addend + scale op(A) x), and dots. A null addend is zero. It may be y; nothing else overlaps y.
+struct Product {
+  const Scalar *x, *addend;
+  Scalar *y;
+  Real scale = 1;
+  Weights weights{};
+  Dots dots{};
+
+  // Whether it has more to do than to scale and add.
+  bool is_fused() const { return !weights.is_identity() || dots.sums.count > 0; }
+  Product unfused() const { return {x, addend, y, scale}; }
+};
+
+// A kernel computes the rows of op(A) x, and hands each to an ending. It loads the operands of all its rows before it
+// finishes the first, so that those loads overlap. `terms` are the caller's share of the dots.
+struct PlainEnding {
+  static constexpr int kSums = 0;
+  using Operands = Scalar;
+
+  SLANT_HD static Operands load(const Product &p, Count row) { return p.addend ? p.addend[row] : Scalar(0); }
+  SLANT_HD static void finish(const Product &p, Count row, Operands addend, Scalar sum, Scalar *) {
+    p.y[row] = addend + sum * p.scale;
+  }
+};
+
+struct FusedEnding {
+  static constexpr int kSums = Dots::kAll;
+  struct Operands {
+    Scalar addend, weight, u, w;
+  };
+
+  SLANT_HD static Operands load(const Product &p, Count row) {
+    const auto entry = [=](const Scalar *vector) { return vector ? load_early(vector + row) : Scalar(0); };
+    return {PlainEnding::load(p, row), p.weights[row], entry(p.dots.u), entry(p.dots.w)};
+  }
+  SLANT_HD static void finish(const Product &p, Count row, const Operands &at, Scalar sum, Scalar *terms) {
+    const Scalar y = p.y[row] = at.weight * (at.addend + sum * p.scale);
+    add_terms(p.dots, y, at.u, at.w, terms);
+  }
+
+  SLANT_HD static void add_terms(const Dots &dots, Scalar y, Scalar u, Scalar w, Scalar *terms) {
+    const auto left = [&](Scalar value) { return dots.conjugates ? conjugate(value) : value; };
+    terms[Dots::kUY] += left(u) * y;
+    terms[Dots::kYY] += squared_magnitude(y);
+    if (dots.sums.count <= Dots::kUU) return;
+    terms[Dots::kUU] += squared_magnitude(u);
+    terms[Dots::kWY] += left(w) * y;
+    terms[Dots::kWU] += left(w) * u;
+  }
+};
+
+SLANT_HD inline Scalar apply(Operation operation, Scalar value) {
+  return operation == Operation::Hermitian ? conjugate(value) : value;
+}
+
+} // namespace slant

@@ -1,0 +1,25 @@
+// Operations on vectors of n rows, on either executor. None allocates or waits, unless it says so.
+#pragma once
+
+#include "core/product.hpp"
+
+namespace slant {
+
+// The product with the identity matrix, which is any of copy, scale, axpy and Jacobi. Here x may be y.
+void multiply_by_identity(const Executor &exec, Count n, const Product &product);
+
+void take_dots(const Executor &exec, Count n, const Scalar *y, const Dots &dots);
+
+// For a kernel that has left product.unfused() in y: applies the weights and takes the dots.
+void finish_in_second_pass(const Executor &exec, Count n, const Product &product);
+
+// For a kernel that adds op(A) x to y: sets y to the addend.
+void start_from_addend(const Executor &exec, Count n, const Product &product);
+
+// Numbers between -1 and 1 that depend only on first + i.
+void fill_with_noise(const Executor &exec, Count n, Count first, Scalar *x);
+
+// The diagonal matrix with these values, as a constant if they are all equal. Waits for `sums`.
+Weights weights_from(const Executor &exec, Count n, const Scalar *values, Sums &sums);
+
+} // namespace slant

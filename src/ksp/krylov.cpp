@@ -1,0 +1,128 @@
+#include "ksp/krylov.hpp"
+
+namespace slant {
+
+void Krylov::Install(KSP ksp, std::unique_ptr<Krylov> method) {
+  method->ksp_ = ksp;
+  ksp->data = method.release();
+  ksp->ops->setup = [](KSP self) -> PetscErrorCode {
+    PetscCall(Of(self).Reset());
+    return KSPSetWorkVecs(self, 1);
+  };
+  ksp->ops->solve = [](KSP self) { return Of(self).Solve(); };
+  ksp->ops->buildsolution = [](KSP self, Vec x, Vec *result) { return Of(self).BuildSolution(x, result); };
+  ksp->ops->buildresidual = KSPBuildResidualDefault;
+  ksp->ops->setfromoptions = [](KSP self, OptionItems items) { return Of(self).SetFromOptions(items); };
+  ksp->ops->view = [](KSP self, PetscViewer viewer) { return Of(self).View(viewer); };
+  ksp->ops->reset = [](KSP self) { return Of(self).Reset(); };
+  ksp->ops->destroy = [](KSP self) {
+    const std::unique_ptr<Krylov> owned(static_cast<Krylov *>(std::exchange(self->data, nullptr)));
+    return owned->Uninstall();
+  };
+}
+
+PetscErrorCode Krylov::Reset() {
+  PetscFunctionBegin;
+  Release();
+  built_solution_.reset();
+  has_solved_ = false;
+  SlantCall(system_.emplace());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Krylov::Solve() {
+  PetscFunctionBegin;
+  ksp_->its = 0;
+  last_norm_ = norm_before_ = 0;
+  has_solved_ = true;
+  PetscErrorCode status = system_->Open(ksp_);
+  if (status == PETSC_SUCCESS) status = Iterate(*system_);
+  PetscCall(system_->Close());
+  PetscCall(status);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Krylov::BuildSolution(Vec x, Vec *result) {
+  PetscFunctionBegin;
+  if (!x && !built_solution_) {
+    PetscCall(VecDuplicate(ksp_->vec_sol, &x));
+    built_solution_.reset(x);
+  }
+  if (!x) x = built_solution_.get();
+  PetscCall(system_->FlushSolution());
+  PetscCall(VecCopy(ksp_->vec_sol, x));
+  PetscCall(CompleteSolution(*system_, x));
+  if (result) *result = x;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Krylov::View(PetscViewer viewer) {
+  PetscBool is_ascii;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare(AsObject(viewer), PETSCVIEWERASCII, &is_ascii));
+  if (!is_ascii) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ViewMethod(viewer));
+  if (has_solved_)
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  ran on the %s, with %s product and %s\n",
+                                     kind().on_device ? "GPU" : "host",
+                                     kind().has_own_product ? "Slant's fused" : "PETSc's",
+                                     kind().has_jacobi               ? "a fused diagonal preconditioner"
+                                     : kind().has_own_preconditioner ? "Slant's preconditioner"
+                                                                     : "PCApply()"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Krylov::Report(PetscReal norm) {
+  ksp_->rnorm = norm;
+  return system_->WithSolution(false, [&]() -> PetscErrorCode {
+    PetscCall(KSPLogResidualHistory(ksp_, norm));
+    PetscCall(KSPLogErrorHistory(ksp_));
+    return KSPMonitor(ksp_, ksp_->its, norm);
+  });
+}
+
+PetscErrorCode Krylov::TestConvergence(PetscReal norm) {
+  ksp_->rnorm = norm;
+  return system_->WithSolution(false,
+                               [&] { return ksp_->converged(ksp_, ksp_->its, norm, &ksp_->reason, ksp_->cnvP); });
+}
+
+PetscErrorCode Krylov::CheckFinite(PetscReal value) {
+  if (std::isfinite(value)) return PETSC_SUCCESS;
+  return system_->WithSolution(true, [&]() -> PetscErrorCode {
+    PetscFunctionBegin;
+    KSPCheckNorm(ksp_, value);
+    PetscFunctionReturn(PETSC_SUCCESS);
+  });
+}
+
+PetscErrorCode Krylov::Conclude(PetscInt iteration, PetscReal norm) {
+  PetscFunctionBegin;
+  ksp_->its = iteration;
+  PetscCall(CheckFinite(norm));
+  if (ksp_->reason) PetscFunctionReturn(PETSC_SUCCESS);
+  if (ksp_->normtype == KSP_NORM_NONE) norm = 0;
+  norm_before_ = std::exchange(last_norm_, norm);
+  PetscCall(Report(norm));
+  PetscCall(TestConvergence(norm));
+  if (!ksp_->reason && iteration >= ksp_->max_it) ksp_->reason = KSP_DIVERGED_ITS;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool Krylov::ExpectsToGoOn() const {
+  const bool seems_close = norm_before_ > 0 && last_norm_ * (last_norm_ / norm_before_) <= ksp_->ttol;
+  return !seems_close && ksp_->its + 1 < ksp_->max_it;
+}
+
+PetscErrorCode Krylov::RefuseDiagonalScale() const {
+  bool is_scaled;
+
+  PetscFunctionBegin;
+  PetscCall(HasDiagonalScale(ksp_->pc, &is_scaled));
+  PetscCheck(!is_scaled, PetscObjectComm(AsObject(ksp_)), PETSC_ERR_SUP,
+             "%s does not support PCSetDiagonalScale(); tgmres does", AsObject(ksp_)->type_name);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace slant

@@ -1,0 +1,66 @@
+// The PETSc side of a Krylov method: its life cycle, monitors and convergence test.
+#pragma once
+
+#include "ksp/system.hpp"
+
+#include <petsc/private/kspimpl.h>
+
+namespace slant {
+
+class Krylov {
+public:
+  virtual ~Krylov() = default;
+
+  // Makes `ksp` a solver of that type. The caller adds its norms and functions.
+  template <class Type>
+  static PetscErrorCode Create(KSP ksp) {
+    PetscFunctionBegin;
+    SlantCall(Install(ksp, std::make_unique<Type>()));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  template <class Type = Krylov>
+  static Type &Of(KSP ksp) {
+    return static_cast<Type &>(*static_cast<Krylov *>(ksp->data));
+  }
+
+protected:
+  // Sets the KSP's iteration count and reason.
+  virtual PetscErrorCode Iterate(System &system) = 0;
+  // Adds to x, a copy of the KSP's solution, what that still lacks.
+  virtual PetscErrorCode CompleteSolution(System &, Vec) { return PETSC_SUCCESS; }
+  virtual PetscErrorCode SetFromOptions(OptionItems) { return PETSC_SUCCESS; }
+  // The viewer is an ASCII one.
+  virtual PetscErrorCode ViewMethod(PetscViewer) { return PETSC_SUCCESS; }
+  // Frees what solves have left.
+  virtual void Release() {}
+  // Removes the functions that the type composed.
+  virtual PetscErrorCode Uninstall() { return PETSC_SUCCESS; }
+
+  // Logs the norm of iteration ksp_->its, and calls the monitors.
+  PetscErrorCode Report(PetscReal norm);
+  PetscErrorCode TestConvergence(PetscReal norm);
+  // Both of those, after a check that the norm is finite, and then the limit on iterations.
+  PetscErrorCode Conclude(PetscInt iteration, PetscReal norm);
+  // Sets the reason, on every rank, if the value is not finite.
+  PetscErrorCode CheckFinite(PetscReal value);
+  PetscErrorCode RefuseDiagonalScale() const;
+  // Whether the norms that Conclude() has seen suggest that the next one will not end the solve.
+  bool ExpectsToGoOn() const;
+  const System::Kind &kind() const { return system_->kind(); }
+
+  KSP ksp_ = nullptr;
+
+private:
+  static void Install(KSP ksp, std::unique_ptr<Krylov> method);
+  PetscErrorCode Solve();
+  PetscErrorCode BuildSolution(Vec x, Vec *result);
+  PetscErrorCode View(PetscViewer viewer);
+  PetscErrorCode Reset();
+
+  std::optional<System> system_{std::in_place};
+  OwnedVec built_solution_;
+  bool has_solved_ = false;
+  PetscReal last_norm_ = 0, norm_before_ = 0;
+};
+
+} // namespace slant

@@ -1,0 +1,265 @@
+#include "ksp/system.hpp"
+
+#include "pc/swept_pc.hpp"
+
+#include <petsc/private/kspimpl.h>
+#include <petsc/private/pcimpl.h>
+
+#include <limits>
+
+namespace slant {
+namespace {
+
+Operation OperationOf(KSP ksp) { return ksp->transpose_solve ? Operation::Transposed : Operation::Plain; }
+
+// Whether all that the KSP does to precondition is PCApply() or its transpose.
+PetscErrorCode OnlyApplies(KSP ksp, bool *only) {
+  MatNullSpace null_space;
+  bool is_scaled;
+
+  PetscFunctionBegin;
+  PetscCall((ksp->transpose_solve ? MatGetTransposeNullSpace : MatGetNullSpace)(ksp->pc->mat, &null_space));
+  PetscCall(HasDiagonalScale(ksp->pc, &is_scaled));
+  *only = !(null_space && ksp->pc_side == PC_LEFT) && !is_scaled && ksp->pc_side != PC_SYMMETRIC;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace
+
+PetscErrorCode System::Open(KSP ksp) {
+  const Executor before = exec_;
+  const Vec model = ksp->work[0];
+  PetscInt begin, end;
+  PetscMPIInt ranks;
+  bool model_on_device;
+
+  PetscFunctionBegin;
+  ksp_ = ksp;
+  PetscCallMPI(MPI_Comm_size(PetscObjectComm(AsObject(ksp)), &ranks));
+  PetscCall(VecGetOwnershipRange(model, &begin, &end));
+  PetscCall(IsOnDevice(model, &model_on_device));
+  rows_ = end - begin;
+  first_row_ = begin;
+  is_parallel_ = ranks > 1;
+  is_guess_zero_ = ksp->guess_zero;
+  has_failed_here_ = std::exchange(ksp->reason, KSP_CONVERGED_ITERATING) == KSP_DIVERGED_PC_FAILED;
+
+  if (!ksp->transpose_solve) PetscCall(matrix_.Open(ksp->pc->mat));
+  PetscCall(GetExecutor(model_on_device || (matrix_.is_open() && matrix_.executor().on_device()), &exec_));
+  if (matrix_.executor() != exec_) matrix_.Close();
+  PetscCall(OpenPreconditioner());
+  const bool was_closed = std::exchange(is_closed_, matrix_.is_open() && has_own_preconditioner());
+  if (!is_closed_ && exec_.on_device() && !model_on_device) { // PETSc's preconditioner keeps the work on the host
+    exec_ = Executor::host();
+    matrix_.Close();
+  }
+  if (exec_ != before || is_closed_ != was_closed) vectors_.clear(), sums_.clear();
+  PetscCall(is_closed_ ? stream_.Join(exec_) : stream_.Borrow(exec_));
+  if (jacobi_) PetscCall(OpenJacobi());
+  kind_ = {exec_.on_device(), matrix_.is_open(), jacobi_.has_value(), has_own_preconditioner()};
+
+  PetscCall(GetSolution(is_guess_zero_ ? Access::Write : Access::Update));
+  if (is_guess_zero_) SlantCall(exec_.zero(solution(), rows_ * sizeof(Scalar)));
+  PetscCall(rhs_.Get(exec_, ksp->vec_rhs, Access::Read));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::OpenPreconditioner() {
+  PetscBool is_diagonal;
+  bool only_applies;
+
+  PetscFunctionBegin;
+  PetscCall(OnlyApplies(ksp_, &only_applies));
+  if (!only_applies) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscObjectTypeCompareAny(AsObject(ksp_->pc), &is_diagonal, PCJACOBI, PCNONE, ""));
+  if (is_diagonal) jacobi_.emplace();
+  if (SweptPc *const swept = SweptPc::Of(ksp_->pc); swept && !is_parallel_)
+    PetscCall(swept->Lend(exec_, OperationOf(ksp_), &preconditioner_));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Applying it to ones honours all of its options, in every version of PETSc.
+PetscErrorCode System::OpenJacobi() {
+  const Vec inverse = ksp_->work[0];
+  PetscBool is_identity;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare(AsObject(ksp_->pc), PCNONE, &is_identity));
+  if (is_identity) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!ones_) {
+    Vec ones;
+    PetscCall(VecDuplicate(inverse, &ones));
+    ones_.reset(ones);
+    PetscCall(VecSet(ones, 1));
+  }
+  PetscCall(PCApply(ksp_->pc, ones_.get(), inverse));
+  PetscCall(inverse_diagonal_.Get(exec_, inverse, Access::Read));
+  PetscCall(Reserve(0, 1));
+  PetscCall(Run(0, [&] { jacobi_ = weights_from(exec_, rows_, inverse_diagonal_.data(), sums(0)); }));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::GetSolution(Access access) { return solution_.Get(exec_, ksp_->vec_sol, access); }
+
+PetscErrorCode System::Reserve(int vectors, int sums) {
+  PetscFunctionBegin;
+  SlantCall(while (int(sums_.size()) < sums) sums_.emplace_back(exec_, kSumsCapacity));
+  while (int(vectors_.size()) < vectors) {
+    Vector vector;
+    Vec created = nullptr;
+    if (is_closed_) SlantCall(vector.own_ = {exec_, rows_});
+    else PetscCall(VecDuplicate(ksp_->work[0], &created));
+    vector.vec_.reset(created);
+    SlantCall(vectors_.push_back(std::move(vector)));
+  }
+  for (int k = 0; k < vectors; ++k) PetscCall(vectors_[k].operand_.Get(exec_, vectors_[k].vec_.get(), Access::Write));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::Close() {
+  PetscFunctionBegin;
+  matrix_.Close();
+  preconditioner_.reset();
+  jacobi_.reset();
+  stream_.Leave();
+  for (Vector &vector : vectors_) PetscCall(vector.operand_.Restore());
+  for (Operand *operand : {&inverse_diagonal_, &rhs_, &solution_}) PetscCall(operand->Restore());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+template <class Call, class... Vectors>
+PetscErrorCode System::CallPetsc(const Call &call, Vectors &...vectors) {
+  PetscFunctionBegin;
+  for (Vector *vector : {&vectors...}) PetscCall(vector->operand_.Restore());
+  PetscCall(call(vectors.vec_.get()...));
+  for (Vector *vector : {&vectors...}) PetscCall(vector->operand_.Get(exec_, vector->vec_.get(), Access::Update));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// It throws.
+Dots System::DotsOf(const Measure &measure) const {
+  if (!measure.sums) return {};
+  return {measure.sums->expect(measure.count), measure.u ? measure.u->data() : nullptr,
+          measure.w ? measure.w->data() : nullptr, measure.conjugates};
+}
+
+// Measures a result that was not fused with its dots.
+PetscErrorCode System::Finish(Vector &y, const Measure &measure) {
+  PetscFunctionBegin;
+  if (!measure.sums) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(Run(2.0 * measure.count, [&] { take_dots(exec_, rows_, y.data(), DotsOf(measure)); }));
+  PetscCall(AddUp(*measure.sums));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void System::AddUp(Scalar *sums, int count) {
+  if (std::exchange(has_failed_here_, false)) std::fill_n(sums, count, Scalar(std::numeric_limits<Real>::infinity()));
+  if (is_parallel_ && MPI_Allreduce(MPI_IN_PLACE, sums, count, MPIU_SCALAR, MPIU_SUM, PetscObjectComm(AsObject(ksp_))))
+    throw std::runtime_error("MPI_Allreduce failed");
+}
+
+PetscErrorCode System::AddUp(Sums &sums) {
+  PetscFunctionBegin;
+  if (is_parallel_ || has_failed_here_) SlantCall(AddUp(sums.wait(), sums.count()); sums.publish());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::Multiply(Vector &x, Vector &y, const Measure &measure) {
+  Dots dots;
+
+  PetscFunctionBegin;
+  if (!matrix_.is_open()) {
+    PetscCall(CallPetsc([&](Vec in, Vec out) { return KSP_MatMult(ksp_, ksp_->pc->mat, in, out); }, x, y));
+    PetscFunctionReturn(Finish(y, measure));
+  }
+  SlantCall(dots = DotsOf(measure));
+  PetscCall(matrix_.Multiply({x.data(), nullptr, y.data(), 1, {}, dots}));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::Precondition(Vector &r, Vector &z, const Measure &measure) {
+  PetscFunctionBegin;
+  if (!has_own_preconditioner()) {
+    PetscCall(CallPetsc([&](Vec in, Vec out) { return KSP_PCApply(ksp_, in, out); }, r, z));
+    PetscFunctionReturn(Finish(z, measure));
+  }
+  PetscCall(PetscLogEventBegin(PC_Apply, ksp_->pc, 0, 0, 0));
+  if (jacobi_)
+    PetscCall(Run(1 + 2.0 * measure.count, [&] {
+      multiply_by_identity(exec_, rows_, {r.data(), nullptr, z.data(), 1, *jacobi_, DotsOf(measure)});
+    }));
+  else
+    PetscCall(RunLogged(exec_, events.sweep, ksp_->pc, preconditioner_->flops(),
+                        [&] { preconditioner_->apply(OperationOf(ksp_), r.data(), z.data()); }));
+  PetscCall(PetscLogEventEnd(PC_Apply, ksp_->pc, 0, 0, 0));
+  if (measure.sums) PetscCall(jacobi_ ? AddUp(*measure.sums) : Finish(z, measure));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::ApplyPreconditioned(Vector &x, Vector &y, Vector &scratch, const Measure &measure) {
+  Dots dots;
+
+  PetscFunctionBegin;
+  if (!has_own_preconditioner()) {
+    PetscCall(CallPetsc([&](auto... vecs) { return KSP_PCApplyBAorAB(ksp_, vecs...); }, x, y, scratch));
+    PetscCall(Finish(y, measure));
+  } else if (jacobi_ && matrix_.is_open() && (ksp_->pc_side == PC_LEFT || !jacobi_->values)) {
+    SlantCall(dots = DotsOf(measure));
+    PetscCall(matrix_.Multiply({x.data(), nullptr, y.data(), 1, *jacobi_, dots}));
+  } else if (ksp_->pc_side == PC_LEFT) {
+    PetscCall(Multiply(x, scratch, {}));
+    PetscCall(Precondition(scratch, y, measure));
+  } else {
+    PetscCall(Precondition(x, scratch, {}));
+    PetscCall(Multiply(scratch, y, measure));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::Residual(Vector &r, Vector &scratch) {
+  const std::size_t bytes = rows_ * sizeof(Scalar);
+
+  PetscFunctionBegin;
+  if (is_guess_zero_) {
+    SlantCall(exec_.copy(r.data(), rhs_.data(), bytes));
+  } else if (matrix_.is_open()) {
+    PetscCall(matrix_.Multiply({solution(), rhs_.data(), r.data(), -1}));
+  } else {
+    SlantCall(exec_.copy(scratch.data(), solution(), bytes));
+    PetscCall(Multiply(scratch, r, {}));
+    PetscCall(Run(1, [&] { multiply_by_identity(exec_, rows_, {r.data(), rhs_.data(), r.data(), -1}); }));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::PreconditionedResidual(Vector &r, Vector &scratch, Vector &more_scratch,
+                                              const Measure &measure) {
+  const auto petscs_residual = [&](Vec result, Vec first, Vec second) {
+    const PetscBool was_zero = std::exchange(ksp_->guess_zero, PetscBool(is_guess_zero_));
+    const PetscErrorCode status = KSPInitialResidual(ksp_, ksp_->vec_sol, first, second, result, ksp_->vec_rhs);
+    ksp_->guess_zero = was_zero;
+    return status;
+  };
+
+  PetscFunctionBegin;
+  if (!has_own_preconditioner()) {
+    PetscCall(WithSolution(true, [&] { return CallPetsc(petscs_residual, r, scratch, more_scratch); }));
+  } else if (ksp_->pc_side == PC_LEFT) {
+    PetscCall(Residual(scratch, more_scratch));
+    PetscFunctionReturn(Precondition(scratch, r, measure));
+  } else {
+    PetscCall(Residual(r, scratch));
+  }
+  PetscCall(Finish(r, measure));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::Unwind(Vector &v, Vector &scratch) {
+  PetscFunctionBegin;
+  if (!has_own_preconditioner())
+    PetscCall(CallPetsc([&](auto... vecs) { return KSPUnwindPreconditioner(ksp_, vecs...); }, v, scratch));
+  else if (ksp_->pc_side == PC_RIGHT) PetscCall(Precondition(v, v, {}));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace slant

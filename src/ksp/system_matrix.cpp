@@ -1,0 +1,74 @@
+#include "ksp/system_matrix.hpp"
+
+#include "glue/log.hpp"
+#include "mat/aij/lifecycle.hpp"
+#include "mat/aij/products.hpp"
+
+namespace slant {
+
+PetscErrorCode SystemMatrix::Open(Mat A) { return Acquire(A, true); }
+
+void SystemMatrix::Close() {
+  mat_ = nullptr;
+  operator_.reset();
+  csr_.reset();
+}
+
+PetscErrorCode SystemMatrix::Acquire(Mat A, bool only_if_faster) {
+  bool is_possible, on_device;
+  Decoration *decoration;
+  MatInfo info;
+
+  PetscFunctionBegin;
+  Close();
+  PetscCall(MultipliesByItsEntries(A, &is_possible));
+  if (!is_possible) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(IsOnDevice(A, &on_device));
+  PetscCall(GetExecutor(on_device, &exec_));
+  PetscCall(GetStorage(A, &decoration));
+  if (decoration) PetscCall(GetPackedBlock(A, &decoration));
+  if (decoration && decoration->cache.is_packed()) operator_ = decoration->cache.packed();
+  else if (on_device || !only_if_faster) PetscCall(AcquireCsr(A)); // on the host, stock's CSR product finds blocks
+  PetscCall(MatGetInfo(A, MAT_LOCAL, &info));
+  PetscCall(PetscObjectStateGet(AsObject(A), &state_));
+  flops_ = std::max(2 * info.nz_used - A->rmap->n, 0.0);
+  if (operator_) mat_ = A;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc may move the arrays of an unchanged matrix, so they are borrowed anew each time.
+PetscErrorCode SystemMatrix::AcquireCsr(Mat A) {
+  OperatorSettings settings{Format::Csr};
+  PetscStream stream;
+  Revision revision;
+
+  PetscFunctionBegin;
+  settings.borrows_csr = true;
+  PetscCall(revision.Read(exec_, A));
+  if (revision.since(std::exchange(revision_, revision)) == Change::Pattern) of_csr_.reset();
+  PetscCall(stream.Borrow(exec_));
+  PetscCall(csr_.emplace().Get(exec_, A));
+  if (of_csr_) SlantCall(of_csr_->update(csr_->view()));
+  else SlantCall(of_csr_ = make_operator(exec_, csr_->view(), settings));
+  PetscCall(csr_->Restore());
+  operator_ = of_csr_;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SystemMatrix::Multiply(const Product &product) {
+  const Mat A = mat_;
+  const Executor exec = exec_;
+  PetscObjectState state;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectStateGet(AsObject(A), &state));
+  if (state != state_) PetscCall(Acquire(A, false));
+  PetscCheck(is_open() && exec == exec_, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
+             "The matrix was moved, or left unassembled, during the solve");
+  PetscCall(PetscLogEventBegin(MAT_Mult, A, 0, 0, 0));
+  PetscCall(RunLogged(exec, events.mult, A, flops_, [&] { operator_->apply(Operation::Plain, product); }));
+  PetscCall(PetscLogEventEnd(MAT_Mult, A, 0, 0, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace slant

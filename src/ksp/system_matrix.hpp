@@ -1,0 +1,34 @@
+// A solver's direct access to a matrix that Slant can multiply by itself: its packed copy, or else its CSR arrays.
+#pragma once
+
+#include "glue/local_csr.hpp"
+#include "glue/revision.hpp"
+#include "mat/operator.hpp"
+
+namespace slant {
+
+class SystemMatrix {
+public:
+  // Afterwards is_open() says whether Slant's product is both possible and the faster one.
+  PetscErrorCode Open(Mat A);
+  void Close();
+  bool is_open() const { return mat_ != nullptr; }
+  const Executor &executor() const { return exec_; }
+
+  // Follows changes that the program makes to the matrix during a solve.
+  PetscErrorCode Multiply(const Product &product);
+
+private:
+  PetscErrorCode Acquire(Mat A, bool only_if_faster);
+  PetscErrorCode AcquireCsr(Mat A);
+
+  Mat mat_ = nullptr;
+  PetscObjectState state_ = 0;
+  Executor exec_ = Executor::host();
+  double flops_ = 0;
+  std::shared_ptr<Operator> operator_, of_csr_;
+  Revision revision_; // of of_csr_
+  std::optional<LocalCsr> csr_;
+};
+
+} // namespace slant

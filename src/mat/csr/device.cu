@@ -1,0 +1,57 @@
+// A team of lanes sums each row: the "vector" kernel of Bell and Garland, "Implementing sparse matrix-vector
+// multiplication on throughput-oriented processors", SC 2009, with teams narrower than a warp.
+#include "core/team.hpp"
+#include "mat/csr/kernels.hpp"
+#include "mat/device_product.hpp"
+
+#include <cstdlib>
+
+namespace slant::device {
+namespace {
+
+template <int kEntriesAtOnce>
+struct TeamRows {
+  static constexpr int kThreads = 256, kLeastBlocks = 4;
+  ShortRows matrix;
+  int lane_bits;
+
+  template <class Ending>
+  __device__ void sum_rows(Count thread, const Product &product, Scalar *terms) const {
+    const Team team = Team::of_size(1 << lane_bits);
+    const Count i = thread >> lane_bits;
+    const Span row = matrix.short_row(i);
+    const bool finishes = team.lane == 0 && i < matrix.rows;
+    typename Ending::Operands operands{};
+    if (finishes) operands = Ending::load(product, i);
+    Scalar sum = 0;
+    for (Count first = Count(row.begin) + team.lane; first < row.end; first += kEntriesAtOnce * team.size) {
+      Index column[kEntriesAtOnce];
+      Scalar value[kEntriesAtOnce];
+#pragma unroll
+      for (int e = 0; e < kEntriesAtOnce; ++e) {
+        const Count k = first + e * team.size;
+        column[e] = k < row.end ? load_once(matrix.column + k) : -1;
+        value[e] = k < row.end ? load_once(matrix.value + k) : Scalar(0);
+      }
+#pragma unroll
+      for (int e = 0; e < kEntriesAtOnce; ++e)
+        sum += value[e] * (column[e] < 0 ? Scalar(0) : load_early(product.x + column[e]));
+    }
+    for (int bits = team.size / 2; bits > 0; bits /= 2) sum += exchange_lanes(kFullWarp, sum, bits);
+    if (finishes) Ending::finish(product, i, operands, sum, terms);
+  }
+};
+
+} // namespace
+
+void multiply(const ShortRows &matrix, const Product &product) {
+  static const int variant = getenv("CSR_E") ? atoi(getenv("CSR_E")) : 4,
+                   extra = getenv("CSR_L") ? atoi(getenv("CSR_L")) : 0;
+  int lane_bits = 0;
+  while (1 << lane_bits < kWarpSize && (Count(matrix.rows) * variant << lane_bits) < matrix.entries) ++lane_bits;
+  lane_bits = std::max(0, lane_bits + extra);
+  if (variant == 4) launch_product(TeamRows<4>{matrix, lane_bits}, Count(matrix.rows) << lane_bits, product);
+  else launch_product(TeamRows<8>{matrix, lane_bits}, Count(matrix.rows) << lane_bits, product);
+}
+
+} // namespace slant::device

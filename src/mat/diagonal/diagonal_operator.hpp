@@ -1,0 +1,49 @@
+// A matrix as diagonals, a remainder and long rows. Both matrix types pack into this, with 1 x 1 blocks for
+// diaadaptive.
+#pragma once
+
+#include "mat/diagonal/diagonals.hpp"
+#include "mat/diagonal/long_rows.hpp"
+#include "mat/diagonal/remainder.hpp"
+#include "mat/diagonal/search.hpp"
+
+#include <optional>
+
+namespace slant {
+
+class DiagonalOperator final : public Operator {
+public:
+  // Analyses the pattern, which must have entries. No packed array is allocated yet.
+  DiagonalOperator(const Executor &exec, const Csr &csr, const OperatorSettings &settings);
+
+  // It may find that CSR serves these values better. It then holds nothing, and must not be applied.
+  void update(const Csr &csr) override;
+  void apply(Operation operation, const Product &product) override;
+
+  Format format() const override { return diagonals_ ? choice_.format : Format::Csr; }
+  Count bytes() const override;
+  Description describe() const override;
+
+private:
+  bool pack_compressed(const ShortRows &matrix);
+  void pack_uncompressed(const ShortRows &matrix);
+  bool arrange(const Codings &codings, const Dictionaries *dictionaries);
+
+  Executor exec_;
+  Index rows_, cols_;
+  OperatorSettings settings_;
+  Choice choice_{Format::Csr, {}, {}};
+  std::string reason_for_csr_;
+  Count remainder_entries_ = 0;
+  bool keep_remainder_ = true;
+
+  // Set by the analysis.
+  std::optional<CostModel> cost_;
+  std::optional<DiagonalLists> lists_;
+  std::optional<LongRows> long_rows_;
+  // Set by packing, unless the values call for CSR.
+  std::optional<Diagonals> diagonals_;
+  std::optional<Remainder> remainder_;
+};
+
+} // namespace slant

@@ -1,0 +1,35 @@
+// The fused ending of a product on the host. A kernel stores product.unfused() row by row, and this follows it through
+// the rows while they are in the cache.
+#pragma once
+
+#include "core/product.hpp"
+
+namespace slant::host {
+
+inline void store_row(const Product &product, Count row, Scalar sum) {
+  PlainEnding::finish(product, row, PlainEnding::load(product, row), sum, nullptr);
+}
+
+class Ending {
+public:
+  explicit Ending(const Product &product) : product_(product), is_fused_(product.is_fused()) {}
+
+  // The rows before `end` are stored.
+  void reach(Count end) {
+    if (is_fused_ && end - done_ >= kStride) finish_rows(end);
+  }
+  // All are.
+  void complete(Count rows);
+
+private:
+  static constexpr Count kStride = 512;
+
+  void finish_rows(Count end);
+
+  Product product_;
+  bool is_fused_;
+  Count done_ = 0;
+  Scalar sums_[Dots::kAll] = {};
+};
+
+} // namespace slant::host

@@ -1,0 +1,57 @@
+// A rectangular matrix in one of Slant's formats, on one executor.
+#pragma once
+
+#include "core/product.hpp"
+#include "sparse/csr.hpp"
+
+#include <memory>
+#include <string>
+
+namespace slant {
+
+// The order is that of SlantMatFormat.
+enum class Format { Auto, Dia, Brcsd1, Brcsd2, Csr, Indexed };
+
+const char *name_of(Format format);
+
+// For views.
+struct Description {
+  Format format; // never Auto
+  int block;
+  std::string reason, contents;
+};
+
+class Operator {
+public:
+  virtual ~Operator() = default;
+
+  // Takes the values of a matrix with the pattern that it was made for.
+  virtual void update(const Csr &matrix) = 0;
+  // It neither allocates nor waits, so a CUDA graph can replay it until the next update. Plain products repeat bit
+  // for bit.
+  virtual void apply(Operation operation, const Product &product) = 0;
+
+  virtual Format format() const = 0;
+  // Of the arrays that it owns.
+  virtual Count bytes() const = 0;
+  virtual Description describe() const = 0;
+};
+
+struct OperatorSettings {
+  static constexpr int kDetectBlock = 0, kLargestBlock = 4096;
+
+  Format format = Format::Auto;
+  int block = 1;
+  bool compress = true;
+  bool borrows_csr = false; // in CSR format, it reads the arrays of the last update and not a copy
+
+  bool operator==(const OperatorSettings &other) const {
+    return format == other.format && block == other.block && compress == other.compress &&
+           borrows_csr == other.borrows_csr;
+  }
+};
+
+// Analyses the pattern and takes the values, both in the executor's memory.
+std::unique_ptr<Operator> make_operator(const Executor &exec, const Csr &matrix, const OperatorSettings &settings);
+
+} // namespace slant

@@ -1,0 +1,245 @@
+// Operators, preconditioners and sums, against plain loops on the host.
+#include "support.hpp"
+
+#include "core/vectors.hpp"
+#include "mat/operator.hpp"
+#include "pc/lusgs/gauss_seidel.hpp"
+#include "pc/parilut/factorization.hpp"
+
+#ifdef SLANT_HAVE_CUDA
+#include "core/device.hpp"
+#endif
+
+#include <algorithm>
+
+namespace slant::test {
+namespace {
+
+using Values = std::vector<Scalar>;
+
+Scalar noise(Count i, Count j) {
+#ifdef PETSC_USE_COMPLEX
+  return {Real(Noise(i, j) - 0.5), Real(Noise(j, ~i) - 0.5)};
+#else
+  return Real(Noise(i, j) - 0.5);
+#endif
+}
+
+Values noise_vector(Count n, int seed) {
+  Values values(n);
+  for (Count i = 0; i < n; ++i) values[i] = noise(i, seed);
+  return values;
+}
+
+// Block diagonals with a dominant main one, and what `extra` adds to them.
+struct Sample {
+  enum Extra { kNothing, kScattered, kLongRow };
+
+  Index rows, cols;
+  std::vector<CsrIndex> start{0};
+  std::vector<Index> column;
+  Values value;
+  OwnedCsr stored;
+
+  Sample(Index height, Index width, int block, Extra extra) : rows(height), cols(width) {
+    for (Index i = 0; i < rows; ++i) {
+      std::vector<Index> row;
+      for (const Index offset : {-37, -1, 0, 1})
+        for (Index j = (i / block + offset) * block, end = j + block; j < end; ++j) row.push_back(j);
+      if (extra == kScattered && i % 7 == 0) row.push_back(Index(Noise(i, 0) * cols));
+      for (Index j = 0; extra == kLongRow && i == rows / 2 && j < cols; ++j) row.push_back(j);
+      std::sort(row.begin(), row.end());
+      row.erase(std::unique(row.begin(), row.end()), row.end());
+      for (const Index j : row)
+        if (j >= 0 && j < cols) column.push_back(j), value.push_back(i == j ? Scalar(Real(4 * block)) : noise(i, j));
+      start.push_back(CsrIndex(column.size()));
+    }
+    stored = {{exec, start}, {exec, column}, {exec, value}};
+  }
+
+  Csr view() const {
+    return {rows, cols, Count(column.size()), stored.row_start.data(), stored.column.data(), stored.value.data()};
+  }
+
+  Values times(Operation operation, const Values &x) const {
+    Values y(operation == Operation::Plain ? rows : cols, Scalar(0));
+    for (Index i = 0; i < rows; ++i)
+      for (CsrIndex k = start[i]; k < start[i + 1]; ++k)
+        if (operation == Operation::Plain) y[i] += value[k] * x[column[k]];
+        else y[column[k]] += apply(operation, value[k]) * x[i];
+    return y;
+  }
+};
+
+Real distance(const Values &a, const Values &b) {
+  Real squares = 0, size = std::numeric_limits<Real>::min();
+  for (std::size_t i = 0; i < a.size(); ++i) squares += squared_magnitude(a[i] - b[i]), size += squared_magnitude(b[i]);
+  return std::sqrt(squares / size);
+}
+
+Scalar dot(const Values &a, const Values &b, bool conjugates = true) {
+  Scalar sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) sum += (conjugates ? conjugate(a[i]) : a[i]) * b[i];
+  return sum;
+}
+
+void expect_right_products(const Sample &sample, Operator &matrix, Operation operation) {
+  const bool is_plain = operation == Operation::Plain;
+  const Count n = is_plain ? sample.rows : sample.cols;
+  const Values x = noise_vector(is_plain ? sample.cols : sample.rows, 1), addend = noise_vector(n, 2),
+               weights = noise_vector(n, 3), u = noise_vector(n, 4), w = noise_vector(n, 5),
+               ax = sample.times(operation, x);
+  const Buffer<Scalar> x_there(exec, x), weights_there(exec, weights), u_there(exec, u), w_there(exec, w);
+  Sums sums(exec, Dots::kAll);
+  const auto before = [] { return memory_use().allocations; };
+
+  Buffer<Scalar> y(exec, addend);
+  Values expected(n);
+  for (Count i = 0; i < n; ++i) expected[i] = addend[i] - ax[i] * Real(3);
+  Count allocations = before();
+  matrix.apply(operation, {x_there.data(), y.data(), y.data(), -3});
+  EXPECT_LE(distance(y.to_host(), expected), kRounding) << "scaled and added in place";
+
+  for (const bool conjugates : {true, false}) {
+    for (Count i = 0; i < n; ++i) expected[i] = weights[i] * ax[i];
+    matrix.apply(operation, {x_there.data(),
+                             nullptr,
+                             y.data(),
+                             1,
+                             {weights_there.data()},
+                             {sums.expect(Dots::kAll), u_there.data(), w_there.data(), conjugates}});
+    const Scalar *const found = sums.wait();
+    EXPECT_LE(distance(y.to_host(), expected), kRounding) << "weighted";
+    EXPECT_LE(distance({found, found + Dots::kAll}, {dot(u, expected, conjugates), dot(expected, expected), dot(u, u),
+                                                     dot(w, expected, conjugates), dot(w, u, conjugates)}),
+              kRounding);
+    EXPECT_EQ(fetch(exec, sums.on_executor()), found[0]);
+  }
+  EXPECT_EQ(before(), allocations);
+}
+
+void expect_right_in_every_format(const Sample &sample, int block, bool with_transposes) {
+  for (const Format format : {Format::Auto, Format::Dia, Format::Indexed, Format::Csr}) {
+    SCOPED_TRACE(std::string(name_of(format)) + ", " + std::to_string(sample.rows) + " rows in blocks of " +
+                 std::to_string(block));
+    const auto matrix = make_operator(exec, sample.view(), {format, block});
+    expect_right_products(sample, *matrix, Operation::Plain);
+    if (with_transposes) expect_right_products(sample, *matrix, Operation::Transposed);
+    if (with_transposes) expect_right_products(sample, *matrix, Operation::Hermitian);
+  }
+}
+
+TEST(Operators, ScaleAddWeighAndMeasureInEveryFormat) {
+  for (const auto &[rows, cols] : {std::pair{0, 0}, {0, 5}, {1, 1}, {33, 33}, {1025, 700}, {700, 5003}})
+    for (const int block : {1, 3, 9})
+      for (const auto extra : {Sample::kNothing, Sample::kScattered, Sample::kLongRow})
+        expect_right_in_every_format({rows, cols, block, extra}, block, true);
+}
+
+TEST(Operators, DoSoWhereTheGpuIsFull) {
+  if (!exec.on_device()) GTEST_SKIP() << "only the GPU has separate kernels for large matrices";
+  for (const int block : {1, 2, 3})
+    for (const auto extra : {Sample::kNothing, Sample::kScattered})
+      expect_right_in_every_format({270001, 270001, block, extra}, block, false);
+}
+
+TEST(Operators, OwnTheirValuesAndTakeNewOnes) {
+  Sample sample(500, 400, 1, Sample::kScattered);
+  for (const Format format : {Format::Auto, Format::Csr}) {
+    const auto matrix = make_operator(exec, sample.view(), {format});
+    for (Scalar &value : sample.value) value = value * value;
+    matrix->update(sample.view().with_values(Buffer<Scalar>(exec, sample.value).data()));
+    EXPECT_GT(matrix->bytes(), Count(sample.value.size() * sizeof(Scalar) / 2));
+    expect_right_products(sample, *matrix, Operation::Plain);
+  }
+}
+
+TEST(Vectors, FindAConstantDiagonal) {
+  Values values(3000, Scalar(0.25));
+  Sums sums(exec, 2);
+  const Weights constant = weights_from(exec, 3000, Buffer<Scalar>(exec, values).data(), sums);
+  EXPECT_EQ(constant.values, nullptr);
+  EXPECT_EQ(constant.constant, Scalar(0.25));
+  values.back() = 1;
+  EXPECT_NE(weights_from(exec, 3000, Buffer<Scalar>(exec, values).data(), sums).values, nullptr);
+}
+
+std::vector<std::unique_ptr<Preconditioner>> preconditioners_for(const Csr &matrix) {
+  GaussSeidelSettings domains;
+  domains.domain_size = 64;
+  std::vector<std::unique_ptr<Preconditioner>> all;
+  all.push_back(std::make_unique<GaussSeidel>(exec, matrix, domains));
+  all.push_back(std::make_unique<Factorization>(exec, matrix, FactorizationSettings{}, [](Phase, bool) {}));
+  for (const auto &preconditioner : all) EXPECT_FALSE(preconditioner->update(matrix));
+  return all;
+}
+
+TEST(Preconditioners, SmoothTowardsTheSolutionWithoutAllocating) {
+  const Sample sample(5000, 5000, 1, Sample::kScattered);
+  const auto matrix = make_operator(exec, sample.view(), {});
+  const Values solution = noise_vector(sample.rows, 1);
+  const Buffer<Scalar> b(exec, sample.times(Operation::Plain, solution));
+  Buffer<Scalar> x(exec, sample.rows), scratch(exec, sample.rows);
+  for (const auto &preconditioner : preconditioners_for(sample.view())) {
+    const Count allocations = memory_use().allocations;
+    preconditioner->smooth(*matrix, b.data(), x.data(), true, scratch.data());
+    EXPECT_LT(distance(x.to_host(), solution), 0.05);
+    for (int step = 0; step < 12; ++step) preconditioner->smooth(*matrix, b.data(), x.data(), false, scratch.data());
+    EXPECT_LT(distance(x.to_host(), solution), kRounding);
+    EXPECT_EQ(memory_use().allocations, allocations);
+  }
+}
+
+#ifdef SLANT_HAVE_CUDA
+TEST(Graphs, ReplaySmoothingAndAMeasuredProductBitForBit) {
+  if (!exec.on_device()) GTEST_SKIP() << "needs a GPU";
+  constexpr int kReplays = 3;
+  const Sample sample(20000, 20000, 1, Sample::kScattered);
+  const Buffer<Scalar> b(exec, noise_vector(sample.rows, 1));
+  Buffer<Scalar> x(exec, sample.rows), scratch(exec, sample.rows);
+  Sums sums(exec, 2);
+  const cudaStream_t stream = Device::get().stream();
+  for (const Format format : {Format::Auto, Format::Csr})
+    for (const auto &preconditioner : preconditioners_for(sample.view())) {
+      const auto matrix = make_operator(exec, sample.view(), {format});
+      const auto step = [&](SumsView measured) {
+        preconditioner->smooth(*matrix, b.data(), x.data(), false, scratch.data());
+        matrix->apply(Operation::Plain, {x.data(), b.data(), scratch.data(), -1, {}, {measured}});
+      };
+      const auto norms_of = [&](const auto &take_step) {
+        Values norms;
+        exec.zero(x.data(), x.bytes());
+        for (int k = 0; k < kReplays; ++k) take_step(sums.expect(2)), norms.push_back(sums.wait()[Dots::kYY]);
+        return norms;
+      };
+      const Values direct = norms_of(step), direct_x = x.to_host();
+
+      cudaGraph_t graph;
+      cudaGraphExec_t replay;
+      const SumsView measured = sums.expect(2);
+      ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+      step(measured);
+      ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+      ASSERT_EQ(cudaGraphInstantiate(&replay, graph), cudaSuccess);
+      EXPECT_EQ(norms_of([&](SumsView) { EXPECT_EQ(cudaGraphLaunch(replay, stream), cudaSuccess); }), direct);
+      EXPECT_EQ(x.to_host(), direct_x);
+      EXPECT_LT(real_part(direct.back()), real_part(direct.front()));
+      EXPECT_EQ(cudaGraphExecDestroy(replay), cudaSuccess);
+      EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
+    }
+}
+
+TEST(Pool, GivesMostMemoryBackWhenItsOwnerGoes) {
+  if (!exec.on_device()) GTEST_SKIP() << "needs a GPU";
+  const auto total = Count(Device::get().total_bytes());
+  {
+    const PoolTrimmer owner;
+    (void)Buffer<char>(exec, total / 8);
+    EXPECT_GE(memory_use().device_reserved_bytes, total / 8);
+  }
+  EXPECT_LT(memory_use().device_reserved_bytes, total / 10);
+}
+#endif
+
+} // namespace
+} // namespace slant::test
