@@ -182,14 +182,6 @@ struct LocalRows {
 
 } // namespace
 
-double Noise(std::int64_t a, std::int64_t b) {
-  constexpr std::uint64_t kSpread = 0x9E3779B97F4A7C15ULL, kMix = 0xD6E8FEB86659FD93ULL;
-  std::uint64_t bits = kSpread * std::uint64_t(a) + std::uint64_t(b) + 1;
-  bits = kMix * (bits ^ bits >> 31);
-  bits = kMix * (bits ^ bits >> 31);
-  return double((bits ^ bits >> 32) >> 11) * 0x1p-53;
-}
-
 Problem Parse(const std::string &spec) {
   std::istringstream fields(spec);
   std::string name;

@@ -1,9 +1,10 @@
 // Model problems for the benchmarks and the tests. docs/performance.md describes them.
 #pragma once
 
+#include "noise.hpp"
+
 #include <petscmat.h>
 
-#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -21,9 +22,6 @@ struct Problem {
   // Appends the entries of a row, in any order. The first of two entries in one column counts.
   std::function<void(PetscInt, Row &)> fill;
 };
-
-// A repeatable number in [0, 1) for each pair of integers.
-double Noise(std::int64_t a, std::int64_t b);
 
 // NAME:POINTS[:BLOCK[:GROUP]], with POINTS along each axis. block3d takes a BLOCK size, 5 by default. A GROUP shuffles
 // the grid points within groups of that many. Throws std::invalid_argument.

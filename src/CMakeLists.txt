@@ -10,8 +10,8 @@ slant_unit(slant_objects aij CXX
     mat/aij/storage_type.cpp mat/aij/view.cpp mat/aij/workarounds/guard.cpp mat/aij/workarounds/repairs.cpp
     mat/bdia.cpp mat/diaadaptive.cpp)
 slant_unit(slant_objects ksp CXX
-    ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_matrix.cpp
-    ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
+    ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_diagonal.cpp
+    ksp/system_matrix.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
 slant_unit(slant_objects host_plans CXX
     ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
     mat/diagonal/search.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)

@@ -56,7 +56,9 @@ struct SummingLoop {
 
 #ifdef __CUDACC__
 template <int N, class Pass>
-__global__ void __launch_bounds__(kChunkRows, sizeof(Scalar) > 8 ? 1 : N > 2 ? 2 : 3) pass_kernel(SummingLoop<N> loop, Pass pass) {
+__global__ void __launch_bounds__(kChunkRows, sizeof(Scalar) > 8 ? 1
+                                              : N > 2            ? 2
+                                                                 : 3) pass_kernel(SummingLoop<N> loop, Pass pass) {
   pass(loop);
 }
 #endif

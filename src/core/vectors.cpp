@@ -1,5 +1,6 @@
 #include "core/vectors.hpp"
 
+#include "core/reduce.hpp"
 #include "core/summing_loop.hpp"
 
 namespace slant {
@@ -38,17 +39,15 @@ void fill_with_noise(const Executor &exec, Count n, Count first, Scalar *x) {
       exec, n, SLANT_LAMBDA(Count i) { x[i] = Real(scramble(std::uint32_t(first + i) + 1)) * Real(0x1p-31) - 1; });
 }
 
-Weights weights_from(const Executor &exec, Count n, const Scalar *values, Sums &sums) {
-  constexpr int kDifferent = 0, kFirst = 1;
-  run_pass<2>(
-      exec, {n, Direction::Forward, sums.expect(2)}, SLANT_LAMBDA(SummingLoop<2> loop) {
-        loop([=](Count i, Scalar *terms) {
-          if (values[i] != values[0]) terms[kDifferent] += 1;
-          if (i == 0) terms[kFirst] += values[0];
-        });
+std::optional<Scalar> invert_diagonal(const Executor &exec, Count n, Scalar *values, bool takes_magnitudes,
+                                      Real for_zero) {
+  for_each(
+      exec, n, SLANT_LAMBDA(Count i) {
+        values[i] = is_zero(values[i]) ? for_zero : reciprocal(takes_magnitudes ? magnitude(values[i]) : values[i]);
       });
-  const Scalar *const found = sums.wait();
-  return is_zero(found[kDifferent]) ? Weights{nullptr, found[kFirst]} : Weights{values};
+  const int varies = largest_of(
+      exec, n, SLANT_LAMBDA(Count i) { return int(values[i] != values[0]); });
+  return n == 0 || varies ? std::nullopt : std::optional(fetch(exec, values));
 }
 
 } // namespace slant

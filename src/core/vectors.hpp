@@ -3,6 +3,8 @@
 
 #include "core/product.hpp"
 
+#include <optional>
+
 namespace slant {
 
 // The product with the identity matrix, which is any of copy, scale, axpy and Jacobi. Here x may be y.
@@ -19,7 +21,9 @@ void start_from_addend(const Executor &exec, Count n, const Product &product);
 // Numbers between -1 and 1 that depend only on first + i.
 void fill_with_noise(const Executor &exec, Count n, Count first, Scalar *x);
 
-// The diagonal matrix with these values, as a constant if they are all equal. Waits for `sums`.
-Weights weights_from(const Executor &exec, Count n, const Scalar *values, Sums &sums);
+// Replaces each value, or its magnitude, by its reciprocal, and zero by `for_zero`. Returns the result if that is the
+// same in every row. It waits.
+std::optional<Scalar> invert_diagonal(const Executor &exec, Count n, Scalar *values, bool takes_magnitudes,
+                                      Real for_zero);
 
 } // namespace slant

@@ -55,7 +55,7 @@ PetscErrorCode System::Open(KSP ksp) {
   }
   if (exec_ != before || is_closed_ != was_closed) vectors_.clear(), sums_.clear();
   PetscCall(is_closed_ ? stream_.Join(exec_) : stream_.Borrow(exec_));
-  if (jacobi_) PetscCall(OpenJacobi());
+  if (jacobi_) PetscCall(diagonal_.Open(exec_, ksp->pc, &*jacobi_));
   kind_ = {exec_.on_device(), matrix_.is_open(), jacobi_.has_value(), has_own_preconditioner()};
 
   PetscCall(GetSolution(is_guess_zero_ ? Access::Write : Access::Update));
@@ -65,37 +65,15 @@ PetscErrorCode System::Open(KSP ksp) {
 }
 
 PetscErrorCode System::OpenPreconditioner() {
-  PetscBool is_diagonal;
-  bool only_applies;
+  bool only_applies, is_diagonal;
 
   PetscFunctionBegin;
   PetscCall(OnlyApplies(ksp_, &only_applies));
   if (!only_applies) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscObjectTypeCompareAny(AsObject(ksp_->pc), &is_diagonal, PCJACOBI, PCNONE, ""));
+  PetscCall(SystemDiagonal::Suits(ksp_->pc, &is_diagonal));
   if (is_diagonal) jacobi_.emplace();
   if (SweptPc *const swept = SweptPc::Of(ksp_->pc); swept && !is_parallel_)
     PetscCall(swept->Lend(exec_, OperationOf(ksp_), &preconditioner_));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// Applying it to ones honours all of its options, in every version of PETSc.
-PetscErrorCode System::OpenJacobi() {
-  const Vec inverse = ksp_->work[0];
-  PetscBool is_identity;
-
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare(AsObject(ksp_->pc), PCNONE, &is_identity));
-  if (is_identity) PetscFunctionReturn(PETSC_SUCCESS);
-  if (!ones_) {
-    Vec ones;
-    PetscCall(VecDuplicate(inverse, &ones));
-    ones_.reset(ones);
-    PetscCall(VecSet(ones, 1));
-  }
-  PetscCall(PCApply(ksp_->pc, ones_.get(), inverse));
-  PetscCall(inverse_diagonal_.Get(exec_, inverse, Access::Read));
-  PetscCall(Reserve(0, 1));
-  PetscCall(Run(0, [&] { jacobi_ = weights_from(exec_, rows_, inverse_diagonal_.data(), sums(0)); }));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -123,7 +101,9 @@ PetscErrorCode System::Close() {
   jacobi_.reset();
   stream_.Leave();
   for (Vector &vector : vectors_) PetscCall(vector.operand_.Restore());
-  for (Operand *operand : {&inverse_diagonal_, &rhs_, &solution_}) PetscCall(operand->Restore());
+  PetscCall(diagonal_.Close());
+  PetscCall(rhs_.Restore());
+  PetscCall(solution_.Restore());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

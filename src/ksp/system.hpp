@@ -7,6 +7,7 @@
 #include "core/vectors.hpp"
 #include "glue/log.hpp"
 #include "glue/operands.hpp"
+#include "ksp/system_diagonal.hpp"
 #include "ksp/system_matrix.hpp"
 #include "pc/preconditioner.hpp"
 
@@ -105,7 +106,6 @@ public:
 
 private:
   PetscErrorCode OpenPreconditioner();
-  PetscErrorCode OpenJacobi();
   PetscErrorCode GetSolution(Access access);
   Dots DotsOf(const Measure &measure) const;
   PetscErrorCode Finish(Vector &y, const Measure &measure);
@@ -122,10 +122,10 @@ private:
   PetscStream stream_;
 
   SystemMatrix matrix_;
+  SystemDiagonal diagonal_;
   std::shared_ptr<Preconditioner> preconditioner_;
   std::optional<Weights> jacobi_;
-  OwnedVec ones_;
-  Operand solution_, rhs_, inverse_diagonal_;
+  Operand solution_, rhs_;
   std::deque<Vector> vectors_;
   std::deque<Sums> sums_;
 };

@@ -47,11 +47,11 @@ void ExpectSameHistory(const std::vector<PetscReal> &own, const std::vector<Pets
 TEST_P(Krylov, FollowsStockWithEveryNormAndPreconditioner) {
   for (const VecType vectors : VectorTypes())
     for (const std::string &norm : Norms())
-      for (const char *pc :
-           {"none", "jacobi", "jacobi -pc_jacobi_type rowmax", "lusgs", "lusgs -pc_lusgs_sweeps 3", "bjacobi"}) {
+      for (const char *pc : {"none", "jacobi", "jacobi -pc_jacobi_abs", "jacobi -pc_jacobi_type rowmax", "lusgs",
+                             "lusgs -pc_lusgs_sweeps 3", "bjacobi"}) {
         SCOPED_TRACE(norm + pc + " with " + vectors);
         const Vector rhs = RandomVector(A, Side::Rows, 1, vectors);
-        const std::string options = norm + "-ksp_rtol 1e-8 -pc_type " + pc;
+        const std::string options = norm + "-ksp_rtol 1e-8 -pc_lusgs_domain_size 200 -pc_type " + pc;
         ExpectSameHistory(History(A, rhs, Own(options)), History(A, rhs, Stock(options)), IsCg() ? 0.05 : 0.2);
         EXPECT_LT(Solve(A, rhs, Own(options)).residual, 1e-6);
       }
@@ -335,7 +335,7 @@ TEST_P(Krylov, ASecondSolveAllocatesNothing) {
 
 #if defined(PETSC_HAVE_CUDA) && PETSC_VERSION_GE(3, 21, 0)
 TEST_P(Krylov, OutlivesAStreamOfTheProgram) {
-  if (!OnGpu()) GTEST_SKIP() << "needs a GPU";
+  if (!OnGpu() || Ranks() > 1) GTEST_SKIP() << "needs a GPU, and PETSc's parallel product ignores the current stream";
   PetscDeviceContext usual, own;
   OK(PetscDeviceContextGetCurrentContext(&usual));
   OK(PetscDeviceContextDuplicate(usual, &own));

@@ -154,14 +154,14 @@ TEST(Operators, OwnTheirValuesAndTakeNewOnes) {
   }
 }
 
-TEST(Vectors, FindAConstantDiagonal) {
-  Values values(3000, Scalar(0.25));
-  Sums sums(exec, 2);
-  const Weights constant = weights_from(exec, 3000, Buffer<Scalar>(exec, values).data(), sums);
-  EXPECT_EQ(constant.values, nullptr);
-  EXPECT_EQ(constant.constant, Scalar(0.25));
-  values.back() = 1;
-  EXPECT_NE(weights_from(exec, 3000, Buffer<Scalar>(exec, values).data(), sums).values, nullptr);
+TEST(Vectors, InvertADiagonalAndNoticeAConstant) {
+  Values values(3000, Scalar(-4));
+  EXPECT_EQ(invert_diagonal(exec, 3000, Buffer<Scalar>(exec, values).data(), true, 1), Scalar(0.25));
+  values.back() = 0;
+  Buffer<Scalar> inverse(exec, values);
+  EXPECT_FALSE(invert_diagonal(exec, 3000, inverse.data(), false, 1));
+  EXPECT_EQ(inverse.to_host().front(), Scalar(-0.25));
+  EXPECT_EQ(inverse.to_host().back(), Scalar(1));
 }
 
 std::vector<std::unique_ptr<Preconditioner>> preconditioners_for(const Csr &matrix) {

@@ -1,7 +1,7 @@
 // What the unit tests share.
 #pragma once
 
-#include "problems.hpp"
+#include "noise.hpp"
 #include "sparse/graph.hpp"
 
 #include <gtest/gtest.h>

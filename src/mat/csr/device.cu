@@ -4,14 +4,12 @@
 #include "mat/csr/kernels.hpp"
 #include "mat/device_product.hpp"
 
-#include <cstdlib>
-
 namespace slant::device {
 namespace {
 
-template <int kEntriesAtOnce>
 struct TeamRows {
   static constexpr int kThreads = 256, kLeastBlocks = 4;
+  static constexpr int kEntriesAtOnce = 4; // for each lane
   ShortRows matrix;
   int lane_bits;
 
@@ -45,13 +43,10 @@ struct TeamRows {
 } // namespace
 
 void multiply(const ShortRows &matrix, const Product &product) {
-  static const int variant = getenv("CSR_E") ? atoi(getenv("CSR_E")) : 4,
-                   extra = getenv("CSR_L") ? atoi(getenv("CSR_L")) : 0;
   int lane_bits = 0;
-  while (1 << lane_bits < kWarpSize && (Count(matrix.rows) * variant << lane_bits) < matrix.entries) ++lane_bits;
-  lane_bits = std::max(0, lane_bits + extra);
-  if (variant == 4) launch_product(TeamRows<4>{matrix, lane_bits}, Count(matrix.rows) << lane_bits, product);
-  else launch_product(TeamRows<8>{matrix, lane_bits}, Count(matrix.rows) << lane_bits, product);
+  while (1 << lane_bits < kWarpSize && Count(matrix.rows) * TeamRows::kEntriesAtOnce << lane_bits < matrix.entries)
+    ++lane_bits;
+  launch_product(TeamRows{matrix, lane_bits}, Count(matrix.rows) << lane_bits, product);
 }
 
 } // namespace slant::device
