@@ -5,7 +5,7 @@
 #   bench/run.sh BUILD [demo|TABLE]...
 set -euo pipefail
 
-tables=(solution scaling products layouts blocks collection solves
+tables=(solution scaling products layouts blocks collection solves krylov precision
   lusgs-apply lusgs-solve lusgs-sor smoother parilut-factor parilut-quality parilut-solve parilut-reuse parilut-collection
   kgs reactor euler)
 root=$(realpath "$(dirname "$0")/..")
@@ -53,6 +53,7 @@ tgmres="-ksp_type tgmres -ksp_tgmres_basis single"
 # storage_for PROBLEM
 storage_for() { [[ $1 == block3d* ]] && echo "-mat_type bdia" || echo "-mat_type diaadaptive"; }
 
+source "$root/bench/tables/krylov.sh"
 source "$root/bench/tables/lusgs.sh"
 source "$root/bench/tables/matrices.sh"
 source "$root/bench/tables/parilut.sh"

@@ -14,6 +14,7 @@ awk -v m=48 'BEGIN {
     if (i % m) print i, i + 1, -0.9 "\n" i + 1, i, -1.1
     if (i > m) print i, i - m, -1 "\n" i - m, i, -1
   } }' >grid.mtx
+sed -E 's/-(0.9|1.1)$/-1/' grid.mtx >symmetric.mtx
 
 # measure RANKS OPTION...: sets the messages and reductions of an iteration, from the solve's row of -log_view.
 measure() {
@@ -30,5 +31,14 @@ for ranks in 2 4; do
     measure $ranks -mat_type diaadaptive -ksp_type tgmres -pc_type $preconditioner
     near "$messages" "$stock_messages" 20% # a short solve spreads its few extra exchanges over few iterations
     near "$reductions" 0 "$stock_reductions"
+  done
+  for solver in cg bcgs; do
+    for preconditioner in jacobi lusgs; do
+      options=(-f symmetric.mtx -pc_type "$preconditioner")
+      measure $ranks -mat_type $stock -ksp_type $solver "${options[@]}"
+      stock_reductions=$reductions
+      measure $ranks -mat_type diaadaptive -ksp_type slant$solver "${options[@]}"
+      near "$reductions" 0 "$stock_reductions"
+    done
   done
 done
