@@ -117,7 +117,7 @@ SLANT_EXTERN PetscErrorCode PCLUSGSSetDelaySteps(PC pc, PetscInt steps);
 SLANT_EXTERN PetscErrorCode PCLUSGSSetOrdering(PC pc, PCSlantOrdering ordering);
 SLANT_EXTERN PetscErrorCode PCLUSGSSetSweeps(PC pc, PetscInt sweeps);
 SLANT_EXTERN PetscErrorCode PCLUSGSSetOmega(PC pc, PetscReal omega);
-SLANT_EXTERN PetscErrorCode PCLUSGSSetDiagonalShift(PC pc, PetscReal shift);
+SLANT_EXTERN PetscErrorCode PCLUSGSSetDiagonalShift(PC pc, PetscScalar shift);
 /* The most rows in a domain, and the rows in a pivot. Both take PETSC_DECIDE. */
 SLANT_EXTERN PetscErrorCode PCLUSGSSetDomainSize(PC pc, PetscInt rows);
 SLANT_EXTERN PetscErrorCode PCLUSGSSetBlockSize(PC pc, PetscInt bs);
@@ -132,7 +132,7 @@ SLANT_EXTERN PetscErrorCode PCParILUTSetSteps(PC pc, PetscInt steps);
 /* Whether the values come from exact elimination on the final pattern, or from the last step's sweep. */
 SLANT_EXTERN PetscErrorCode PCParILUTSetExactValues(PC pc, PetscBool exact);
 SLANT_EXTERN PetscErrorCode PCParILUTSetScale(PC pc, PetscBool scale);
-SLANT_EXTERN PetscErrorCode PCParILUTSetDiagonalShift(PC pc, PetscReal shift);
+SLANT_EXTERN PetscErrorCode PCParILUTSetDiagonalShift(PC pc, PetscScalar shift);
 SLANT_EXTERN PetscErrorCode PCParILUTSetOrdering(PC pc, PCSlantOrdering ordering);
 /* The most rows in a domain, or PETSC_DECIDE. */
 SLANT_EXTERN PetscErrorCode PCParILUTSetDomainSize(PC pc, PetscInt rows);

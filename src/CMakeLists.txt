@@ -4,13 +4,13 @@ add_library(slant_objects OBJECT)
 # Glue, and plans that run on the host alone.
 slant_unit(slant_objects glue CXX
     glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp glue/operands.cpp glue/revision.cpp register.cpp
-    pc/lusgs/lusgs.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
+    pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
 slant_unit(slant_objects aij CXX
     mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/lifecycle.cpp mat/aij/products.cpp
     mat/aij/storage_type.cpp mat/aij/view.cpp mat/aij/workarounds/guard.cpp mat/aij/workarounds/repairs.cpp
     mat/bdia.cpp mat/diaadaptive.cpp)
 slant_unit(slant_objects ksp CXX
-    ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_diagonal.cpp
+    ksp/accuracy.cpp ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_diagonal.cpp
     ksp/system_matrix.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
 slant_unit(slant_objects host_plans CXX
     ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
@@ -26,7 +26,8 @@ slant_unit(slant_objects formats ${SLANT_PLAN_LANGUAGE}
     mat/csr/csr_operator.cpp mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/diagonal/long_rows.cpp
     mat/diagonal/remainder.cpp)
 slant_unit(slant_objects sweep ${SLANT_PLAN_LANGUAGE}
-    pc/sweep/ordering.cpp pc/sweep/pivots.cpp pc/sweep/schedule.cpp pc/sweep/triangles.cpp)
+    pc/lusgs/stability.cpp pc/sweep/ordering.cpp pc/sweep/pivots.cpp pc/sweep/schedule.cpp pc/sweep/stored_rows.cpp
+    pc/sweep/triangles.cpp)
 slant_unit(slant_objects parilut ${SLANT_PLAN_LANGUAGE}
     pc/parilut/candidates.cpp pc/parilut/default_order.cpp pc/parilut/elimination.cpp pc/parilut/fill_restriction.cpp
     pc/parilut/host.cpp pc/parilut/probe.cpp pc/parilut/scaled_matrix.cpp pc/parilut/selection.cpp

@@ -7,7 +7,7 @@ slant_unit(slant-tests matrices CXX
     petsc/mat_products_test.cpp petsc/random_test.cpp petsc/support.cpp)
 set(solver_tests
     petsc/bicgstab_test.cpp petsc/cg_test.cpp petsc/krylov_test.cpp petsc/lusgs_test.cpp petsc/parilut_test.cpp
-    petsc/pc_petsc_test.cpp petsc/precision_test.cpp petsc/tgmres_test.cpp)
+    petsc/pc_petsc_test.cpp petsc/precision_test.cpp petsc/soundness_test.cpp petsc/tgmres_test.cpp petsc/waves_test.cpp)
 if(TARGET slant_files)
   list(APPEND solver_tests petsc/collection_test.cpp)
   target_link_libraries(slant-tests PRIVATE slant_files)
@@ -55,7 +55,7 @@ if(PETSC_TUTORIALS)
   endforeach()
 endif()
 
-foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut PcInPetsc Precision Random Collection)
+foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut PcInPetsc Precision Soundness Waves Random Collection)
   set(filter ${suite}.*)
   if(suite STREQUAL MatLayouts)
     slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)

@@ -130,7 +130,7 @@ PoolTrimmer::~PoolTrimmer() {
 }
 #else
 BorrowedStream::BorrowedStream(void *stream) : before_(stream) {}
-BorrowedStream::~BorrowedStream() = default;
+BorrowedStream::~BorrowedStream() { (void)before_; }
 PoolTrimmer::~PoolTrimmer() = default;
 #endif
 

@@ -62,7 +62,7 @@ struct PoolTrimmer {
   PoolTrimmer() = default;
   PoolTrimmer(const PoolTrimmer &) = delete;
   PoolTrimmer &operator=(const PoolTrimmer &) = delete;
-  ~PoolTrimmer();
+  ~PoolTrimmer(); // NOLINT(performance-trivially-destructible): only without CUDA
 };
 
 struct MemoryUse {

@@ -81,6 +81,8 @@ SLANT_HD inline Scalar quotient(Scalar a, Scalar b) { return a / b; }
 
 SLANT_HD inline Real squared_magnitude(Scalar value) { return real_part(value * conjugate(value)); }
 SLANT_HD inline bool is_zero(Scalar value) { return value == Scalar(0); }
+// Of magnitude one, also for zero.
+SLANT_HD inline Scalar sign_of(Scalar value) { return is_zero(value) ? Scalar(1) : value * (1 / magnitude(value)); }
 SLANT_HD inline bool is_finite(Scalar value) {
   return std::isfinite(real_part(value)) && std::isfinite(imaginary_part(value));
 }

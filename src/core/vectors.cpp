@@ -34,6 +34,11 @@ void start_from_addend(const Executor &exec, Count n, const Product &product) {
   else if (product.addend != product.y) exec.copy(product.y, product.addend, n * sizeof(Scalar));
 }
 
+Real largest_magnitude(const Executor &exec, Count n, const Scalar *x) {
+  return largest_of(
+      exec, n, SLANT_LAMBDA(Count i) { return magnitude(x[i]); });
+}
+
 void fill_with_noise(const Executor &exec, Count n, Count first, Scalar *x) {
   for_each(
       exec, n, SLANT_LAMBDA(Count i) { x[i] = Real(scramble(std::uint32_t(first + i) + 1)) * Real(0x1p-31) - 1; });

@@ -18,6 +18,9 @@ void finish_in_second_pass(const Executor &exec, Count n, const Product &product
 // For a kernel that adds op(A) x to y: sets y to the addend.
 void start_from_addend(const Executor &exec, Count n, const Product &product);
 
+// The maximum norm, or NaN if there is one. It waits.
+Real largest_magnitude(const Executor &exec, Count n, const Scalar *x);
+
 // Numbers between -1 and 1 that depend only on first + i.
 void fill_with_noise(const Executor &exec, Count n, Count first, Scalar *x);
 

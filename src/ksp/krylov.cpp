@@ -1,6 +1,17 @@
 #include "ksp/krylov.hpp"
 
+#include "ksp/accuracy.hpp"
+
+#include <petsc/private/pcimpl.h>
+
 namespace slant {
+namespace {
+
+bool IsByTolerance(KSPConvergedReason reason) {
+  return reason == KSP_CONVERGED_RTOL || reason == KSP_CONVERGED_ATOL || reason == KSP_CONVERGED_HAPPY_BREAKDOWN;
+}
+
+} // namespace
 
 void Krylov::Install(KSP ksp, std::unique_ptr<Krylov> method) {
   method->ksp_ = ksp;
@@ -33,12 +44,64 @@ PetscErrorCode Krylov::Reset() {
 PetscErrorCode Krylov::Solve() {
   PetscFunctionBegin;
   ksp_->its = 0;
-  last_norm_ = norm_before_ = 0;
   has_solved_ = true;
-  PetscErrorCode status = system_->Open(ksp_);
-  if (status == PETSC_SUCCESS) status = Iterate(*system_);
+  PetscErrorCode status = system_->Open(ksp_, may_change_preconditioner());
+  if (status == PETSC_SUCCESS) status = IterateUntilSound(*system_);
   PetscCall(system_->Close());
   PetscCall(status);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// An unstable preconditioner makes the preconditioned residual small while the true one is not. The solve then goes
+// on to a tighter tolerance for as long as that helps.
+PetscErrorCode Krylov::IterateUntilSound(System &system) {
+  constexpr PetscReal kLeeway = 100; // between the reduction that was asked for and the backward error
+  PetscReal allowed = 0, error = PETSC_MAX_REAL;
+  bool could_mislead;
+
+  PetscFunctionBegin;
+  PetscCall(CouldMislead(&could_mislead));
+  for (resumes_ = false;; resumes_ = true) {
+    first_iteration_ = ksp_->its;
+    last_norm_ = norm_before_ = 0;
+    PetscCall(Iterate(system));
+    if (ksp_->its > 0) system.NoteProgress();
+    if (!IsByTolerance(ksp_->reason) || !could_mislead || !(ksp_->rnorm0 > 0)) break;
+    if (!resumes_) allowed = kLeeway * std::max(ksp_->ttol / ksp_->rnorm0, kLeeway * PETSC_MACHINE_EPSILON);
+    if (allowed >= 1) break;
+
+    const PetscReal before = error;
+    PetscCall(EstimateBackwardError(system, allowed, &error));
+    if (error <= allowed) break;
+    PetscCall(PetscInfo(ksp_, "The preconditioned residual is small, but the backward error is %g\n", double(error)));
+    ksp_->reason = error < before / 2 ? KSP_CONVERGED_ITERATING : KSP_DIVERGED_BREAKDOWN;
+    if (ksp_->reason) break;
+    ksp_->ttol = ksp_->rnorm * allowed / (kLeeway * error);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A program's own test is taken at its word. With a null space the true residual need not be small.
+PetscErrorCode Krylov::CouldMislead(bool *could) const {
+  const bool is_preconditioned = ksp_->normtype == KSP_NORM_PRECONDITIONED || ksp_->normtype == KSP_NORM_NATURAL;
+  PetscBool is_identity;
+  MatNullSpace null_space, transposed_null_space;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare(AsObject(ksp_->pc), PCNONE, &is_identity));
+  PetscCall(MatGetNullSpace(ksp_->pc->mat, &null_space));
+  PetscCall(MatGetTransposeNullSpace(ksp_->pc->mat, &transposed_null_space));
+  PetscCall(HasEntries(could));
+  *could = *could && is_preconditioned && !is_identity && has_default_test() && !null_space && !transposed_null_space;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Krylov::HasEntries(bool *has) const {
+  PetscBool gives_rows;
+
+  PetscFunctionBegin;
+  PetscCall(MatHasOperation(ksp_->pc->mat, MATOP_GET_ROW, &gives_rows));
+  *has = gives_rows;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -99,14 +162,16 @@ PetscErrorCode Krylov::CheckFinite(PetscReal value) {
 
 PetscErrorCode Krylov::Conclude(PetscInt iteration, PetscReal norm) {
   PetscFunctionBegin;
-  ksp_->its = iteration;
+  CountTo(iteration);
   PetscCall(CheckFinite(norm));
   if (ksp_->reason) PetscFunctionReturn(PETSC_SUCCESS);
   if (ksp_->normtype == KSP_NORM_NONE) norm = 0;
   norm_before_ = std::exchange(last_norm_, norm);
-  PetscCall(Report(norm));
-  PetscCall(TestConvergence(norm));
-  if (!ksp_->reason && iteration >= ksp_->max_it) ksp_->reason = KSP_DIVERGED_ITS;
+  if (iteration > 0 || !resumes_) {
+    PetscCall(Report(norm));
+    PetscCall(TestConvergence(norm));
+  }
+  if (!ksp_->reason && ksp_->its >= ksp_->max_it) ksp_->reason = KSP_DIVERGED_ITS;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -24,13 +24,15 @@ public:
   }
 
 protected:
-  // Sets the KSP's iteration count and reason.
+  // Goes on from the solution and the iteration count as they are, and sets a reason. It reserves at least
+  // kAccuracyVectors vectors and one set of sums.
   virtual PetscErrorCode Iterate(System &system) = 0;
   // Adds to x, a copy of the KSP's solution, what that still lacks.
   virtual PetscErrorCode CompleteSolution(System &, Vec) { return PETSC_SUCCESS; }
   virtual PetscErrorCode SetFromOptions(OptionItems) { return PETSC_SUCCESS; }
   // The viewer is an ASCII one.
   virtual PetscErrorCode ViewMethod(PetscViewer) { return PETSC_SUCCESS; }
+  virtual bool may_change_preconditioner() const { return false; }
   // Frees what solves have left.
   virtual void Release() {}
   // Removes the functions that the type composed.
@@ -39,13 +41,21 @@ protected:
   // Logs the norm of iteration ksp_->its, and calls the monitors.
   PetscErrorCode Report(PetscReal norm);
   PetscErrorCode TestConvergence(PetscReal norm);
-  // Both of those, after a check that the norm is finite, and then the limit on iterations.
+  // Both of those, after a check that the norm is finite, and then the limit on iterations. The iteration counts
+  // from this call of Iterate().
   PetscErrorCode Conclude(PetscInt iteration, PetscReal norm);
   // Sets the reason, on every rank, if the value is not finite.
   PetscErrorCode CheckFinite(PetscReal value);
   PetscErrorCode RefuseDiagonalScale() const;
   // Whether the norms that Conclude() has seen suggest that the next one will not end the solve.
   bool ExpectsToGoOn() const;
+  // Whether this call of Iterate() follows another in the same solve, which has reported the residual that it starts
+  // from.
+  bool resumes() const { return resumes_; }
+  void CountTo(PetscInt iteration) { ksp_->its = first_iteration_ + iteration; }
+  bool has_default_test() const { return ksp_->converged == KSPConvergedDefault; }
+  // Whether the operator is a matrix with entries, whose products are exact but for rounding.
+  PetscErrorCode HasEntries(bool *has) const;
   const System::Kind &kind() const { return system_->kind(); }
 
   KSP ksp_ = nullptr;
@@ -53,13 +63,16 @@ protected:
 private:
   static void Install(KSP ksp, std::unique_ptr<Krylov> method);
   PetscErrorCode Solve();
+  PetscErrorCode IterateUntilSound(System &system);
+  PetscErrorCode CouldMislead(bool *could) const;
   PetscErrorCode BuildSolution(Vec x, Vec *result);
   PetscErrorCode View(PetscViewer viewer);
   PetscErrorCode Reset();
 
   std::optional<System> system_{std::in_place};
   OwnedVec built_solution_;
-  bool has_solved_ = false;
+  bool has_solved_ = false, resumes_ = false;
+  PetscInt first_iteration_ = 0;
   PetscReal last_norm_ = 0, norm_before_ = 0;
 };
 

@@ -26,7 +26,7 @@ PetscErrorCode OnlyApplies(KSP ksp, bool *only) {
 
 } // namespace
 
-PetscErrorCode System::Open(KSP ksp) {
+PetscErrorCode System::Open(KSP ksp, bool preconditioner_may_change) {
   const Executor before = exec_;
   const Vec model = ksp->work[0];
   PetscInt begin, end;
@@ -47,7 +47,7 @@ PetscErrorCode System::Open(KSP ksp) {
   if (!ksp->transpose_solve) PetscCall(matrix_.Open(ksp->pc->mat));
   PetscCall(GetExecutor(model_on_device || (matrix_.is_open() && matrix_.executor().on_device()), &exec_));
   if (matrix_.executor() != exec_) matrix_.Close();
-  PetscCall(OpenPreconditioner());
+  if (!preconditioner_may_change) PetscCall(OpenPreconditioner());
   const bool was_closed = std::exchange(is_closed_, matrix_.is_open() && has_own_preconditioner());
   if (!is_closed_ && exec_.on_device() && !model_on_device) { // PETSc's preconditioner keeps the work on the host
     exec_ = Executor::host();
@@ -76,6 +76,8 @@ PetscErrorCode System::OpenPreconditioner() {
     PetscCall(swept->Lend(exec_, OperationOf(ksp_), &preconditioner_));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+bool System::is_left() const { return ksp_->pc_side == PC_LEFT; }
 
 PetscErrorCode System::GetSolution(Access access) { return solution_.Get(exec_, ksp_->vec_sol, access); }
 

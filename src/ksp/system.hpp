@@ -45,8 +45,9 @@ public:
     bool on_device, has_own_product, has_jacobi, has_own_preconditioner;
   };
 
-  // KSPSetUp() must have made one work vector, after which PETSc's vectors are modelled.
-  PetscErrorCode Open(KSP ksp);
+  // KSPSetUp() must have made one work vector, after which PETSc's vectors are modelled. A preconditioner that the
+  // program may change during the solve stays PETSc's.
+  PetscErrorCode Open(KSP ksp, bool preconditioner_may_change);
   // Vectors and sums are kept from solve to solve.
   PetscErrorCode Reserve(int vectors, int sums);
   // Also after an error.
@@ -59,6 +60,8 @@ public:
   Vector &vector(int k) { return vectors_[k]; }
   Sums &sums(int k) { return sums_[k]; }
   Scalar *solution() const { return solution_.data(); }
+  const Scalar *rhs() const { return rhs_.data(); }
+  bool is_left() const;
   // M^-1, if it is diagonal.
   const std::optional<Weights> &jacobi() const { return jacobi_; }
   // Whether a product may be queued before the host knows that it is needed: it is on the GPU and has no side effects.

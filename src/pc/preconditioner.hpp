@@ -12,16 +12,18 @@ class Preconditioner {
 public:
   virtual ~Preconditioner() = default;
 
-  // Both take a matrix with the pattern that it was made for, and return the first row without a usable pivot.
+  // Takes a matrix with the pattern that it was made for, and returns the first row without a usable pivot.
   virtual std::optional<Index> update(const Csr &matrix) = 0;
-  // Lasts until the next update.
-  virtual std::optional<Index> prepare_transpose(const Csr &matrix) = 0;
+  // Transposes what the last update left, whatever has become of the matrix since. It lasts until the next update.
+  virtual void prepare_transpose() = 0;
   virtual bool has_transpose() const = 0;
 
   // z = M^-1 r, or z = M^-T r if transposed. r may be z.
   virtual void apply(Operation operation, const Scalar *r, Scalar *z) = 0;
   // x += M^-1 (b - A x), where A is `matrix`, and `scratch` is as long as x.
-  virtual void smooth(Operator &matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) = 0;
+  virtual void smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) = 0;
+  // Whether smoothing works on its own copy of A. `matrix` may then be null.
+  virtual bool smooths_alone() const { return false; }
 
   virtual double flops() const = 0;
 };

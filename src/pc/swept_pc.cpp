@@ -3,6 +3,7 @@
 #include "core/vectors.hpp"
 #include "glue/local_csr.hpp"
 #include "glue/log.hpp"
+#include "mat/aij/products.hpp"
 
 #include <petsc/private/pcimpl.h>
 #include <petscdm.h>
@@ -46,6 +47,7 @@ void SweptPc::Install(PC pc, std::unique_ptr<SweptPc> type) {
   pc->ops->setuponblocks = PCSetUp;
   pc->ops->apply = [](PC self, Vec r, Vec z) { return Find(self)->Apply(Operation::Plain, r, z); };
   pc->ops->applytranspose = [](PC self, Vec r, Vec z) { return Find(self)->Apply(Operation::Transposed, r, z); };
+  pc->ops->presolve = [](PC self, KSP ksp, Vec, Vec) { return Find(self)->OfferSmoothing(ksp); };
   pc->ops->view = [](PC self, PetscViewer viewer) { return Find(self)->View(viewer); };
   pc->ops->reset = [](PC self) -> PetscErrorCode {
     Find(self)->Reset();
@@ -64,6 +66,8 @@ void SweptPc::Invalidate() {
 void SweptPc::Reset() {
   plan_.reset();
   operands_ = {};
+  outside_ = {};
+  scratch_ = {};
   iterate_.reset();
   residual_.reset();
   location_ = Location::Unknown;
@@ -93,12 +97,16 @@ PetscErrorCode SweptPc::ReadOptions(OptionItems PetscOptionsObject) {
 PetscErrorCode SweptPc::SetUp() {
   bool on_device = location_ == Location::Device;
   std::optional<Index> failed;
+  Mat block;
 
   PetscFunctionBegin;
   if (location_ == Location::Unknown) PetscCall(ExpectsDeviceVectors(pc_, &on_device));
   if (location_ == Location::Unknown && on_device) PetscCall(GpuIsEnabled(&on_device));
+  PetscCall(GetDiagonalBlock(pc_->pmat, &block)); // which refuses a matrix without entries
+  PetscCall(BeforeSetUp());
   PetscCall(Build(on_device, &failed));
   PetscCall(RecordFailure(PetscObjectComm(AsObject(pc_)), failed));
+  PetscCall(PetscObjectStateGet(AsObject(pc_->pmat), &set_up_for_));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -124,25 +132,12 @@ PetscErrorCode SweptPc::Build(bool on_device, std::optional<Index> *failed) {
     PetscCall(PetscLogEventEnd(events.analyse, pc_, 0, 0, 0));
   }
   PetscCall(PetscLogEventBegin(events.update, pc_, 0, 0, 0));
+  PetscCall(BeforeUpdate(*plan));
   SlantCall(*failed = plan->update(csr.view()));
   PetscCall(PetscLogEventEnd(events.update, pc_, 0, 0, 0));
   plan_ = std::move(plan);
   revision_ = revision;
-  exec_ = exec;
-  PetscCall(csr.Restore());
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode SweptPc::Transpose(std::optional<Index> *failed) {
-  PetscStream stream;
-  Mat block;
-  LocalCsr csr;
-
-  PetscFunctionBegin;
-  PetscCall(GetDiagonalBlock(pc_->pmat, &block));
-  PetscCall(stream.Borrow(exec_));
-  PetscCall(csr.Get(exec_, block));
-  PetscCall(RunLogged(exec_, events.analyse, pc_, 0, [&] { *failed = plan_->prepare_transpose(csr.view()); }));
+  if (std::exchange(exec_, exec) != exec) scratch_ = {};
   PetscCall(csr.Restore());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -153,8 +148,10 @@ PetscErrorCode SweptPc::RecordFailure(MPI_Comm comm, std::optional<Index> failed
 
   PetscFunctionBegin;
   PetscCall(MatGetOwnershipRange(pc_->pmat, &first_row, nullptr));
-  PetscInt row = failed ? first_row + *failed : kNone;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &row, 1, MPIU_INT, MPI_MIN, comm));
+  PetscInt least[] = {failed ? first_row + *failed : kNone, plan_->smooths_alone()};
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, least, 2, MPIU_INT, MPI_MIN, comm));
+  const PetscInt row = least[0];
+  smooths_alone_ = least[1];
   failed_row_ = row == kNone ? -1 : row;
   pc_->failedreason = row == kNone ? PC_NOERROR : PC_FACTOR_NUMERIC_ZEROPIVOT;
   if (row == kNone) PetscFunctionReturn(PETSC_SUCCESS);
@@ -174,7 +171,8 @@ PetscErrorCode SweptPc::Follow(bool wants_device, Operation operation) {
   if (failed_row_ >= 0) PetscFunctionReturn(PETSC_SUCCESS);
   location_ = on_device ? Location::Device : Location::Host;
   if (!plan_ || on_device != exec_.on_device()) PetscCall(Build(on_device, &failed));
-  if (operation != Operation::Plain && !failed && !plan_->has_transpose()) PetscCall(Transpose(&failed));
+  if (operation != Operation::Plain && !failed && !plan_->has_transpose())
+    PetscCall(RunLogged(exec_, events.analyse, pc_, 0, [&] { plan_->prepare_transpose(); }));
   if (failed) PetscCall(RecordFailure(PETSC_COMM_SELF, failed)); // the other ranks learn of it from the result
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -188,9 +186,8 @@ PetscErrorCode SweptPc::Lend(const Executor &exec, Operation operation, std::sha
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SweptPc::Apply(Operation operation, Vec r, Vec z) {
+PetscErrorCode SweptPc::FollowVectors(Vec r, Vec z, Operation operation) {
   bool r_on_device, z_on_device, multiplies_on_device = false;
-  PetscStream stream;
 
   PetscFunctionBegin;
   PetscCall(IsOnDevice(r, &r_on_device));
@@ -201,6 +198,14 @@ PetscErrorCode SweptPc::Apply(Operation operation, Vec r, Vec z) {
     PetscCall(IsOnDevice(block, &multiplies_on_device));
   }
   PetscCall(Follow(r_on_device || z_on_device || multiplies_on_device, operation));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SweptPc::Apply(Operation operation, Vec r, Vec z) {
+  PetscStream stream;
+
+  PetscFunctionBegin;
+  PetscCall(FollowVectors(r, z, operation));
   PetscCall(stream.Borrow(exec_));
   if (sweeps() > 1) PetscCall(Relax(operation, r, z));
   else
@@ -243,6 +248,57 @@ PetscErrorCode SweptPc::Relax(Operation operation, Vec r, Vec z) {
   }
   PetscCall(rhs.Restore());
   PetscCall(CopyLocal(x, z));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Richardson hands its whole iteration to a preconditioner that can take it. That is right only where no norm is
+// wanted, as in a smoother, and the plan holds the very matrix that is solved with.
+PetscErrorCode SweptPc::OfferSmoothing(KSP ksp) {
+  KSPNormType norm;
+  PetscObjectState state;
+  PetscBool is_parallel;
+  bool is_sequential;
+
+  PetscFunctionBegin;
+  pc_->ops->applyrichardson = nullptr;
+  PetscCall(KSPGetNormType(ksp, &norm));
+  PetscCall(PetscObjectStateGet(AsObject(pc_->pmat), &state));
+  if (norm != KSP_NORM_NONE || pc_->mat != pc_->pmat || state != set_up_for_ || !smooths_alone_ || failed_row_ >= 0)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MultipliesByItsEntries(pc_->pmat, &is_sequential));
+  PetscCall(PetscObjectBaseTypeCompare(AsObject(pc_->pmat), MATMPIAIJ, &is_parallel));
+  if (!is_sequential && !is_parallel) PetscFunctionReturn(PETSC_SUCCESS);
+  pc_->ops->applyrichardson = [](PC self, Vec b, Vec x, Vec work, PetscReal, PetscReal, PetscReal, PetscInt steps,
+                                 PetscBool from_zero, PetscInt *taken, PCRichardsonConvergedReason *reason) {
+    *taken = steps;
+    *reason = PCRICHARDSON_CONVERGED_ITS;
+    return Find(self)->Smooth(b, x, work, steps, from_zero);
+  };
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SweptPc::Smooth(Vec b, Vec x, Vec work, PetscInt steps, bool from_zero) {
+  PetscBool is_parallel;
+  PetscStream stream;
+  PetscInt rows;
+
+  PetscFunctionBegin;
+  PetscCall(FollowVectors(b, x, Operation::Plain));
+  PetscCall(stream.Borrow(exec_));
+  PetscCall(PetscObjectBaseTypeCompare(AsObject(pc_->pmat), MATMPIAIJ, &is_parallel));
+  PetscCall(VecGetLocalSize(x, &rows));
+  PetscCheck(failed_row_ < 0 && plan_->smooths_alone(), PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
+             "The sweeps proved unstable when they moved to the GPU. Give the matrix the vector type of the solve");
+  if (scratch_.size() != rows) SlantCall(scratch_ = {exec_, rows});
+  for (Count left = Count(steps) * sweeps(); left > 0; --left, from_zero = false) {
+    const bool exchanges = is_parallel && !from_zero;
+    if (exchanges) PetscCall(outside_.Subtract(pc_->pmat, b, x, work));
+    PetscCall(operands_.WithArrays(
+        exec_, exchanges ? work : b, from_zero ? nullptr : x, x, [&](Scalar *rhs, Scalar *, Scalar *own) {
+          return RunLogged(exec_, events.sweep, pc_, plan_->flops() * (from_zero ? 1 : 1.5),
+                           [&] { plan_->smooth(nullptr, rhs, own, from_zero, scratch_.data()); });
+        }));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -124,6 +124,10 @@ OwnedCsr quotient_graph(const Executor &exec, const Csr &graph, const Index *gro
   return graph_of_sorted(exec, distinct, groups, coordinates);
 }
 
+Rearranged sorted_by_coordinates(const Executor &exec, Buffer<Key> keys, Index rows) {
+  return rearranged(exec, std::move(keys), rows, {bits_below(rows)});
+}
+
 OwnedCsr transposed(const Executor &exec, const Csr &matrix) {
   const Coordinates coordinates{bits_below(matrix.rows)};
   Buffer<Key> keys(exec, matrix.entries);

@@ -37,6 +37,9 @@ struct Rearranged {
   Buffer<CsrIndex> origin; // of each entry, in the given matrix
 };
 
+// The pattern of `rows` rows whose entries have these keys, row << bits_below(rows) | column. Origins are into `keys`.
+Rearranged sorted_by_coordinates(const Executor &exec, Buffer<std::uint64_t> keys, Index rows);
+
 // Row and column i become number position[i]. Missing diagonal entries are added, with origins past the matrix's end.
 Rearranged permuted_with_diagonal(const Executor &exec, const Csr &matrix, const Index *position);
 

@@ -204,7 +204,7 @@ TEST_P(Krylov, AnExactStepEndsTheSolveWithoutNan) {
       for (const std::string pc : {"none", "jacobi", "lusgs"}) {
         const Matrix twice = Diagonal(n, [](PetscInt) { return 2; });
         const Vector rhs = Rhs(twice);
-        const std::string options = Own("-ksp_max_it 50 -ksp_norm_type " + norm + " -pc_type " + pc);
+        const std::string options = Own("-ksp_max_it 50 -ksp_norm_type " + norm).append(" -pc_type ").append(pc);
         const Outcome outcome = Solve(twice, rhs, options);
         EXPECT_GT(outcome.reason, 0) << options;
         EXPECT_LT(outcome.residual, 1e-15) << options;

@@ -172,6 +172,55 @@ TEST(Lusgs, MoreSweepsCrossTheRanks) {
   EXPECT_LT(Solve(A, Ones(A), kLusgs + "-ksp_type preonly -pc_lusgs_sweeps 200").residual, 1e-10);
 }
 
+TEST(Lusgs, RepeatedSweepsStayDefiniteAcrossRanks) {
+  const Problem full{12, 12, 1, [](PetscInt i, Row &row) {
+                       for (PetscInt j = 0; j < 12; ++j) row.push_back({j, i == j ? 1 : 0.9});
+                     }};
+  for (const MatType type : {MATAIJ, MATBAIJ}) {
+    const Matrix A = Converted(Assembled(full, MATAIJ), type);
+    const Outcome outcome = Solve(A, Ones(A), kLusgs + "-ksp_type cg -ksp_cg_type symmetric -pc_lusgs_sweeps 2");
+    EXPECT_GT(outcome.reason, 0);
+    EXPECT_LT(outcome.residual, 1e-8);
+  }
+}
+
+TEST(Lusgs, SmoothsFromAGuessWithoutAProduct) {
+  for (const VecType vectors : VectorTypes())
+    for (const char *spec : {"convdiff3d:12", "gappy:12", "block3d:6:3", "block3d:4:9"})
+      for (const char *more : {"", "-pc_lusgs_omega 1.3", "-pc_lusgs_sweeps 2"}) {
+        SCOPED_TRACE(std::string(spec) + " " + more);
+        const Matrix A = Assembled(Dominant(model::Parse(spec)), FastMatrix());
+        const Vector b = RandomVector(A, Side::Rows, 1, vectors), guess = RandomVector(A, Side::Rows, 2, vectors);
+        const std::string smoother = kLusgs + "-pc_lusgs_domain_size 200 -ksp_type richardson -ksp_max_it 2 " + more;
+        for (const Vec start : {Vec(guess), Vec(nullptr)}) {
+          const int products = EventCount("MatMult");
+          const Outcome direct = Solve(MakeSolver(A, smoother + " -ksp_norm_type none"), b, start);
+          EXPECT_EQ(EventCount("MatMult") - products, 1) << "the one that checks the residual";
+          EXPECT_LT(Distance(direct.x, Solve(MakeSolver(A, smoother + " -ksp_rtol 1e-30"), b, start).x), kRounding);
+        }
+      }
+}
+
+TEST(Lusgs, SmoothsByTheResidualWhereItsCopyIsNotTheMatrix) {
+  const Matrix A = Assembled("convdiff3d:6", FastMatrix());
+  const std::string smoother = kLusgs + "-ksp_type richardson -ksp_norm_type none -ksp_max_it 300 ";
+  for (const char *inexact : {"-pc_lusgs_diagonal_shift 1", "-pc_lusgs_precision single", "-pc_lusgs_type delay"})
+    EXPECT_LT(Solve(A, Ones(A), smoother + inexact).residual, 1e-12) << inexact;
+  const Solver ksp = MakeSolver(A, smoother);
+  Solve(ksp, Ones(A));
+  OK(KSPSetReusePreconditioner(ksp, PETSC_TRUE));
+  OK(MatShift(A, 0.1));
+  EXPECT_LT(Solve(ksp, Ones(A)).residual, 1e-12);
+}
+
+TEST(Lusgs, TakesPointPivotsWhereLargeBlocksAreSparse) {
+  Problem species = Dominant(Banded(32 * 60, 32 * 60, {-320, -32, -1, 0, 1, 32, 320}));
+  species.block = 32;
+  const Matrix A = Assembled(species, FastMatrix());
+  EXPECT_THAT(ViewOf(MakePc(A, kLusgs)), HasSubstr("pivots: 1x1"));
+  EXPECT_THAT(ViewOf(MakePc(A, kLusgs + "-pc_lusgs_block_size 32")), HasSubstr("pivots: 32x32"));
+}
+
 TEST(Lusgs, ViewShowsSchemeDomainsDepthAndPlace) {
   const Matrix A = Assembled("laplace3d:16", FastMatrix(), PETSC_COMM_SELF);
   const std::string options = kLusgs + "-pc_lusgs_domain_size 512 ", coloured = ViewOf(MakePc(A, options));

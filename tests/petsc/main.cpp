@@ -1,7 +1,7 @@
 // One program for every configuration: PETSc's options choose the device, and mpiexec the ranks.
 #include "support.hpp"
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): a failed call is to end every rank
   constexpr int kSkipped = 77;
   PetscBool needs_gpu;
 

@@ -130,6 +130,38 @@ TEST(Parilut, IsUnchangedByScalingTheRows) {
   EXPECT_LT(Distance(Applied(MakePc(A, kParilut), r), expected), 1e-9);
 }
 
+TEST(Parilut, IsHardlyChangedByScalingTheColumnsOrBothSides) {
+  const Matrix plain = Assembled(FivePoint(50, 4, -1, -1), FastMatrix());
+  const Vector scales = RandomVector(plain, Side::Rows, 2, nullptr);
+  OK(VecScale(scales, 8 * std::log(10.0))); // from 1e-4 to 1e4
+  OK(VecExp(scales));
+  const PetscInt unscaled = Solve(plain, Ones(plain), kParilut).iterations;
+  for (const Vec left : {Vec(nullptr), Vec(scales)}) {
+    const Matrix A = Assembled(FivePoint(50, 4, -1, -1), FastMatrix());
+    OK(MatDiagonalScale(A, left, scales));
+    EXPECT_LE(Solve(A, left ? left : Vec(Ones(A)), kParilut).iterations, 1.3 * double(unscaled));
+  }
+}
+
+TEST(Parilut, IsSymmetricIfTheMatrixIsAndSoServesCg) {
+  constexpr PetscInt m = 60;
+  const auto conductivity = [](PetscInt i) { return (i % m / 6 + i / m / 6) % 2 ? 1e4 : 1.0; };
+  const Problem contrast = With(FivePoint(m, 0, 0, 0), [=](PetscInt i, Row &row) {
+    row[0].value = double(5 - row.size()) * conductivity(i);
+    for (std::size_t k = 1; k < row.size(); ++k)
+      row[0].value -= row[k].value = -2 / (1 / conductivity(i) + 1 / conductivity(row[k].column));
+  });
+  const Matrix A = Assembled(contrast, FastMatrix()), stock = Assembled(contrast, MATAIJ);
+  const std::string cg = "-ksp_type cg -ksp_cg_type symmetric -ksp_rtol 1e-8 -ksp_max_it 1000 -pc_type ";
+  for (const char *order : {"", " -pc_parilut_domain_size 200"}) {
+    const Preconditioner pc = MakePc(A, kParilut + order);
+    EXPECT_LT(Distance(Applied(pc, Rhs(A), true), Applied(pc, Rhs(A))), 1e-9);
+    const Outcome outcome = Solve(A, Ones(A), cg + "parilut" + order);
+    EXPECT_GT(outcome.reason, 0);
+    EXPECT_LT(outcome.iterations, (*order ? 1.5 : 1) * double(Solve(stock, Ones(stock), cg + "bjacobi").iterations));
+  }
+}
+
 TEST(Parilut, FillsInAMissingDiagonal) {
   const Problem problem{2, 2, 1, [](PetscInt i, Row &row) { row = i == 0 ? Row{{0, 1}, {1, 1}} : Row{{0, 1}}; }};
   const Matrix A = Assembled(problem, FastMatrix(), PETSC_COMM_SELF);
@@ -206,6 +238,24 @@ TEST(Parilut, KeepsItsPatternWhileTheValuesChangeLittle) {
     EXPECT_EQ(ViewOf(PcOf(ksp)).find("kept from an earlier setup") != std::string::npos, share < 1);
     EXPECT_LE(iterations, 1.1 * double(Solve(A, Ones(A), kParilut).iterations));
   }
+}
+
+TEST(Parilut, SearchesAgainWhenACouplingGrowsFromNothing) {
+  constexpr PetscInt m = 80;
+  const auto coupled_by = [](double across) {
+    return With(FivePoint(m, 2 + 2 * across, -1, -1), [=](PetscInt i, Row &row) {
+      for (model::Entry &entry : row) entry.value = std::abs(entry.column - i) == m ? -across : entry.value;
+    });
+  };
+  for (const double from : {0.0, 1e-6, 1e-3})
+    for (const double to : {0.05, 0.4}) {
+      const Matrix A = Assembled(coupled_by(from), FastMatrix());
+      const Solver ksp = MakeSolver(A, kParilut);
+      OK(KSPSetUp(ksp));
+      InsertRows(Assembled(coupled_by(to), MATAIJ), A);
+      EXPECT_LE(Solve(ksp, Ones(A)).iterations, 1.25 * double(Solve(A, Ones(A), kParilut).iterations))
+          << from << " to " << to;
+    }
 }
 
 TEST(Parilut, ViewAndLogShowTheFactorization) {

@@ -74,6 +74,40 @@ TEST_P(PcInPetsc, ServesRichardsonAndTransposedSolves) {
   ExpectTransposeMatches(A, pc);
 }
 
+TEST_P(PcInPetsc, AReusedOneIsTransposedAsItIsAndNotAsItsMatrixHasBecome) {
+  for (const char *spec : {"convdiff3d:8", "block3d:5:3"}) {
+    const Matrix A = Assembled(spec, FastMatrix());
+    const Preconditioner pc = MakePc(A, Domains());
+    Applied(pc, Rhs(A));
+    OK(PCSetReusePreconditioner(pc, PETSC_TRUE));
+    OK(MatZeroEntries(A));
+    SetEntry(A, 0, 300, 1);
+    ExpectTransposeMatches(A, pc);
+  }
+}
+
+TEST_P(PcInPetsc, PivotsWithinBlocksWhoseDiagonalIsZeroWhetherOrNotTheyAreDeclared) {
+  for (const PetscInt declared : {1, 2}) {
+    const auto value = [](PetscInt i, PetscInt j) {
+      return i / 2 == j / 2 ? 3 * (i != j) : -0.1 * (1 + (i % 2 == j % 2));
+    };
+    const Problem problem{120, 120, declared, [=](PetscInt i, Row &row) {
+                            for (PetscInt j = std::max<PetscInt>(0, i / 2 * 2 - 2);
+                                 j < std::min<PetscInt>(120, i / 2 * 2 + 4); ++j)
+                              row.push_back({j, value(i, j)});
+                          }};
+    const Matrix A = Assembled(problem, FastMatrix());
+    const Solver ksp = MakeSolver(A, Type());
+    for (int setup = 0; setup < 2; ++setup) {
+      const Outcome outcome = Solve(ksp, Ones(A));
+      EXPECT_LT(outcome.residual, 1e-9);
+      EXPECT_LT(outcome.iterations, 10);
+      ExpectTransposeMatches(A, PcOf(ksp));
+      OK(MatScale(A, 3));
+    }
+  }
+}
+
 TEST_P(PcInPetsc, EmptyRanksAndEmptyMatricesWork) {
   for (const PetscInt n : {0, 1, 2}) {
     const Matrix A = Assembled(Dominant(Tridiagonal(n)), FastMatrix());

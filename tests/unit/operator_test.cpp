@@ -1,6 +1,7 @@
 // Operators, preconditioners and sums, against plain loops on the host.
 #include "support.hpp"
 
+#include "core/error.hpp"
 #include "core/vectors.hpp"
 #include "mat/operator.hpp"
 #include "pc/lusgs/gauss_seidel.hpp"
@@ -154,6 +155,18 @@ TEST(Operators, OwnTheirValuesAndTakeNewOnes) {
   }
 }
 
+TEST(Buffers, RunningOutOfMemoryStatesTheSizeAndLeavesTheExecutorUsable) {
+  try {
+    (void)Buffer<char>(exec, 32'000'000'000'000);
+    ADD_FAILURE() << "no error";
+  } catch (const Error &error) {
+    EXPECT_EQ(error.cause(), Error::Cause::OutOfMemory);
+    EXPECT_EQ(error.what(), std::string("cannot allocate 32000000000000 bytes of ") +
+                                (exec.on_device() ? "GPU" : "host") + " memory");
+  }
+  EXPECT_EQ(largest_magnitude(exec, 3, Buffer<Scalar>(exec, Values{1, -3, 2}).data()), 3);
+}
+
 TEST(Vectors, InvertADiagonalAndNoticeAConstant) {
   Values values(3000, Scalar(-4));
   EXPECT_EQ(invert_diagonal(exec, 3000, Buffer<Scalar>(exec, values).data(), true, 1), Scalar(0.25));
@@ -182,9 +195,10 @@ TEST(Preconditioners, SmoothTowardsTheSolutionWithoutAllocating) {
   Buffer<Scalar> x(exec, sample.rows), scratch(exec, sample.rows);
   for (const auto &preconditioner : preconditioners_for(sample.view())) {
     const Count allocations = memory_use().allocations;
-    preconditioner->smooth(*matrix, b.data(), x.data(), true, scratch.data());
+    preconditioner->smooth(matrix.get(), b.data(), x.data(), true, scratch.data());
     EXPECT_LT(distance(x.to_host(), solution), 0.05);
-    for (int step = 0; step < 12; ++step) preconditioner->smooth(*matrix, b.data(), x.data(), false, scratch.data());
+    for (int step = 0; step < 12; ++step)
+      preconditioner->smooth(matrix.get(), b.data(), x.data(), false, scratch.data());
     EXPECT_LT(distance(x.to_host(), solution), kRounding);
     EXPECT_EQ(memory_use().allocations, allocations);
   }
@@ -203,7 +217,7 @@ TEST(Graphs, ReplaySmoothingAndAMeasuredProductBitForBit) {
     for (const auto &preconditioner : preconditioners_for(sample.view())) {
       const auto matrix = make_operator(exec, sample.view(), {format});
       const auto step = [&](SumsView measured) {
-        preconditioner->smooth(*matrix, b.data(), x.data(), false, scratch.data());
+        preconditioner->smooth(matrix.get(), b.data(), x.data(), false, scratch.data());
         matrix->apply(Operation::Plain, {x.data(), b.data(), scratch.data(), -1, {}, {measured}});
       };
       const auto norms_of = [&](const auto &take_step) {

@@ -52,7 +52,8 @@ PetscErrorCode Bicgstab::Iterate(System &system) {
   PetscFunctionBegin;
   PetscCall(RefuseDiagonalScale());
   PetscCall(system.Reserve(is_right() && !system.jacobi() ? kPHat + 1 : kSHat + 1, kSums));
-  restarts_ = futile_restarts_ = 0;
+  restarts_ = resumes() ? restarts_ + 1 : 0;
+  futile_restarts_ = 0;
   least_at_breakdown_ = PETSC_MAX_REAL;
   PetscCall(Start(system, 0, false, &norm));
   PetscCall(Conclude(0, norm));

@@ -61,7 +61,7 @@ PetscErrorCode Cg::Iterate(System &system) {
   PetscCall(RefuseDiagonalScale());
   PetscCall(system.Reserve(kVectors, kSums));
   PetscCall(system.Residual(system.vector(kR), system.vector(kQ)));
-  lanczos.clear();
+  if (!resumes()) lanczos.clear();
   for (PetscInt k = 0;; ++k) {
     const bool runs_ahead = can_run_ahead && ExpectsToGoOn();
     Scalar squared_norm = 0;
@@ -134,7 +134,7 @@ PetscErrorCode Cg::CheckCurvature(System &system, PetscInt k) {
   const Scalar earlier = curvature_;
 
   PetscFunctionBegin;
-  ksp_->its = k;
+  CountTo(k);
   SlantCall(curvature_ = *curvature_sums(system, k).wait());
   PetscCall(CheckFinite(magnitude(curvature_)));
   if (ksp_->reason) PetscFunctionReturn(PETSC_SUCCESS);
@@ -143,7 +143,7 @@ PetscErrorCode Cg::CheckCurvature(System &system, PetscInt k) {
 #if PETSC_VERSION_GE(3, 19, 0)
     if (ksp_->converged_neg_curve && conjugates()) ksp_->reason = KSP_CONVERGED_NEG_CURVE;
 #endif
-  } else if (ksp_->calc_sings) {
+  } else if (ksp_->calc_sings && !resumes()) {
     SlantCall(lanczos.append(real_part(quotient(rho_, curvature_)), magnitude(beta_)));
   }
   PetscFunctionReturn(PETSC_SUCCESS);

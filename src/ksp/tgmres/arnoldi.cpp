@@ -16,8 +16,6 @@ constexpr Real kNoise = 4 * kEpsilon * kEpsilon;
 
 void Arnoldi::reserve(const Executor &exec, Count rows, int columns, Precision precision) {
   basis_.reserve(exec, rows, columns, precision);
-  defect_.resize(std::size_t(columns) * (columns + 1) / 2);
-  update_.resize(columns);
   size_ = 0;
 }
 
@@ -29,6 +27,8 @@ void Arnoldi::start(Real norm) {
 void Arnoldi::extend(const Scalar *w, Scalar *v) {
   basis_.combine({size_, update_.data(), w, 1 / rest_, v, size_});
   ++size_;
+  defect_.resize(std::size_t(size_) * (size_ + 1) / 2);
+  update_.resize(size_);
 }
 
 // One pass over the basis and one reduction. Sets update_ to -h.

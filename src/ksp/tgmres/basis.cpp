@@ -1,5 +1,7 @@
 #include "ksp/tgmres/basis.hpp"
 
+#include <algorithm>
+
 namespace slant {
 namespace {
 
@@ -11,16 +13,26 @@ Count stride_for(Count rows) { return (ceil_div(rows, kAlignedRows) | 1) * kAlig
 } // namespace
 
 void Basis::reserve(const Executor &exec, Count rows, int columns, Precision precision) {
+  constexpr int kFirstColumns = 32;
   if (exec != exec_) *this = {};
   exec_ = exec;
-  const Count stride = stride_for(rows),
-              bytes = stride * columns * Count(precision == Precision::Single ? sizeof(SingleScalar) : sizeof(Scalar));
-  if (bytes > storage_.size()) {
-    storage_ = {}; // first, so that the old and the new never take room together
-    storage_ = {exec, bytes};
+  view_ = {storage_.data(), precision, rows, stride_for(rows)};
+  most_columns_ = columns;
+  make_room(std::min(columns, kFirstColumns), 0);
+}
+
+void Basis::make_room(int columns, int kept) {
+  const Count column_bytes =
+      view_.stride * Count(view_.precision == Precision::Single ? sizeof(SingleScalar) : sizeof(Scalar));
+  if (columns * column_bytes > storage_.size()) {
+    if (kept == 0) storage_ = {}; // first, so that the old and the new do not take room together
+    Buffer<char> larger(exec_, columns * column_bytes);
+    exec_.copy(larger.data(), storage_.data(), kept * column_bytes);
+    storage_ = std::move(larger);
   }
-  view_ = {storage_.data(), precision, rows, stride};
-  if (!sums_ || sums_->capacity() <= 2 * columns) sums_ = std::make_unique<Sums>(exec, 2 * columns + 1);
+  view_.data = storage_.data();
+  room_ = columns;
+  if (!sums_ || sums_->capacity() <= 2 * columns) sums_ = std::make_unique<Sums>(exec_, 2 * columns + 1);
 }
 
 Scalar *Basis::project(int count, const Scalar *w) {
@@ -28,6 +40,9 @@ Scalar *Basis::project(int count, const Scalar *w) {
   return sums_->wait();
 }
 
-void Basis::combine(const Combination &combination) { SLANT_RUN(exec_, combine, view_, combination); }
+void Basis::combine(const Combination &combination) {
+  if (combination.column >= room_) make_room(int(std::min<Count>(2 * Count(room_), most_columns_)), room_);
+  SLANT_RUN(exec_, combine, view_, combination);
+}
 
 } // namespace slant

@@ -7,19 +7,24 @@ namespace slant {
 
 class Basis {
 public:
-  // Forgets the columns. It allocates only what it does not have yet.
+  // Forgets the columns, of which there will be at most `columns`. It allocates only what it does not have yet, and
+  // only for the first few.
   void reserve(const Executor &exec, Count rows, int columns, Precision precision);
 
   // Waits for the sums that kernels.hpp describes. They are the caller's to change until the next call.
   Scalar *project(int count, const Scalar *w);
+  // Makes room for a column that it is to store.
   void combine(const Combination &combination);
 
   Count rows() const { return view_.rows; }
   Precision precision() const { return view_.precision; }
 
 private:
+  void make_room(int columns, int kept);
+
   Executor exec_ = Executor::host();
   BasisView view_{};
+  int most_columns_ = 0, room_ = 0;
   Buffer<char> storage_;
   std::unique_ptr<Sums> sums_;
 };

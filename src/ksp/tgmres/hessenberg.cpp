@@ -17,10 +17,10 @@ PetscReal LargestOf(const PetscScalar values[], int count) {
 
 } // namespace
 
-void Hessenberg::Reserve(int columns) {
-  for (auto *matrix : {&original_, &rotated_, &earlier_}) matrix->resize(Index(0, columns));
-  for (auto *vector : {&cosine_, &sine_, &rhs_, &solution_}) vector->resize(columns + 1);
-  size_ = earlier_size_ = 0;
+PetscScalar *Hessenberg::NextColumn() {
+  for (auto *matrix : {&original_, &rotated_}) matrix->resize(Index(0, size_ + 1));
+  for (auto *vector : {&cosine_, &sine_, &rhs_, &solution_}) vector->resize(size_ + 2);
+  return &original_[Index(0, size_)];
 }
 
 void Hessenberg::Start(PetscReal residual_norm) {
@@ -29,14 +29,14 @@ void Hessenberg::Start(PetscReal residual_norm) {
     earlier_size_ = size_;
   }
   size_ = 0;
-  rhs_[0] = start_ = residual_norm;
+  rhs_.assign(1, start_ = residual_norm);
   scale_ = 0;
 }
 
 bool Hessenberg::Append() {
   const int j = size_;
   PetscScalar *const h = &rotated_[Index(0, j)];
-  std::copy_n(NextColumn(), j + 2, h);
+  std::copy_n(&original_[Index(0, j)], j + 2, h);
   scale_ = std::max(scale_, LargestOf(h, j + 2));
   for (int i = 0; i < j; ++i) {
     const PetscScalar upper = PetscConj(cosine_[i]) * h[i] + sine_[i] * h[i + 1];

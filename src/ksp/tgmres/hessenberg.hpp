@@ -10,12 +10,12 @@ namespace slant {
 
 class Hessenberg {
 public:
-  // Throws if memory runs out.
-  void Reserve(int columns);
+  void Clear() { size_ = earlier_size_ = 0; }
+  // This and NextColumn() throw if memory runs out.
   void Start(PetscReal residual_norm);
 
   // Room for size() + 2 numbers. Append() takes them, unless they depend on the earlier columns.
-  PetscScalar *NextColumn() { return &original_[Index(0, size_)]; }
+  PetscScalar *NextColumn();
   bool Append();
 
   int size() const { return size_; }
@@ -23,7 +23,7 @@ public:
   // The size() coefficients that minimise the residual.
   const PetscScalar *Solve();
 
-  // Estimates for the preconditioned operator, from the longest cycle since Reserve(): the last may be very short.
+  // Estimates for the preconditioned operator, from the longest cycle since Clear(): the last may be very short.
   // As in KSPGMRES, the singular values are 1 before any iteration.
   int longest() const { return std::max(size_, earlier_size_); }
   PetscErrorCode ExtremeSingularValues(PetscReal *largest, PetscReal *smallest) const;

@@ -1,5 +1,7 @@
 #include "ksp/tgmres/solver.hpp"
 
+#include "ksp/accuracy.hpp"
+
 #include <algorithm>
 
 namespace slant {
@@ -10,6 +12,8 @@ constexpr PetscReal kSingleReach = 1e-6;
 // After a claim of convergence proves false, the next cycle goes this far, to get clear of the rounding errors.
 constexpr PetscReal kRetryReduction = 0.25;
 constexpr int kMostStalls = 3;
+// A singular system also stalls at a small backward error, with a huge x, but its residual stays above this share.
+constexpr PetscReal kNearSolution = 1e-3;
 
 // A finite-difference product is not linear enough for its residual to confirm anything.
 PetscErrorCode CanVerify(KSP ksp, bool *can) {
@@ -40,11 +44,11 @@ PetscErrorCode Tgmres::Iterate(System &system) {
   PetscCall(system.Reserve(kVectors, 1));
   SlantCall(
       arnoldi_.reserve(exec, system.rows(), columns_, settings.single_basis ? Precision::Single : Precision::Full));
-  SlantCall(hessenberg_.Reserve(columns_));
+  if (!resumes()) hessenberg_.Clear();
   if (flexible_) SlantCall(preconditioned_.reserve(exec, system.rows(), columns_, Precision::Full));
 
   PetscCall(CanVerify(ksp_, &can_verify));
-  const PetscErrorCode status = RunCycles(system, settings.verify && can_verify);
+  const PetscErrorCode status = RunCycles(system, settings.verify && can_verify && has_default_test());
   has_correction_ = false;
   PetscCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -72,19 +76,23 @@ PetscErrorCode Tgmres::ComputeResidual(System &system, PetscReal *norm) {
 PetscErrorCode Tgmres::RunCycles(System &system, bool verify) {
   Cycle last{};
   int stalls = 0;
+  bool has_entries;
 
   PetscFunctionBegin;
-  for (;;) {
+  PetscCall(HasEntries(&has_entries));
+  for (bool is_first = true;; is_first = false) {
     PetscReal norm;
     PetscCall(ComputeResidual(system, &norm));
     if (ksp_->reason) break;
-    PetscCall(Report(norm));
-    PetscCall(TestConvergence(norm));
+    if (!is_first || !resumes()) PetscCall(Report(norm));
+    // A program's own test may have a memory, so it is asked once an iteration.
+    if (is_first ? !resumes() : has_default_test()) PetscCall(TestConvergence(norm));
+    if (is_first && !resumes()) first_norm_ = std::max(norm, has_default_test() ? ksp_->rnorm0 : 0);
     if (!ksp_->reason && norm == 0) ksp_->reason = KSP_CONVERGED_ATOL;
     if (ksp_->reason) break;
 
     const bool has_halved = norm <= last.start / 2;
-    const bool fell_short = ksp_->its > 0 && (last.broke_down ? !has_halved : last.FellShort(norm));
+    const bool fell_short = !is_first && (last.broke_down ? !has_halved : last.FellShort(norm));
     if (fell_short && arnoldi_.basis().precision() == Precision::Single) {
       PetscCall(
           PetscInfo(ksp_, "The single-precision basis fell short at %g; going on in double precision\n", double(norm)));
@@ -93,8 +101,11 @@ PetscErrorCode Tgmres::RunCycles(System &system, bool verify) {
     } else {
       stalls = fell_short && !has_halved && (verify || last.broke_down) ? stalls + 1 : 0;
     }
-    if (stalls == kMostStalls) ksp_->reason = KSP_DIVERGED_BREAKDOWN;
-    else if (ksp_->its >= ksp_->max_it) ksp_->reason = KSP_DIVERGED_ITS;
+    // Rounding limits a matrix with entries only near its solution. Any other may be inexact from the start.
+    if (has_entries ? stalls > 0 && norm <= kNearSolution * first_norm_ : last.claimed_convergence)
+      PetscCall(AcceptIfAtNoiseLevel(system, norm));
+    if (!ksp_->reason && stalls == kMostStalls) ksp_->reason = KSP_DIVERGED_BREAKDOWN;
+    if (!ksp_->reason && ksp_->its >= ksp_->max_it) ksp_->reason = KSP_DIVERGED_ITS;
     if (ksp_->reason) break;
 
     const PetscReal goal = last.claimed_convergence ? kRetryReduction * norm : PETSC_MAX_REAL;
@@ -111,6 +122,18 @@ PetscErrorCode Tgmres::RunCycles(System &system, bool verify) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// A residual that products cannot tell from zero is converged, whatever the tolerance.
+PetscErrorCode Tgmres::AcceptIfAtNoiseLevel(System &system, PetscReal norm) {
+  constexpr PetscReal kLeeway = 10;
+  PetscReal noise;
+
+  PetscFunctionBegin;
+  PetscCall(EstimateResidualNoise(system, &noise));
+  PetscCall(PetscInfo(ksp_, "The residual is %g, and the noise of the products %g\n", double(norm), double(noise)));
+  if (norm <= kLeeway * noise) ksp_->reason = KSP_CONVERGED_HAPPY_BREAKDOWN;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // Starts from the residual in the product vector. It sets a reason only if that needs no confirmation, and takes no
 // notice of convergence above the goal.
 PetscErrorCode Tgmres::RunCycle(System &system, bool verify, PetscReal goal, Cycle *cycle) {
@@ -119,10 +142,11 @@ PetscErrorCode Tgmres::RunCycle(System &system, bool verify, PetscReal goal, Cyc
   PetscFunctionBegin;
   arnoldi_.start(cycle->start);
   PetscCall(Extend(system));
-  hessenberg_.Start(cycle->start);
+  SlantCall(hessenberg_.Start(cycle->start));
   has_correction_ = true;
   for (;;) {
-    PetscScalar *const h = hessenberg_.NextColumn();
+    PetscScalar *h;
+    SlantCall(h = hessenberg_.NextColumn());
     PetscCall(ApplyOperator(system));
     PetscCall(Project(system, h));
     const PetscReal rest = PetscRealPart(h[arnoldi_.size()]);
@@ -163,6 +187,8 @@ PetscErrorCode Tgmres::ApplyOperator(System &system) {
 
   PetscFunctionBegin;
   if (!flexible_) PetscFunctionReturn(system.ApplyPreconditioned(v, w, z, {}));
+  if (modify_pc.function)
+    PetscCall(modify_pc.function(ksp_, ksp_->its, hessenberg_.size(), hessenberg_.ResidualNorm(), modify_pc.context));
   PetscCall(system.Precondition(v, z, {}));
   PetscCall(RunLogged(system.executor(), events.combine, ksp_, 0, [&] {
     preconditioned_.combine({0, nullptr, z.data(), 1, z.data(), hessenberg_.size()});

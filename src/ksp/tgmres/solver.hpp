@@ -17,14 +17,28 @@ struct TgmresSettings {
   bool verify = true;
 };
 
+// What KSPFGMRESSetModifyPC() was given.
+struct ModifyPc {
+#if PETSC_VERSION_LT(3, 24, 0)
+  using Destroy = PetscErrorCode (*)(void *);
+#else
+  using Destroy = PetscCtxDestroyFn *;
+#endif
+
+  PetscErrorCode (*function)(KSP, PetscInt, PetscInt, PetscReal, void *) = nullptr;
+  void *context = nullptr;
+  Destroy destroy = nullptr;
+};
+
 class Tgmres : public Krylov {
 public:
   TgmresSettings settings;
+  ModifyPc modify_pc;
 
   const Hessenberg &hessenberg() const { return hessenberg_; }
 
 private:
-  enum { kBasisVector, kProduct, kScratch, kMoreScratch, kVectors };
+  enum { kBasisVector, kScratch, kMoreScratch, kProduct, kVectors }; // estimates of accuracy spare the last
 
   // What a cycle started from, and what its recurrence says that it reached.
   struct Cycle {
@@ -43,10 +57,12 @@ private:
   PetscErrorCode ViewMethod(PetscViewer viewer) override;
   PetscErrorCode Uninstall() override;
   void Release() override;
+  bool may_change_preconditioner() const override { return settings.flexible && modify_pc.function; }
 
   PetscErrorCode RunCycles(System &system, bool verify);
   PetscErrorCode RunCycle(System &system, bool verify, PetscReal goal, Cycle *cycle);
   PetscErrorCode ComputeResidual(System &system, PetscReal *norm);
+  PetscErrorCode AcceptIfAtNoiseLevel(System &system, PetscReal norm);
   PetscErrorCode Extend(System &system);
   PetscErrorCode ApplyOperator(System &system);
   PetscErrorCode Project(System &system, PetscScalar h[]);
@@ -56,6 +72,7 @@ private:
   Basis preconditioned_; // of the flexible variant
   Hessenberg hessenberg_;
   int columns_ = 0;
+  PetscReal first_norm_ = 0; // of the residual or, if that is larger, of b
   bool flexible_ = false;
   bool has_correction_ = false; // that the KSP's solution still lacks
   bool left_single_basis_ = false;

@@ -34,6 +34,24 @@ PetscErrorCode SetRestart(KSP ksp, PetscInt restart) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+constexpr const char *kSetModifyPc = PETSC_VERSION_LT(3, 25, 0) ? "KSPFGMRESSetModifyPC_C" : "KSPFlexibleSetModifyPC_C";
+
+PetscErrorCode ReplaceModifyPc(ModifyPc &current, const ModifyPc &next) {
+  ModifyPc old = std::exchange(current, next);
+
+  PetscFunctionBegin;
+#if PETSC_VERSION_LT(3, 24, 0)
+  if (old.destroy) PetscCall(old.destroy(old.context));
+#else
+  if (old.destroy) PetscCall(old.destroy(&old.context));
+#endif
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SetModifyPc(KSP ksp, decltype(ModifyPc::function) function, void *context, ModifyPc::Destroy destroy) {
+  return ReplaceModifyPc(TgmresOf(ksp).modify_pc, {function, context, destroy});
+}
+
 PetscErrorCode GetRestart(KSP ksp, PetscInt *restart) {
   *restart = TgmresOf(ksp).settings.restart;
   return PETSC_SUCCESS;
@@ -66,6 +84,7 @@ PetscErrorCode CreateTgmres(KSP ksp) {
   ksp->ops->computeeigenvalues = ComputeEigenvalues;
   PetscCall(PetscObjectComposeFunction(AsObject(ksp), "KSPGMRESSetRestart_C", SetRestart));
   PetscCall(PetscObjectComposeFunction(AsObject(ksp), "KSPGMRESGetRestart_C", GetRestart));
+  PetscCall(PetscObjectComposeFunction(AsObject(ksp), kSetModifyPc, SetModifyPc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -108,7 +127,8 @@ PetscErrorCode Tgmres::ViewMethod(PetscViewer viewer) {
 
 PetscErrorCode Tgmres::Uninstall() {
   PetscFunctionBegin;
-  for (const char *name : {"KSPGMRESSetRestart_C", "KSPGMRESGetRestart_C"})
+  PetscCall(ReplaceModifyPc(modify_pc, {}));
+  for (const char *name : {"KSPGMRESSetRestart_C", "KSPGMRESGetRestart_C", kSetModifyPc})
     PetscCall(PetscObjectComposeFunction(AsObject(ksp_), name, static_cast<void (*)()>(nullptr)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,13 +1,16 @@
 // PCLUSGS: its options, view and functions. See docs/lusgs.md.
 #include "pc/lusgs/lusgs.hpp"
 
+#include "core/dispatch.hpp"
 #include "pc/lusgs/gauss_seidel.hpp"
 #include "pc/swept_pc.hpp"
+#include "sparse/blocks.hpp"
 
 #include <petsc/private/pcimpl.h>
 #include <slant.h>
 
 #include <algorithm>
+#include <array>
 
 const char *const PCLUSGSTypes[] = {"collision", "delay", "PCLUSGSType", "PC_LUSGS_", nullptr};
 
@@ -17,7 +20,8 @@ namespace {
 struct LusgsOptions {
   PetscInt type = PC_LUSGS_COLLISION, ordering = PC_SLANT_ORDERING_COLOURED;
   PetscInt delay_steps = 0, sweeps = 1, domain_size = PETSC_DECIDE, block_size = PETSC_DECIDE;
-  PetscReal omega = 1, shift = 0;
+  PetscReal omega = 1;
+  PetscScalar shift = 0;
 };
 
 class Lusgs : public SweptPc {
@@ -29,6 +33,10 @@ private:
   PetscErrorCode ViewMethod(PetscViewer viewer) const override;
   PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const override;
   PetscInt sweeps() const override { return options.sweeps; }
+  PetscErrorCode BeforeSetUp() override;
+  PetscErrorCode BeforeUpdate(SweepPlan &plan) const override;
+
+  std::vector<Real> outside_sums_;
 };
 
 PetscErrorCode Lusgs::SetFromOptions(OptionItems PetscOptionsObject) {
@@ -45,8 +53,8 @@ PetscErrorCode Lusgs::SetFromOptions(OptionItems PetscOptionsObject) {
   PetscCall(PetscOptionsInt("-pc_lusgs_sweeps", "Symmetric sweeps in one application", "PCLUSGSSetSweeps", o.sweeps,
                             &o.sweeps, nullptr));
   PetscCall(PetscOptionsReal("-pc_lusgs_omega", "Relaxation factor", "PCLUSGSSetOmega", o.omega, &o.omega, nullptr));
-  PetscCall(PetscOptionsReal("-pc_lusgs_diagonal_shift", "Added to the diagonal of every pivot",
-                             "PCLUSGSSetDiagonalShift", o.shift, &o.shift, nullptr));
+  PetscCall(PetscOptionsScalar("-pc_lusgs_diagonal_shift", "Added to the diagonal of every pivot",
+                               "PCLUSGSSetDiagonalShift", o.shift, &o.shift, nullptr));
   PetscCall(PetscOptionsInt("-pc_lusgs_domain_size", "Most rows in a domain", "PCLUSGSSetDomainSize", o.domain_size,
                             &o.domain_size, nullptr));
   PetscCall(PetscOptionsInt("-pc_lusgs_block_size", "Rows in a pivot", "PCLUSGSSetBlockSize", o.block_size,
@@ -71,35 +79,60 @@ PetscErrorCode Lusgs::ViewMethod(PetscViewer viewer) const {
     PetscCall(PetscViewerASCIIPrintf(viewer, "scheme: collision, domains in %s order\n", PCSlantOrderings[o.ordering]));
   else if (o.delay_steps == 0) PetscCall(PetscViewerASCIIPrintf(viewer, "scheme: delay\n"));
   else PetscCall(PetscViewerASCIIPrintf(viewer, "scheme: delay(%" PetscInt_FMT ")\n", o.delay_steps));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "sweeps: %" PetscInt_FMT ", omega: %g, diagonal shift: %g\n", o.sweeps,
-                                   double(o.omega), double(o.shift)));
-  if (plan()) {
-    const int block = plan()->triangles->block();
-    PetscCall(PetscViewerASCIIPrintf(viewer, "pivots: %dx%d\n", block, block));
-  }
+  PetscCall(PetscViewerASCIIPrintf(viewer, "sweeps: %" PetscInt_FMT ", omega: %g, diagonal shift: %s\n", o.sweeps,
+                                   double(o.omega), Printed(o.shift).data()));
+  if (!pc_->setupcalled) PetscFunctionReturn(PETSC_SUCCESS);
+  std::array<int, 3> largest{}; // the block size, and the two reasons for larger pivots
+  if (const auto *const sweeps = static_cast<const GaussSeidel *>(plan()))
+    largest = {sweeps->triangles->block(), sweeps->is_repaired(), sweeps->weighs_outside()};
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, largest.data(), largest.size(), MPI_INT, MPI_MAX, PetscObjectComm(AsObject(pc_))));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "pivots: %dx%d%s%s\n", largest[0], largest[0],
+                                   largest[1] ? ", enlarged since the sweeps were unstable" : "",
+                                   largest[2] ? ", enlarged by the couplings between ranks" : ""));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const {
   const LusgsOptions &o = options;
+  GaussSeidelSettings settings;
   PetscInt block = o.block_size;
 
   PetscFunctionBegin;
-  if (block == PETSC_DECIDE) PetscCall(MatGetBlockSize(pc_->pmat, &block));
+  if (block == PETSC_DECIDE) {
+    bool is_sparse = false;
+    PetscCall(MatGetBlockSize(pc_->pmat, &block));
+    settings.fallback_block = block == 1 ? GaussSeidelSettings::kDetectBlock : block <= kLargestTile ? int(block) : 1;
+    // Blocks are stored in full, and inverted. Large ones that are mostly empty do not repay that.
+    if (block > kLargestTunedBlock)
+      SlantCall(is_sparse = block > kLargestTile || block_fill(exec, ShortRows(matrix), int(block)) < 0.25);
+    if (is_sparse) block = 1;
+  }
   PetscCheck(block <= kLargestTile, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
-             "Pivots of %" PetscInt_FMT " rows are more than the limit of %d; set -pc_lusgs_block_size", block,
-             kLargestTile);
+             "Pivots of %" PetscInt_FMT " rows are more than the limit of %d", block, kLargestTile);
   PetscCheck(matrix.rows % block == 0, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
              "Block size %" PetscInt_FMT " does not divide this rank's %d rows", block, matrix.rows);
-  const PetscInt points = std::max<PetscInt>(1, std::min<PetscInt>(o.domain_size, matrix.rows) / block);
-  const GaussSeidelSettings settings{o.type == PC_LUSGS_DELAY,
-                                     int(o.delay_steps),
-                                     o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured,
-                                     o.domain_size == PETSC_DECIDE ? 0 : Index(points),
-                                     int(block),
-                                     {o.shift, o.omega},
-                                     precision_};
+  settings.delay = o.type == PC_LUSGS_DELAY;
+  settings.delay_steps = int(o.delay_steps);
+  settings.stages = o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured;
+  if (o.domain_size != PETSC_DECIDE) settings.domain_size = Index(std::clamp<PetscInt>(matrix.rows, 1, o.domain_size));
+  settings.block = int(block);
+  settings.pivots = {ToScalar(o.shift), o.omega};
+  settings.precision = precision_;
   SlantCall(*plan = std::make_shared<GaussSeidel>(exec, matrix, settings));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Lusgs::BeforeUpdate(SweepPlan &plan) const {
+  PetscFunctionBegin;
+  if (!outside_sums_.empty()) SlantCall(static_cast<GaussSeidel &>(plan).set_outside_sums(outside_sums_));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Lusgs::BeforeSetUp() {
+  PetscFunctionBegin;
+  outside_sums_.clear();
+  if (options.sweeps > 1) PetscCall(SumOutsideBlock(pc_->pmat, &outside_sums_));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -133,8 +166,9 @@ PetscErrorCode PCLUSGSSetOmega(PC pc, PetscReal omega) {
   return SetOption<Lusgs>(pc, &LusgsOptions::omega, omega, omega > 0 && omega < 2, "Omega must lie between 0 and 2");
 }
 
-PetscErrorCode PCLUSGSSetDiagonalShift(PC pc, PetscReal shift) {
-  return SetOption<Lusgs>(pc, &LusgsOptions::shift, shift, std::isfinite(shift), "The diagonal shift must be finite");
+PetscErrorCode PCLUSGSSetDiagonalShift(PC pc, PetscScalar shift) {
+  return SetOption<Lusgs>(pc, &LusgsOptions::shift, shift, !PetscIsInfOrNanScalar(shift),
+                          "The diagonal shift must be finite");
 }
 
 PetscErrorCode PCLUSGSSetDomainSize(PC pc, PetscInt rows) {

@@ -152,20 +152,23 @@ private:
   bool is_settled_ = false;
 };
 
-Ranking rank_sample(const Executor &exec, const Search &search, Count sampled) {
+Count sample_size(Count rows) { return std::min(rows, std::clamp<Count>(rows / 32, 128, 4096)); }
+
+// The other rows are empty.
+OwnedSplit sample_candidates(const Executor &exec, const Search &search, Count sampled) {
   const BinnedRows sample(exec, search, sampled);
-  return {exec, write_kept(exec, search, sample, count_kept(exec, search, sample)).view()};
+  return write_kept(exec, search, sample, count_kept(exec, search, sample));
 }
 
 } // namespace
 
 OwnedSplit find_candidates(const Executor &exec, const Csr &matrix, const Split &factors,
                            const FillRestrictions &restrictions, Tally budget) {
-  const Count n = factors.rows, sampled = std::min(n, std::clamp<Count>(n / 32, 128, 4096));
+  const Count n = factors.rows, sampled = sample_size(n);
   const double share = double(sampled) / double(std::max<Count>(n, 1));
   const Buffer<Scalar> inverse_pivots = invert_pivots(exec, factors);
   Search search = search_in(matrix, factors, restrictions, inverse_pivots);
-  const Ranking sample = rank_sample(exec, search, sampled);
+  const Ranking sample(exec, sample_candidates(exec, search, sampled).view());
   const BinnedRows rows(exec, search, n);
   Bracket lower(kLower, budget.of[kLower], 0), upper(kUpper, budget.of[kUpper], n);
   for (;;) {
@@ -176,6 +179,30 @@ OwnedSplit find_candidates(const Executor &exec, const Csr &matrix, const Split 
     upper.record(counts.total.of[kUpper]);
     if (lower.is_settled() && upper.is_settled()) return write_kept(exec, search, rows, counts);
   }
+}
+
+Real regret(const Executor &exec, const Csr &matrix, const Split &factors, const FillRestrictions &restrictions,
+            Tally budget) {
+  const Count n = factors.rows, sampled = sample_size(n);
+  const auto share_of = [&](Count count) {
+    return Count(double(count) * double(sampled) / double(std::max<Count>(n, 1)));
+  };
+  const Buffer<Scalar> inverse_pivots = invert_pivots(exec, factors);
+  const OwnedSplit sample = sample_candidates(exec, search_in(matrix, factors, restrictions, inverse_pivots), sampled);
+  const Split all = sample.view();
+  const Cutoffs best =
+      Ranking(exec, all).cutoffs_for({{share_of(budget.of[kLower]), std::max(sampled, share_of(budget.of[kUpper]))}});
+  const auto left_out = sum_of(
+      exec, n, SLANT_LAMBDA(Count i) {
+        Totals<Real, 2> squares{};
+        for (CsrIndex k = all.row_start[i]; k < all.row_start[i + 1]; ++k) {
+          if (find(factors.column, factors.row(i), all.column[k]) < 0) squares.of[0] += squared_magnitude(all.value[k]);
+          if (!best.keeps(key_of(i, all.column[k], all.value[k]))) squares.of[1] += squared_magnitude(all.value[k]);
+        }
+        return squares;
+      });
+  const Real negligible = Real(sampled) * std::numeric_limits<Real>::epsilon();
+  return n == 0 ? 1 : std::sqrt((left_out[0] + negligible) / (left_out[1] + negligible));
 }
 
 Real relative_residual(const Executor &exec, const Csr &matrix, const Split &factors,

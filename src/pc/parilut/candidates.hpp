@@ -11,6 +11,11 @@ namespace slant {
 OwnedSplit find_candidates(const Executor &exec, const Csr &matrix, const Split &factors,
                            const FillRestrictions &restrictions, Tally budget);
 
+// For factors with the values of exact elimination: what their pattern leaves out of A - LU, over what the best pattern
+// within the budget would, both in the Frobenius norm and on a sample of rows. It is near one while the pattern serves.
+Real regret(const Executor &exec, const Csr &matrix, const Split &factors, const FillRestrictions &restrictions,
+            Tally budget);
+
 // |A - LU| / |A| in the Frobenius norm, without the fill that dense rows would make.
 Real relative_residual(const Executor &exec, const Csr &matrix, const Split &factors,
                        const FillRestrictions &restrictions);

@@ -20,7 +20,8 @@ constexpr std::array<const char *, kPhases> kPhaseNames{"ParILUTScale",    "ParI
 std::array<PetscLogEvent, kPhases> phase_events;
 
 struct ParilutOptions {
-  PetscReal fill = 2, shift = 0;
+  PetscReal fill = 2;
+  PetscScalar shift = 0;
   PetscInt steps = 5, ordering = PC_SLANT_ORDERING_AUTO, domain_size = PETSC_DECIDE;
   PetscBool scale = PETSC_TRUE, exact = PETSC_TRUE;
 };
@@ -50,8 +51,8 @@ PetscErrorCode Parilut::SetFromOptions(OptionItems PetscOptionsObject) {
                              "PCParILUTSetExactValues", o.exact, &o.exact, nullptr));
   PetscCall(PetscOptionsBool("-pc_parilut_scale", "Scale rows and columns before comparing entries",
                              "PCParILUTSetScale", o.scale, &o.scale, nullptr));
-  PetscCall(PetscOptionsReal("-pc_parilut_diagonal_shift", "Added to the matrix's diagonal",
-                             "PCParILUTSetDiagonalShift", o.shift, &o.shift, nullptr));
+  PetscCall(PetscOptionsScalar("-pc_parilut_diagonal_shift", "Added to the matrix's diagonal",
+                               "PCParILUTSetDiagonalShift", o.shift, &o.shift, nullptr));
   PetscCall(PetscOptionsEList("-pc_parilut_ordering", "Order of the domains", "PCParILUTSetOrdering", PCSlantOrderings,
                               3, PCSlantOrderings[o.ordering], &o.ordering, nullptr));
   PetscCall(PetscOptionsInt("-pc_parilut_domain_size", "Most rows in a domain", "PCParILUTSetDomainSize", o.domain_size,
@@ -72,48 +73,67 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
                                      "ILU(0), as a last resort"};
   const MPI_Comm comm = PetscObjectComm(AsObject(pc_));
   const ParilutOptions &o = options;
-  std::array<double, 2> entries{}; // of the factors and of ILU(0), each with both diagonals
-  std::array<double, 4> largest{}; // route, whether the pattern is new, residual, ordering
+  enum { kFactorEntries, kIlu0Entries, kRanks, kKept, kByRoute, kSums = kByRoute + 3 }; // both with both diagonals
+  enum { kResidual, kIsNatural, kDisplacement, kBlock, kMaxima };
+  std::array<double, kSums> sums{};
+  std::array<double, kMaxima> largest{};
 
   PetscFunctionBegin;
-  PetscCall(PetscViewerASCIIPrintf(viewer, "fill limit: %g, steps: %" PetscInt_FMT ", diagonal shift: %g%s\n",
-                                   double(o.fill), o.steps, double(o.shift), o.scale ? "" : ", not scaled"));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "fill limit: %g, steps: %" PetscInt_FMT ", diagonal shift: %s%s\n",
+                                   double(o.fill), o.steps, Printed(o.shift).data(), o.scale ? "" : ", not scaled"));
   if (!pc_->setupcalled || failed_row() >= 0) PetscFunctionReturn(PETSC_SUCCESS);
   if (const Factorization *const f = factorization()) {
     const auto rows = double(f->ordering.point.size());
-    entries = {double(f->factor_entries()) + rows, double(f->matrix_entries()) + rows};
-    SlantCall(largest = {double(f->route()), double(!f->kept_pattern()), f->residual(),
-                         double(f->stages() == Stages::Natural)});
+    sums = {double(f->factor_entries()) + rows, double(f->matrix_entries()) + rows, 1, double(f->kept_pattern())};
+    sums[kByRoute + int(f->route())] = 1;
+    SlantCall(largest = {f->residual(), double(f->stages() == Stages::Natural), magnitude(f->displacement()),
+                         double(f->block())});
   }
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, entries.data(), entries.size(), MPI_DOUBLE, MPI_SUM, comm));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, sums.data(), sums.size(), MPI_DOUBLE, MPI_SUM, comm));
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, largest.data(), largest.size(), MPI_DOUBLE, MPI_MAX, comm));
   PetscCall(PetscViewerASCIIPrintf(viewer, "fill reached: %g, entries in L and U: %.0f\n",
-                                   entries[0] / std::max(entries[1], 1.0), entries[0]));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "pattern: from %s%s\n", kRoutes[int(largest[0])],
-                                   largest[1] > 0 ? "" : ", kept from an earlier setup"));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "relative residual of the factorization: %g\n", largest[2]));
+                                   sums[kFactorEntries] / std::max(sums[kIlu0Entries], 1.0), sums[kFactorEntries]));
+  for (int route = 0; route < kSums - kByRoute; ++route) {
+    const double ranks = sums[kByRoute + route];
+    if (ranks == sums[kRanks])
+      PetscCall(PetscViewerASCIIPrintf(viewer, "pattern: from %s%s\n", kRoutes[route],
+                                       sums[kKept] == ranks ? ", kept from an earlier setup" : ""));
+    else if (ranks > 0)
+      PetscCall(PetscViewerASCIIPrintf(viewer, "pattern on %.0f of %.0f ranks: from %s\n", ranks, sums[kRanks],
+                                       kRoutes[route]));
+  }
+  if (largest[kDisplacement] > 0)
+    PetscCall(PetscViewerASCIIPrintf(viewer, "the scaled diagonal was moved by %g, for stable factors\n",
+                                     largest[kDisplacement]));
+  if (largest[kBlock] > 1)
+    PetscCall(PetscViewerASCIIPrintf(
+        viewer, "the matrix was divided by its diagonal blocks of %.0f rows, for usable pivots\n", largest[kBlock]));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "relative residual of the factorization: %g\n", largest[kResidual]));
   PetscCall(PetscViewerASCIIPrintf(viewer, "applied by exact triangular solves, domains in %s order\n",
-                                   PCSlantOrderings[int(largest[3])]));
+                                   PCSlantOrderings[int(largest[kIsNatural])]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const {
   const ParilutOptions &o = options;
-  const Stages chosen = o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured;
-  const FactorizationSettings settings{
-      o.fill,
-      o.shift,
-      int(o.steps),
-      bool(o.scale),
-      bool(o.exact),
-      o.ordering == PC_SLANT_ORDERING_AUTO ? std::nullopt : std::optional(chosen),
-      o.domain_size == PETSC_DECIDE ? 0 : Index(std::min<PetscInt>(o.domain_size, matrix.rows)),
-      precision_};
+  FactorizationSettings settings;
+  PetscInt block;
   const auto log = [exec, pc = pc_](Phase phase, bool begins) {
     PetscCallVoid((begins ? BeginEvent : EndEvent)(exec, phase_events[std::size_t(phase)], AsObject(pc)));
   };
 
   PetscFunctionBegin;
+  PetscCall(MatGetBlockSize(pc_->pmat, &block));
+  settings.fill = o.fill;
+  settings.shift = ToScalar(o.shift);
+  settings.steps = int(o.steps);
+  settings.scales = o.scale;
+  settings.ends_exactly = o.exact;
+  if (o.ordering != PC_SLANT_ORDERING_AUTO)
+    settings.stages = o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured;
+  if (o.domain_size != PETSC_DECIDE) settings.domain_size = Index(std::min<PetscInt>(o.domain_size, matrix.rows));
+  settings.precision = precision_;
+  settings.fallback_block = block == 1 ? GaussSeidelSettings::kDetectBlock : block <= kLargestTile ? int(block) : 1;
   SlantCall(*plan = std::make_shared<Factorization>(exec, matrix, settings, log));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -152,8 +172,8 @@ PetscErrorCode PCParILUTSetScale(PC pc, PetscBool scale) {
   return SetOption<Parilut>(pc, &ParilutOptions::scale, scale);
 }
 
-PetscErrorCode PCParILUTSetDiagonalShift(PC pc, PetscReal shift) {
-  return SetOption<Parilut>(pc, &ParilutOptions::shift, shift, std::isfinite(shift),
+PetscErrorCode PCParILUTSetDiagonalShift(PC pc, PetscScalar shift) {
+  return SetOption<Parilut>(pc, &ParilutOptions::shift, shift, !PetscIsInfOrNanScalar(shift),
                             "The diagonal shift must be finite");
 }
 

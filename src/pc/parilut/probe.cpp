@@ -3,7 +3,7 @@
 #include "core/parallel.hpp"
 #include "core/vectors.hpp"
 #include "ksp/tgmres/arnoldi.hpp"
-#include "mat/operator.hpp"
+#include "pc/sweep/plan.hpp"
 
 #include <limits>
 
@@ -30,9 +30,7 @@ Real probe(const Executor &exec, const ScaledMatrix &scaled, const Ordering &ord
   constexpr Real kRounding = 1000 * std::numeric_limits<Real>::epsilon();
   const Count n = scaled.view().rows;
   if (n == 0) return 0;
-  OperatorSettings as_it_is{Format::Csr};
-  as_it_is.borrows_csr = true;
-  const auto matrix = make_operator(exec, scaled.view(), as_it_is);
+  const auto matrix = make_operator(exec, scaled.view(), kBorrowedCsr);
   Buffer<Scalar> v(exec, n), w(exec, n);
   Arnoldi arnoldi;
   Sums sums(exec, Dots::kAll);
@@ -57,6 +55,15 @@ Real probe(const Executor &exec, const ScaledMatrix &scaled, const Ordering &ord
     squares += squared_magnitude(u.back());
   }
   return std::max(kRounding, 1 / std::sqrt(squares));
+}
+
+Real amplification(const Executor &exec, const ScaledMatrix &scaled, const Ordering &ordering, Triangles &triangles) {
+  const Count n = scaled.view().rows;
+  Buffer<Scalar> v(exec, n), w(exec, n);
+  fill_with_noise(exec, n, 0, v.data());
+  make_operator(exec, scaled.view(), kBorrowedCsr)->apply(Operation::Plain, {v.data(), nullptr, w.data()});
+  solve_scaled(exec, scaled, ordering, triangles, w.data(), v.data());
+  return largest_magnitude(exec, n, w.data());
 }
 
 } // namespace slant

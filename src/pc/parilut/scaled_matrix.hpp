@@ -1,5 +1,5 @@
 // The matrix that is factored: R (A + shift I) C in the order of elimination, where the diagonal matrices R and C give
-// every row and column a largest entry of size one.
+// every row and column a largest entry of size one. Of the ways to do so, it takes one that leaves the diagonal large.
 #pragma once
 
 #include "pc/parilut/split.hpp"
@@ -13,15 +13,19 @@ public:
 
   // Takes the values of a matrix with the same pattern. Without `scales`, R is a multiple of the identity and C is
   // that.
-  void load(const Csr &matrix, Real shift, bool scales);
+  void load(const Csr &matrix, Scalar shift, bool scales);
+  // Moves every diagonal entry by this much, in the direction of its own sign. Zero restores what was loaded.
+  void displace_diagonal(Scalar amount);
   Split view() const { return scaled_.view(); }
   // The inverses of R and C.
   const Real *row_sizes() const { return row_size_.data(); }
   const Real *column_sizes() const { return column_size_.data(); }
 
-  void remember_sizes();
-  // The most that an entry's size has changed since then.
-  Real drift() const;
+  // Whether each entry of the unscaled matrix has the magnitude of its mirror image.
+  bool is_symmetric() const { return is_symmetric_; }
+  // The sum of all row sums, each relative to its diagonal entry's sign. For a wave equation, its imaginary part tells
+  // on which side the damping lies.
+  Scalar signed_sum() const;
 
   // From factors of this matrix, the values of L D + D + U for factors of the unscaled one, D being U's diagonal.
   Buffer<Scalar> unscaled_triangles(const Split &factors) const;
@@ -31,7 +35,8 @@ private:
   OwnedSplit scaled_;
   Buffer<CsrIndex> origin_; // the matrix's entry, or a number past its end for a diagonal that it lacks
   Buffer<Real> row_size_, column_size_;
-  Buffer<float> remembered_;
+  Buffer<Scalar> loaded_diagonal_; // while it is displaced
+  bool is_symmetric_ = false;
 };
 
 } // namespace slant

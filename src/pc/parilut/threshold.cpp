@@ -76,4 +76,48 @@ OwnedSplit filtered(const Executor &exec, const Split &factors, Cutoffs cutoffs)
   return result;
 }
 
+OwnedSplit mirrored(const Executor &exec, const Split &factors) {
+  const Offsets upper = offsets_of(
+      exec, factors.rows, SLANT_LAMBDA(Count i) { return factors.upper(i).size(); });
+  const CsrIndex *const first_upper = upper.start.data();
+  // The entries of U come in the order of their rows, so a stable sort by column gives the rows of L.
+  Buffer<Key> columns(exec, upper.total);
+  Buffer<Index> rows(exec, upper.total);
+  Key *const unsorted = columns.data();
+  Index *const row_of = rows.data();
+  for_each_row(
+      exec, factors, SLANT_LAMBDA(Count i, Team team) {
+        team.share(factors.upper(i), [&](CsrIndex k) {
+          const CsrIndex e = first_upper[i] + k - factors.upper(i).begin;
+          unsorted[e] = factors.column[k];
+          row_of[e] = Index(i);
+        });
+      });
+  const Buffer<CsrIndex> origins = sort_keys(exec, columns, bits_below(factors.rows));
+  const Key *const sorted = columns.data();
+  const CsrIndex *const origin = origins.data();
+  const Span all{0, upper.total};
+
+  OwnedSplit result;
+  result.row_start = tabulate<CsrIndex>(
+      exec, Count(factors.rows) + 1,
+      SLANT_LAMBDA(Count i) { return lower_bound(sorted, all, Key(i)) + i + first_upper[i]; });
+  result.column = {exec, 2 * Count(upper.total) + factors.rows};
+  result.value = {exec, result.column.size()};
+  result.diagonal = {exec, factors.rows};
+  const CsrIndex *const start = result.row_start.data();
+  CsrIndex *const diagonal = result.diagonal.data();
+  Index *const column = result.column.data();
+  for_each_row(
+      exec, factors, SLANT_LAMBDA(Count i, Team team) {
+        const CsrIndex middle = start[i + 1] - factors.upper(i).size() - 1, first_lower = start[i] - i - first_upper[i];
+        if (team.lane == 0) diagonal[i] = middle;
+        team.share(Span{start[i], start[i + 1]}, [&](CsrIndex k) {
+          column[k] = k < middle ? row_of[origin[first_lower + k - start[i]]]
+                                 : factors.column[factors.diagonal[i] + k - middle];
+        });
+      });
+  return result;
+}
+
 } // namespace slant

@@ -24,4 +24,7 @@ private:
 
 OwnedSplit filtered(const Executor &exec, const Split &factors, Cutoffs cutoffs);
 
+// Factors without values, whose L has the mirror image of this U's pattern.
+OwnedSplit mirrored(const Executor &exec, const Split &factors);
+
 } // namespace slant

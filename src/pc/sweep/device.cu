@@ -35,7 +35,11 @@ struct Shared {
 // The launch bounds leave each thread the fewest registers that hold its entries: 40, 48, 64 or 128.
 constexpr int held_bytes(int block, int held) { return block * held * int(sizeof(Scalar)); }
 constexpr int bound_on_threads(int bytes) { return bytes <= 24 ? 768 : bytes <= 32 ? 640 : kSweepThreads; }
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750 // Turing runs 1,024 threads on a multiprocessor
+constexpr int bound_on_blocks(int bytes) { return bytes > 32 && bytes <= 128 ? 2 : 1; }
+#else
 constexpr int bound_on_blocks(int bytes) { return bytes <= 128 ? 2 : 1; }
+#endif
 
 // One lane's share of one row: entries first, first + lanes, ...
 template <int B, int Held, class Stored>
@@ -117,9 +121,10 @@ private:
   }
   // The product of the two is left for later, so that the loads overlap with the wait for the neighbours.
   __device__ void load_start(Count place) {
-    const Scalar *const in = s_.in + (s_.backward ? place : Count(load_early(s_.unknown + place))) * b_;
+    const bool is_by_place = s_.backward || !s_.inverse_pivot;
+    const Scalar *const in = s_.in + (is_by_place ? place : Count(load_early(s_.unknown + place))) * b_;
     const Scalar *const inverse = s_.inverse_pivot + place * b_ * b_ + row_;
-    if (s_.backward || B == 1) sum_ = load_early(in + row_), factor_ = s_.backward ? s_.scale : load_early(inverse);
+    if (is_by_place || B == 1) sum_ = load_early(in + row_), factor_ = is_by_place ? s_.scale : load_early(inverse);
     else
       for (int c = 0; c < b_; ++c) sum_ += load_early(inverse + c * b_) * load_early(in + c);
   }

@@ -18,8 +18,9 @@ void sweep_point(const Sweep &s, Count place, const Scalar *tile, Scalar *result
       for (Count r = 0; r < b; ++r) sum[r] -= Scalar(value[(entry * b + c) * b + r]) * x[c];
   };
 
-  for (Count r = 0; r < b; ++r) sum[r] = s.backward ? s.in[place * b + r] * s.scale : Scalar(0);
-  for (Count c = 0; c < b && !s.backward; ++c)
+  const bool is_by_place = s.backward || !s.inverse_pivot;
+  for (Count r = 0; r < b; ++r) sum[r] = is_by_place ? s.in[place * b + r] * s.scale : Scalar(0);
+  for (Count c = 0; c < b && !is_by_place; ++c)
     for (Count r = 0; r < b; ++r) sum[r] += s.inverse_pivot[(place * b + c) * b + r] * s.in[s.unknown[place] * b + c];
   for (CsrIndex k = s.outer_start[place]; k < s.outer_start[place + 1]; ++k) {
     const Index column = s.outer_column[k];

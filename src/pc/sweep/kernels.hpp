@@ -46,7 +46,8 @@ struct SweepValues {
   Real scale;
 };
 
-// A forward sweep starts from inverse_pivot * in, and a backward one from scale * in.
+// A forward sweep starts from inverse_pivot * in, and a backward one from scale * in. So does a forward one without
+// pivots, whose `in` is by place and may be `out`.
 struct SweepVectors {
   const Scalar *in;
   const Scalar *lagged; // null stands for zeros

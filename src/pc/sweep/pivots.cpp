@@ -69,13 +69,14 @@ SLANT_HD int invert(Block a, Line *line) {
   return -1;
 }
 
-SLANT_HD void load_pivot(const Csr &matrix, Count point, Real shift, Block a) {
+SLANT_HD void load_pivot(const Csr &matrix, Count point, PivotRule rule, Block a) {
   const Count first = point * a.size;
   for (int r = 0; r < a.size; ++r) {
-    for (int c = 0; c < a.size; ++c) a(r, c) = r == c ? shift : 0;
+    for (int c = 0; c < a.size; ++c) a(r, c) = r == c ? rule.shift : Scalar(0);
     const Span row = matrix.row(first + r);
     for (CsrIndex k = lower_bound(matrix.column, row, first); k < row.end && matrix.column[k] < first + a.size; ++k)
       a(r, int(matrix.column[k] - first)) += matrix.value[k];
+    if (rule.growth) a(r, r) += sign_of(a(r, r)) * rule.growth[first + r];
   }
 }
 
@@ -93,7 +94,7 @@ void invert_all(const Executor &exec, const Csr &matrix, int block, PivotRule ru
         const int b = B == kAnyBlock ? block : B;
         Scalar *const stored = inverses + Count(place[i]) * b * b;
         const Block a{B == kAnyBlock ? stored : values, b};
-        load_pivot(matrix, i, rule.shift, a);
+        load_pivot(matrix, i, rule, a);
         const int failed = invert(a, B == kAnyBlock ? shared_lines + i * b : lines);
         if (failed >= 0) atomic_max(rows_from_failure, Index(matrix.rows - (i * b + failed)));
         for (int k = 0; k < b * b; ++k) stored[k] = a.values[k] * rule.omega;

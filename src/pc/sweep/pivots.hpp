@@ -10,7 +10,9 @@ namespace slant {
 
 // The pivot of a point is its diagonal block, plus shift on the diagonal, over omega.
 struct PivotRule {
-  Real shift = 0, omega = 1;
+  Scalar shift = 0;
+  Real omega = 1;
+  const Real *growth = nullptr; // by row: added to the diagonal entry's magnitude
 };
 
 // Stores the inverse pivot of point i, by columns, as block place[i] of `inverses`. Returns the first row whose pivot

@@ -1,27 +1,38 @@
 // A preconditioner that ends in the sweep engine.
 #pragma once
 
+#include "core/vectors.hpp"
 #include "pc/preconditioner.hpp"
 #include "pc/sweep/triangles.hpp"
 
 namespace slant {
 
+// For a few products with a matrix as it is.
+inline constexpr OperatorSettings kBorrowedCsr{Format::Csr, 1, true, true};
+
 // update() sets `ordering` and `triangles`, and drops `transposed_triangles`, which prepare_transpose() sets.
 class SweepPlan : public Preconditioner {
 public:
+  explicit SweepPlan(const Executor &exec) : exec_(exec) {}
+
   bool has_transpose() const override { return transposed_triangles.has_value(); }
   void apply(Operation operation, const Scalar *r, Scalar *z) override {
     (operation == Operation::Plain ? triangles : transposed_triangles)->apply(r, z);
   }
-  void smooth(Operator &matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) override {
-    if (from_zero) return triangles->apply(b, x);
-    matrix.apply(Operation::Plain, {x, b, scratch, -1});
-    triangles->add_correction(scratch, x);
+  void smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) override {
+    if (from_zero) return apply(Operation::Plain, b, x);
+    if (!matrix || smooths_alone()) return triangles->smooth(b, x, scratch);
+    matrix->apply(Operation::Plain, {x, b, scratch, -1});
+    apply(Operation::Plain, scratch, scratch);
+    multiply_by_identity(exec_, triangles->rows(), {scratch, x, x});
   }
   double flops() const override { return triangles->flops(); }
 
   Ordering ordering;
   std::optional<Triangles> triangles, transposed_triangles;
+
+protected:
+  Executor exec_;
 };
 
 } // namespace slant

@@ -100,12 +100,15 @@ void Triangles::apply(const Scalar *r, Scalar *z) {
   }
 }
 
-void Triangles::add_correction(Scalar *r, Scalar *x) {
-  apply(r, r);
-  multiply_by_identity(exec_, halfway_.size(), {r, x, x});
+void Triangles::smooth(const Scalar *b, Scalar *x, Scalar *scratch) {
+  Scalar *const halfway = halfway_.data();
+  start_smoothing(b, x, scratch);
+  sweep(false, {halfway, nullptr, halfway}, true);
+  multiply_by_identity(exec_, rows(), {halfway, scratch, halfway, 2 - omega_});
+  sweep(true, {halfway, nullptr, x}, true);
 }
 
-void Triangles::sweep(bool backward, const SweepVectors &vectors) {
+void Triangles::sweep(bool backward, const SweepVectors &vectors, bool starts_as_given) {
   const Schedule &s = schedule_;
   const CsrIndex *const outer_start = s.start.data() + (backward ? s.points : 0);
   const SweepOrder order{Index(s.tiles.size()),      s.tiles_at_once, s.largest_tile,  s.longest, s.tiles.data(),
@@ -113,7 +116,8 @@ void Triangles::sweep(bool backward, const SweepVectors &vectors) {
   const SweepEntries entries{outer_start, outer_start + 2 * Count(s.points), s.outer_column.data(), s.inner_slot.data(),
                              CsrIndex(s.outer_column.size())};
   const void *const stored = precision() == Precision::Single ? static_cast<void *>(rounded_.data()) : values_.data();
-  const SweepValues values{block_, precision(), stored, inverse_pivots_.data(), 2 - omega_};
+  const SweepValues values{block_, precision(), stored, starts_as_given ? nullptr : inverse_pivots_.data(),
+                           starts_as_given ? 1 : 2 - omega_};
   const Sweep pass{order, entries, values, vectors, {counter_.data(), written_.data()}, backward};
   SLANT_RUN(exec_, sweep, pass);
 }

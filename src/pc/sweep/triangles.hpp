@@ -4,10 +4,13 @@
 // and an incomplete factorization if it holds the factors.
 #pragma once
 
+#include "core/product.hpp"
 #include "pc/sweep/pivots.hpp"
 #include "pc/sweep/schedule.hpp"
 
 namespace slant {
+
+struct StoredRows;
 
 class Triangles {
 public:
@@ -21,8 +24,21 @@ public:
 
   // Sweeps forward and backward from zero. `r` may be `z`.
   void apply(const Scalar *r, Scalar *z);
-  // Adds to x what apply() would give, and leaves that in r.
-  void add_correction(Scalar *r, Scalar *x);
+  // The same from x, which needs no product with the matrix. It requires Coupling::Wait, and the fixed point is that of
+  // the matrix as it is stored here. `scratch` is as long as x.
+  void smooth(const Scalar *b, Scalar *x, Scalar *scratch);
+  // Its first pass, which nvcc wants public.
+  void start_smoothing(const Scalar *b, const Scalar *x, Scalar *u);
+
+  // Enlarges each pivot until it outweighs the rest of its rows, so that no sweep can amplify.
+  void make_dominant();
+  // v = D^-1 v, or v = D^-T v.
+  void divide_by_pivots(Operation operation, Scalar *v);
+  // I + D^-1 (L + U) or its transpose, in the user's numbering, from the values that are stored here.
+  OwnedCsr divided_matrix(Operation operation);
+  // For a matrix whose pivots already include omega.
+  void set_omega(Real omega) { omega_ = omega; }
+  Count rows() const { return halfway_.size(); }
 
   const Schedule &schedule() const { return schedule_; }
   int block() const { return block_; }
@@ -33,7 +49,8 @@ public:
 private:
   Precision precision() const { return rounded_.size() > 0 ? Precision::Single : Precision::Full; }
   Count value_count() const { return schedule_.entries() * block_ * block_; }
-  void sweep(bool backward, const SweepVectors &vectors);
+  StoredRows stored_rows();
+  void sweep(bool backward, const SweepVectors &vectors, bool starts_as_given = false);
 
   Executor exec_;
   Schedule schedule_;

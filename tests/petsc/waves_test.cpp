@@ -1,0 +1,114 @@
+// The preconditioners on complex wave equations.
+#include "preconditioners.hpp"
+
+#include <gmock/gmock.h>
+
+#include <complex>
+
+#ifdef PETSC_USE_COMPLEX
+namespace slant::test {
+namespace {
+
+// The five-point Helmholtz operator with `points` to a wave, and an absorbing border of 12 nodes.
+Matrix Helmholtz(PetscInt n, double points) {
+  using Number = std::complex<double>;
+  const auto stretch = [=](double at) {
+    return Number(1, 2 * std::pow(std::max({0.0, 12 - at, at - double(n - 13)}) / 12, 2));
+  };
+  const auto part = [&](double (*of)(const Number &)) {
+    const Problem problem{n * n, n * n, 1, [=](PetscInt i, Row &row) {
+                            const PetscInt at[] = {i % n, i / n}, stride[] = {1, n};
+                            Number centre =
+                                -std::pow(2 * PETSC_PI / points, 2) * stretch(double(at[0])) * stretch(double(at[1]));
+                            for (const int axis : {0, 1})
+                              for (const PetscInt step : {-1, 1}) {
+                                const Number weight =
+                                    stretch(double(at[1 - axis])) / stretch(double(at[axis]) + 0.5 * double(step));
+                                centre += weight;
+                                if (at[axis] + step >= 0 && at[axis] + step < n)
+                                  row.push_back({i + step * stride[axis], of(-weight)});
+                              }
+                            row.push_back({i, of(centre)});
+                          }};
+    Matrix A;
+    OK(model::Assemble(PETSC_COMM_WORLD, problem, FastMatrix(), A.out()));
+    return A;
+  };
+  Matrix A = part([](const Number &z) { return z.real(); });
+  OK(MatAXPY(A, PETSC_i, part([](const Number &z) { return z.imag(); }), SAME_NONZERO_PATTERN));
+  return A;
+}
+
+Vector PointSource(Mat A, PetscInt n) {
+  Vector b = Ones(A);
+  OK(VecSet(b, 0));
+  OK(VecSetValue(b, n / 2 * n + n / 2, 1, INSERT_VALUES));
+  OK(VecAssemblyBegin(b));
+  OK(VecAssemblyEnd(b));
+  return b;
+}
+
+const std::string kWaveSolver = "-ksp_type gmres -ksp_rtol 1e-8 -ksp_max_it 2000 -pc_type parilut ";
+
+TEST(Waves, MoreFillIsNoWorseAndTheResidualIsTrue) {
+  for (const double points : {10, 20}) {
+    const Matrix A = Helmholtz(100, points);
+    PetscInt before = Ranks() == 1 ? 250 : 500;
+    for (const char *fill : {"2", "3", "5"}) {
+      const Outcome outcome = Solve(A, PointSource(A, 100), kWaveSolver + "-pc_parilut_fill " + fill);
+      EXPECT_GT(outcome.reason, 0) << points << " points, fill " << fill;
+      EXPECT_LT(outcome.residual, 1e-6) << points << " points, fill " << fill;
+      EXPECT_LE(outcome.iterations, 1.1 * double(before)) << points << " points, fill " << fill;
+      before = outcome.iterations;
+    }
+  }
+}
+
+TEST(Waves, OneSolverFollowsTheFrequencyAsFreshOnesDo) {
+  const Matrix A = Helmholtz(100, 10);
+  const Solver ksp = MakeSolver(A, kWaveSolver);
+  for (const double points : {10, 20, 40}) {
+    OK(MatCopy(Helmholtz(100, points), A, SAME_NONZERO_PATTERN));
+    EXPECT_LE(Solve(ksp, PointSource(A, 100)).iterations,
+              1.2 * double(Solve(A, PointSource(A, 100), kWaveSolver).iterations));
+  }
+}
+
+TEST(Waves, BothPreconditionersTakeAnImaginaryShift) {
+  const Matrix A = Helmholtz(40, 10), damped = Helmholtz(40, 10);
+  OK(MatShift(damped, -0.2 * PETSC_i));
+  for (const std::string type : {"lusgs", "parilut"}) {
+    const Preconditioner pc =
+        MakePc(A, std::string("-pc_type ").append(type).append(" -pc_").append(type).append("_diagonal_shift -0.2i"));
+    EXPECT_THAT(ViewOf(pc), testing::HasSubstr("diagonal shift: 0-0.2i"));
+    if (type == "parilut") {
+      EXPECT_LT(Distance(Applied(pc, Rhs(A)), Applied(damped, "-pc_type " + type)), 1e-9);
+    }
+  }
+}
+
+// curl curl + i / 81 on a Yee grid of 9 x 9 x 9 cells, with every edge an unknown of a periodic box.
+TEST(Waves, ParilutSolvesCurlCurl) {
+  constexpr PetscInt m = 9, cells = m * m * m;
+  const auto edge = [](PetscInt cell, PetscInt axis, PetscInt shifted_along) {
+    const PetscInt stride[] = {1, m, m * m, 0}, s = stride[shifted_along];
+    return 3 * (s && cell / s % m == m - 1 ? cell - (m - 1) * s : cell + s) + axis;
+  };
+  const Problem faces{
+      3 * cells, 3 * cells, 1, [=](PetscInt i, Row &row) {
+        const PetscInt cell = i / 3, a = (i + 1) % 3, b = (i + 2) % 3;
+        row = {{edge(cell, a, 3), 1}, {edge(cell, b, a), 1}, {edge(cell, a, b), -1}, {edge(cell, b, 3), -1}};
+      }};
+  Matrix curl, A;
+  OK(model::Assemble(PETSC_COMM_WORLD, faces, MATAIJ, curl.out()));
+  OK(MatTransposeMatMult(curl, curl, MAT_INITIAL_MATRIX, PETSC_DEFAULT, A.out()));
+  OK(MatShift(A, PETSC_i / 81.0));
+  const Outcome outcome = Solve(A, Rhs(A), kWaveSolver);
+  EXPECT_GT(outcome.reason, 0);
+  EXPECT_LT(outcome.residual, 1e-5);
+  EXPECT_LT(outcome.iterations, 150);
+}
+
+} // namespace
+} // namespace slant::test
+#endif
