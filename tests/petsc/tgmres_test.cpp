@@ -165,14 +165,25 @@ TEST_P(Tgmres, StaysOrthogonalAtConditionNumber1e12) {
   EXPECT_LT(one_cycle.residual, 1e-3);
 }
 
-TEST_P(Tgmres, AnUnreachableToleranceIsNotClaimed) {
+TEST_P(Tgmres, AResidualAtTheRoundingFloorIsConverged) {
   const Outcome outcome = Solve(A, b, Own("-ksp_rtol 1e-19 -ksp_pc_side right"));
-  EXPECT_EQ(outcome.reason, KSP_DIVERGED_BREAKDOWN);
+  EXPECT_EQ(outcome.reason, KSP_CONVERGED_HAPPY_BREAKDOWN);
   EXPECT_LT(outcome.iterations, 400);
   EXPECT_LT(outcome.residual, 1e-14);
+
+  const auto laplacian = [](PetscInt i, PetscInt j) { return i == j ? 2 : -1; };
+  const Matrix chain = Assembled(Banded(100000, 100000, {-1, 0, 1}, laplacian), MATAIJ);
+  const Vector load = Rhs(chain);
+  OK(VecShift(load, 1));
+  for (const char *side : {"left", "right"}) {
+    const Outcome floor = Solve(chain, load, Own("-pc_type bjacobi -ksp_rtol 1e-14 -ksp_pc_side ") + side);
+    EXPECT_GT(floor.reason, 0) << side;
+    EXPECT_LT(floor.iterations, 100) << side;
+    EXPECT_LT(floor.residual, 1e-5) << side;
+  }
 }
 
-TEST_P(Tgmres, AnInexactOperatorConvergesOnlyUnverified) {
+TEST_P(Tgmres, AnInexactOperatorConvergesAsFarAsItCan) {
   Matrix noisy;
   PetscInt rows;
   OK(MatGetLocalSize(A, &rows, nullptr));
@@ -187,7 +198,59 @@ TEST_P(Tgmres, AnInexactOperatorConvergesOnlyUnverified) {
   OK(MatShellSetOperation(noisy, MATOP_MULT, reinterpret_cast<void (*)()>(multiply)));
   const std::string options = "-pc_type none -ksp_gmres_restart 200 -ksp_rtol 5e-6 ";
   EXPECT_GT(Solve(noisy, b, Own(options + "-ksp_tgmres_verify false")).reason, 0);
-  EXPECT_EQ(Solve(noisy, b, Own(options + "-ksp_rtol 1e-9")).reason, KSP_DIVERGED_BREAKDOWN);
+  const Outcome outcome = Solve(noisy, b, Own(options));
+  EXPECT_GT(outcome.reason, 0);
+  EXPECT_LT(outcome.residual, 1e-3);
+  EXPECT_NEAR(outcome.iterations, Solve(noisy, b, "-ksp_type gmres " + options).iterations, 2);
+}
+
+TEST_P(Tgmres, AsksAProgramsTestOnceAnIterationAndObeysIt) {
+  const Solver ksp = MakeSolver(A, Own("-ksp_gmres_restart 4"));
+  PetscInt calls = 0;
+  const auto tenth = [](KSP, PetscInt iteration, PetscReal, KSPConvergedReason *reason, void *count) {
+    EXPECT_EQ(iteration, (*static_cast<PetscInt *>(count))++);
+    *reason = *static_cast<PetscInt *>(count) == 10 ? KSP_CONVERGED_RTOL : KSP_CONVERGED_ITERATING;
+    return kSuccess;
+  };
+  OK(KSPSetConvergenceTest(ksp, tenth, &calls, nullptr));
+  const Outcome outcome = Solve(ksp, b);
+  EXPECT_EQ(outcome.reason, KSP_CONVERGED_RTOL);
+  EXPECT_EQ(outcome.iterations, 9);
+}
+
+TEST_P(Tgmres, TheFlexibleVariantLetsTheProgramModifyItsPreconditioner) {
+  const auto solve = [&](const std::string &options) {
+    const Solver ksp = MakeSolver(A, options + " -pc_type lusgs -ksp_gmres_restart 5 -ksp_max_it 12");
+    std::vector<PetscInt> calls;
+    const auto modify = [](KSP self, PetscInt total, PetscInt in_cycle, PetscReal, void *log) {
+      static_cast<std::vector<PetscInt> *>(log)->push_back(100 * total + in_cycle);
+      PC pc;
+      PetscCall(KSPGetPC(self, &pc));
+      return PCLUSGSSetOmega(pc, total % 2 ? 0.5 : 1.2);
+    };
+#if PETSC_VERSION_LT(3, 25, 0)
+    OK(KSPFGMRESSetModifyPC(ksp, modify, &calls, nullptr));
+#else
+    OK(KSPFlexibleSetModifyPC(ksp, modify, &calls, nullptr));
+#endif
+    Vector x = Solve(ksp, b).x;
+    return std::pair{calls, std::move(x)};
+  };
+  const auto own = solve(Own("-ksp_tgmres_flexible")), stock = solve("-ksp_type fgmres");
+  EXPECT_EQ(own.first, stock.first);
+  EXPECT_LT(Distance(own.second, stock.second), 1e-6);
+}
+
+TEST_P(Tgmres, APreconditionerThatFailsOnOneRankIsReportedAfterANormOfB) {
+  const Problem problem{4, 4, 1, [](PetscInt i, Row &row) {
+                          row = std::vector<Row>{{{0, 2}, {2, 1}}, {{1, 4}}, {{0, 1}, {2, 0}}, {{3, 1}}}[i];
+                        }};
+  const Matrix singular_block = Assembled(problem, MATAIJ);
+  const Vector rhs = Rhs(singular_block);
+  PetscReal cached;
+  OK(VecNorm(rhs, NORM_2, &cached));
+  const Outcome outcome = Solve(singular_block, rhs, Own("-pc_type bjacobi -ksp_pc_side right"));
+  EXPECT_EQ(outcome.reason == KSP_DIVERGED_PC_FAILED, Ranks() > 1);
 }
 
 TEST_P(Tgmres, MonitorsCanBuildTheSolution) {
@@ -273,13 +336,12 @@ TEST_P(Tgmres, OneSolverFollowsChangesOfRestartAndSize) {
   EXPECT_LT(Solve(ksp, Rhs(larger)).residual, 1e-9);
 }
 
-TEST_P(Tgmres, RunningOutOfMemoryStatesTheSize) {
-  if (Ranks() > 1) GTEST_SKIP() << "the error is not collective";
-  const Matrix huge = Diagonal(2000000, [](PetscInt) { return 1; });
-  const Solver ksp = MakeSolver(huge, Own("-ksp_gmres_restart 2000000 -ksp_max_it 2000000"));
-  EXPECT_THAT(ErrorOf([&] { return KSPSolve(ksp, Rhs(huge), Rhs(huge)); }),
-              testing::ContainsRegex(std::string("allocate [0-9]{14} bytes of ") + (OnGpu() ? "GPU" : "host")));
-  EXPECT_GT(Solve(A, b, Own()).reason, 0);
+TEST_P(Tgmres, AGenerousRestartCostsOnlyTheColumnsThatAreUsed) {
+  const Matrix huge = Diagonal(1000000, [](PetscInt i) { return 1 + i % 5; });
+  const Outcome outcome =
+      Solve(huge, Rhs(huge), Own("-pc_type none -ksp_rtol 1e-5 -ksp_gmres_restart 1000000 -ksp_max_it 1000000"));
+  EXPECT_GT(outcome.reason, 0);
+  EXPECT_EQ(outcome.iterations, 5);
 }
 
 TEST_P(Tgmres, RepeatsBitForBit) {
