@@ -29,14 +29,21 @@ TEST_F(Collection, TgmresKeepsUpWithGmres) {
           std::string(" -ksp_pc_side right -ksp_max_it 600 -sub_pc_factor_mat_solver_type petsc -pc_type ") +
           preconditioner;
       const Outcome stock = Solve(A, b, "-ksp_type gmres -ksp_rtol 1e-8" + options);
-      if (stock.reason < 0 || stock.residual > 1e-8 || stock.iterations > 500) continue;
+      if (stock.reason < 0 || stock.iterations > 500) continue;
       SCOPED_TRACE(path + options);
+      // Where gmres claims more than it reached, tgmres must reach that much, and it may take longer.
       const Outcome own = Solve(A, b, "-ksp_rtol 1e-8" + options);
-      EXPECT_LE(own.residual, 1e-8);
-      EXPECT_LE(own.iterations, 1.15 * double(stock.iterations) + 3);
-      if (Solve(A, b, "-ksp_rtol 1e-12" + options).reason > 0) {
-        EXPECT_LE(Solve(A, b, "-ksp_rtol 1e-12 -ksp_tgmres_basis single" + options + " -ksp_max_it 2000").residual,
-                  1e-12);
+      EXPECT_GT(own.reason, 0);
+      EXPECT_LE(own.residual, std::max<PetscReal>(1e-8, stock.residual));
+      EXPECT_LE(own.iterations, (stock.residual > 1e-8 ? 2 : 1.15) * double(stock.iterations) + 3);
+
+      const std::string longer = "-ksp_rtol 1e-12" + options + " -ksp_max_it 2000";
+      const Outcome tight = Solve(A, b, "-ksp_type gmres " + longer);
+      for (const char *basis : {" -ksp_tgmres_basis double", " -ksp_tgmres_basis single"}) {
+        if (tight.reason < 0 || tight.iterations > 1000) continue;
+        const Outcome twelve_digits = Solve(A, b, longer + basis);
+        EXPECT_GT(twelve_digits.reason, 0) << basis;
+        EXPECT_LE(twelve_digits.residual, std::max<PetscReal>(1e-12, 2 * tight.residual)) << basis;
       }
       ++compared;
     }

@@ -7,7 +7,7 @@ skip_without "$solve"
 stock=aij
 [[ $SLANT_LOCATION == gpu ]] && stock=aijcusparse
 
-awk -v m=48 'BEGIN {
+awk -v m=192 'BEGIN {
   print "%%MatrixMarket matrix coordinate real general\n" m * m, m * m, 5 * m * m - 4 * m
   for (i = 1; i <= m * m; ++i) {
     print i, i, 4
@@ -29,7 +29,7 @@ for ranks in 2 4; do
   stock_messages=$messages stock_reductions=$reductions
   for preconditioner in jacobi lusgs parilut; do
     measure $ranks -mat_type diaadaptive -ksp_type tgmres -pc_type $preconditioner
-    near "$messages" "$stock_messages" 20% # a short solve spreads its few extra exchanges over few iterations
+    near "$messages" "$stock_messages" 5%
     near "$reductions" 0 "$stock_reductions"
   done
   for solver in cg bcgs; do
