@@ -24,7 +24,7 @@ slant_unit(slant_objects sparse ${SLANT_PLAN_LANGUAGE}
     sparse/blocks.cpp sparse/clusters.cpp sparse/diagonal_search.cpp sparse/graph.cpp sparse/grid.cpp)
 slant_unit(slant_objects formats ${SLANT_PLAN_LANGUAGE}
     mat/csr/csr_operator.cpp mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/diagonal/long_rows.cpp
-    mat/diagonal/remainder.cpp)
+    mat/diagonal/remainder.cpp mat/diagonal/zero_lines.cpp)
 slant_unit(slant_objects sweep ${SLANT_PLAN_LANGUAGE}
     pc/lusgs/stability.cpp pc/sweep/ordering.cpp pc/sweep/pivots.cpp pc/sweep/schedule.cpp pc/sweep/stored_rows.cpp
     pc/sweep/triangles.cpp)

@@ -32,7 +32,10 @@ void DiagonalOperator::update(const Csr &csr) {
   } else {
     remainder_.reset();
   }
-  if (diagonals_) long_rows_->fill(matrix);
+  zero_lines_.reset();
+  if (!diagonals_) return;
+  long_rows_->fill(matrix);
+  zero_lines_.emplace(exec_, csr);
 }
 
 // A sample of rows suggests the codings, and packing checks them against every value. A wrong guess costs a second
@@ -84,23 +87,26 @@ void DiagonalOperator::apply(Operation operation, const Product &product) {
     if (!choice_.layout.diagonals.empty()) SLANT_RUN(exec_, scatter, view, operation, product);
     if (remainder_) remainder_->scatter(operation, product);
     long_rows_->add_product(operation, product);
+    zero_lines_->add_product(operation, product);
     return finish_in_second_pass(exec_, cols_, product);
   }
 
   const bool is_all_remainder = choice_.layout.diagonals.empty() && remainder_ && !remainder.block_row;
-  const bool is_one_pass = long_rows_->entries() == 0 &&
+  const bool is_one_pass = long_rows_->entries() == 0 && !zero_lines_->affect(operation) &&
                            (is_all_remainder || !remainder_ || (exec_.on_device() && device::has_few_rows(rows_)));
   const Product first_pass = is_one_pass ? product : product.unfused();
   if (is_all_remainder) SLANT_RUN(exec_, multiply, remainder, first_pass);
   else SLANT_RUN(exec_, multiply, view, remainder, first_pass);
   if (is_one_pass) return;
   long_rows_->add_product(operation, product);
+  zero_lines_->add_product(operation, product);
   finish_in_second_pass(exec_, rows_, product);
 }
 
 Count DiagonalOperator::bytes() const {
   if (!diagonals_) return 0;
-  return lists_->bytes() + diagonals_->bytes() + long_rows_->bytes() + (remainder_ ? remainder_->bytes() : 0);
+  return lists_->bytes() + diagonals_->bytes() + long_rows_->bytes() + zero_lines_->bytes() +
+         (remainder_ ? remainder_->bytes() : 0);
 }
 
 Description DiagonalOperator::describe() const {

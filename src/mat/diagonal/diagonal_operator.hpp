@@ -6,6 +6,7 @@
 #include "mat/diagonal/long_rows.hpp"
 #include "mat/diagonal/remainder.hpp"
 #include "mat/diagonal/search.hpp"
+#include "mat/diagonal/zero_lines.hpp"
 
 #include <optional>
 
@@ -44,6 +45,7 @@ private:
   // Set by packing, unless the values call for CSR.
   std::optional<Diagonals> diagonals_;
   std::optional<Remainder> remainder_;
+  std::optional<ZeroLines> zero_lines_;
 };
 
 } // namespace slant
