@@ -21,7 +21,8 @@ slant_unit(slant_objects vectors ${SLANT_PLAN_LANGUAGE}
     core/sums.cpp core/vectors.cpp ksp/bicgstab/passes.cpp ksp/cg/passes.cpp)
 slant_unit(slant_objects sparse ${SLANT_PLAN_LANGUAGE}
     core/executor.cpp core/sort.cpp
-    sparse/blocks.cpp sparse/clusters.cpp sparse/diagonal_search.cpp sparse/graph.cpp sparse/grid.cpp)
+    sparse/blocks.cpp sparse/clusters.cpp sparse/column_order.cpp sparse/diagonal_search.cpp
+    sparse/graph.cpp sparse/grid.cpp)
 slant_unit(slant_objects formats ${SLANT_PLAN_LANGUAGE}
     mat/csr/csr_operator.cpp mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/diagonal/long_rows.cpp
     mat/diagonal/remainder.cpp mat/diagonal/zero_lines.cpp)

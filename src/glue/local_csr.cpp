@@ -1,14 +1,48 @@
 #include "glue/local_csr.hpp"
 
 #include "glue/log.hpp"
+#include "glue/revision.hpp"
+#include "sparse/column_order.hpp"
 
 #include <limits>
+#include <vector>
 
 namespace slant {
 namespace {
 
 // Leaves room to round up to whole panels of blocks.
 constexpr PetscInt kLargestLocalSize = std::numeric_limits<Index>::max() - (1 << 20);
+
+constexpr char kCheckedKey[] = "SlantCheckedPattern";
+
+struct CheckedPattern {
+  Revision revision;
+  ColumnOrder order;
+};
+
+// Repeated entries add up, as they do in stock's product.
+PetscErrorCode CreateSortedCopy(Mat A, const PetscInt start[], const PetscInt column[], OwnedMat *copy) {
+  std::vector<PetscInt> lengths;
+  const PetscScalar *values;
+  PetscInt rows, cols;
+  Mat sorted;
+
+  PetscFunctionBegin;
+  PetscCall(PetscInfo(A, "The rows are not sorted by column, so Slant reads a sorted copy\n"));
+  PetscCall(MatGetLocalSize(A, &rows, &cols));
+  SlantCall(lengths.resize(rows));
+  for (PetscInt i = 0; i < rows; ++i) lengths[i] = std::min(start[i + 1] - start[i], cols);
+  PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, rows, cols, 0, lengths.data(), &sorted));
+  copy->reset(sorted);
+  PetscCall(MatSeqAIJGetArrayRead(A, &values));
+  for (PetscInt i = 0; i < rows; ++i)
+    for (PetscInt k = start[i]; k < start[i + 1]; ++k)
+      PetscCall(MatSetValues(sorted, 1, &i, 1, column + k, values + k, ADD_VALUES));
+  PetscCall(MatSeqAIJRestoreArrayRead(A, &values));
+  PetscCall(MatAssemblyBegin(sorted, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(sorted, MAT_FINAL_ASSEMBLY));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
 } // namespace
 
@@ -33,7 +67,9 @@ PetscErrorCode GetDiagonalBlock(Mat A, Mat *block) {
 
 PetscErrorCode LocalCsr::Get(const Executor &exec, Mat A) {
   PetscInt rows, cols;
-  PetscBool is_aij, done;
+  PetscBool is_aij;
+  bool is_sorted;
+  OwnedMat sorted;
 
   PetscFunctionBegin;
   PetscCall(MatGetLocalSize(A, &rows, &cols));
@@ -46,6 +82,43 @@ PetscErrorCode LocalCsr::Get(const Executor &exec, Mat A) {
     PetscCall(MatConvert(A, MATSEQAIJ, MAT_INITIAL_MATRIX, &A));
     converted_.reset(A);
   }
+  PetscCall(Borrow(exec, A));
+  PetscCall(CheckPattern(exec, &is_sorted));
+  if (is_sorted) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(CreateSortedCopy(A, host_start_, host_column_, &sorted));
+  PetscCall(Restore());
+  converted_ = std::move(sorted);
+  PetscCall(Borrow(exec, converted_.get()));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Only PETSc's debug builds check arrays from a user or a file. The finding stays with the matrix while its pattern
+// does.
+PetscErrorCode LocalCsr::CheckPattern(const Executor &exec, bool *is_sorted) {
+  CheckedPattern *checked;
+  Revision revision;
+
+  PetscFunctionBegin;
+  PetscCall(revision.Read(Executor::host(), mat_));
+  PetscCall(Query(AsObject(mat_), kCheckedKey, &checked));
+  if (!checked || revision.since(checked->revision) == Change::Pattern) {
+    std::unique_ptr<CheckedPattern> found;
+    SlantCall(found = std::make_unique<CheckedPattern>(CheckedPattern{revision, column_order(exec, view_)}));
+    checked = found.get();
+    PetscCall(Compose(AsObject(mat_), kCheckedKey, std::move(found)));
+  }
+  PetscCheck(checked->order != ColumnOrder::OutOfRange, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
+             "The matrix has an entry outside its %d local columns", int(view_.cols));
+  *is_sorted = checked->order == ColumnOrder::Ascending;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode LocalCsr::Borrow(const Executor &exec, Mat A) {
+  PetscInt rows, cols;
+  PetscBool done;
+
+  PetscFunctionBegin;
+  PetscCall(MatGetLocalSize(A, nullptr, &cols));
   PetscCall(MatGetRowIJ(A, 0, PETSC_FALSE, PETSC_FALSE, &rows, &host_start_, &host_column_, &done));
   PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "The matrix does not give access to its pattern");
   mat_ = A;

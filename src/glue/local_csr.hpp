@@ -11,7 +11,8 @@ PetscErrorCode GetDiagonalBlock(Mat A, Mat *block);
 
 class LocalCsr {
 public:
-  // An AIJ matrix that is where the executor is lends its own values. Any other is converted or copied.
+  // An AIJ matrix that is where the executor is lends its own values. Any other is converted or copied, as is
+  // one whose rows are not sorted. Raises an error if a column is out of range.
   PetscErrorCode Get(const Executor &exec, Mat A);
   // The view lasts while this object does and the matrix is left alone.
   PetscErrorCode Restore();
@@ -19,6 +20,8 @@ public:
   const Csr &view() const { return view_; }
 
 private:
+  PetscErrorCode Borrow(const Executor &exec, Mat A);
+  PetscErrorCode CheckPattern(const Executor &exec, bool *is_sorted);
   PetscErrorCode GetDeviceArrays(const Executor &exec);
   PetscErrorCode Upload(const Executor &exec);
   void SetColumns(const Executor &exec, const Index *columns);
