@@ -63,6 +63,11 @@ SLANT_EXTERN PetscErrorCode MatSlantGetStorageType(Mat A, MatType *type);
 /* Logically collective. As in PETSc, these setters do nothing to a matrix of another type. */
 SLANT_EXTERN PetscErrorCode MatSlantSetFormat(Mat A, SlantMatFormat format);
 SLANT_EXTERN PetscErrorCode MatSlantSetCompression(Mat A, PetscBool compress);
+/*
+  A matrix on the program's own arrays, as from MatCreateSeqAIJWithArrays(), is packed only if the program promises to
+  assemble it after each change to them.
+*/
+SLANT_EXTERN PetscErrorCode MatSlantSetChangesAnnounced(Mat A, PetscBool announced);
 /* PETSC_DECIDE takes the matrix's own block size, or detects one if that is 1. */
 SLANT_EXTERN PetscErrorCode MatBDIASetBlockSize(Mat A, PetscInt bs);
 

@@ -3,12 +3,13 @@ add_library(slant_objects OBJECT)
 
 # Glue, and plans that run on the host alone.
 slant_unit(slant_objects glue CXX
-    glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp glue/operands.cpp glue/revision.cpp register.cpp
-    pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
+    glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp glue/operands.cpp glue/revision.cpp
+    glue/unused_types.cpp register.cpp pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
 slant_unit(slant_objects aij CXX
-    mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/lifecycle.cpp mat/aij/products.cpp
-    mat/aij/storage_type.cpp mat/aij/view.cpp mat/aij/workarounds/guard.cpp mat/aij/workarounds/repairs.cpp
-    mat/bdia.cpp mat/diaadaptive.cpp)
+    mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/exposure.cpp mat/aij/lifecycle.cpp
+    mat/aij/products.cpp mat/aij/retyping.cpp mat/aij/stock.cpp mat/aij/storage_type.cpp mat/aij/view.cpp
+    mat/aij/workarounds/guard.cpp mat/aij/workarounds/multilinear.cpp mat/aij/workarounds/repairs.cpp
+    mat/aij/workarounds/transfers.cpp mat/bdia.cpp mat/diaadaptive.cpp)
 slant_unit(slant_objects ksp CXX
     ksp/accuracy.cpp ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_diagonal.cpp
     ksp/system_matrix.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)

@@ -1,6 +1,7 @@
 // The library's entry points.
 #include "glue/abi.hpp"
 #include "glue/log.hpp"
+#include "glue/unused_types.hpp"
 #include "ksp/bicgstab/bicgstab.hpp"
 #include "ksp/cg/cg.hpp"
 #include "ksp/tgmres/tgmres.hpp"
@@ -13,6 +14,16 @@
 namespace {
 
 bool registered = false;
+
+constexpr char kCgName[] = KSPSLANTCG, kBicgstabName[] = KSPSLANTBCGS, kTgmresName[] = KSPTGMRES;
+constexpr char kLusgsName[] = PCLUSGS, kParilutName[] = PCPARILUT;
+
+template <class Solver, const char *...Names>
+PetscErrorCode WatchSolvers() {
+  PetscFunctionBegin;
+  for (const auto begin : {slant::SolverWatch<Solver, Names>::Begin...}) PetscCall(begin());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
 } // namespace
 
@@ -34,6 +45,8 @@ PetscErrorCode SlantRegisterAll() {
   PetscCall(slant::RegisterTgmres());
   PetscCall(slant::RegisterLusgs());
   PetscCall(slant::RegisterParilut());
+  PetscCall((WatchSolvers<KSP, kCgName, kBicgstabName, kTgmresName>()));
+  PetscCall((WatchSolvers<PC, kLusgsName, kParilutName>()));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -3,8 +3,8 @@ find_package(GTest REQUIRED)
 # petsc/ tests the library through PETSc.
 add_executable(slant-tests)
 slant_unit(slant-tests matrices CXX
-    petsc/bdia_test.cpp petsc/main.cpp petsc/mat_changes_test.cpp petsc/mat_layouts_test.cpp petsc/mat_petsc_test.cpp
-    petsc/mat_products_test.cpp petsc/random_test.cpp petsc/support.cpp)
+    petsc/bdia_test.cpp petsc/main.cpp petsc/mat_arrays_test.cpp petsc/mat_changes_test.cpp petsc/mat_derived_test.cpp
+    petsc/mat_layouts_test.cpp petsc/mat_petsc_test.cpp petsc/mat_products_test.cpp petsc/random_test.cpp petsc/support.cpp)
 set(solver_tests
     petsc/bicgstab_test.cpp petsc/cg_test.cpp petsc/krylov_test.cpp petsc/lusgs_test.cpp petsc/parilut_test.cpp
     petsc/pc_petsc_test.cpp petsc/precision_test.cpp petsc/soundness_test.cpp petsc/tgmres_test.cpp petsc/waves_test.cpp)
@@ -55,7 +55,8 @@ if(PETSC_TUTORIALS)
   endforeach()
 endif()
 
-foreach(suite MatProducts MatLayouts MatChanges MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut PcInPetsc Precision Soundness Waves Random Collection)
+foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDerived MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut
+              PcInPetsc Precision Soundness Waves Random Collection)
   set(filter ${suite}.*)
   if(suite STREQUAL MatLayouts)
     slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)

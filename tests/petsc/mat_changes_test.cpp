@@ -65,6 +65,29 @@ const std::vector<std::pair<const char *, void (*)(Mat)>> kChanges = {
        OK(MatCopy(other, A, SAME_NONZERO_PATTERN));
      }},
     {"transpose", [](Mat A) { OK(MatTranspose(A, MAT_INPLACE_MATRIX, &A)); }},
+    {"conjugate", [](Mat A) { OK(MatConjugate(A)); }},
+    {"take the real part", [](Mat A) { OK(MatRealPart(A)); }},
+    {"take the imaginary part", [](Mat A) { OK(MatImaginaryPart(A)); }},
+    {"set a whole row",
+     [](Mat A) {
+       PetscInt row, count;
+       OK(MatGetOwnershipRange(A, &row, nullptr));
+       OK(MatGetRow(A, row, &count, nullptr, nullptr));
+       const std::vector<PetscScalar> values(count + 1, 1.25);
+       OK(MatRestoreRow(A, row, &count, nullptr, nullptr));
+       OK(MatSetValuesRow(A, row, values.data()));
+       Assemble(A);
+     }},
+    {"write to the array",
+     [](Mat A) {
+       Mat block;
+       PetscScalar *values;
+       OK(MatGetDiagonalBlock(A, &block));
+       OK(MatSeqAIJGetArray(block, &values));
+       values[10] = -8;
+       OK(MatSeqAIJRestoreArray(block, &values));
+     }},
+    {"name the type again", [](Mat A) { OK(MatSetType(A, MATAIJ)); }},
     {"retrieve values",
      [](Mat A) {
        Mat block;
@@ -96,16 +119,37 @@ TEST_P(MatChanges, EachOneShowsInTheNextProduct) {
     }
 }
 
+// Each change after each other one would take too long, but these pairs replace the matrix beneath its wrappers.
+TEST_P(MatChanges, EachOneShowsAfterAMerge) {
+  for (const auto &[first_name, first] : kChanges) {
+    if (first_name != std::string("add another pattern") && first_name != std::string("transpose")) continue;
+    for (const auto &[name, change] : kChanges) {
+      SCOPED_TRACE(std::string(first_name) + "; " + name);
+      const Matrix A = Assembled(kConstant, GetParam()), stock = Assembled(kConstant, MATAIJ);
+      for (const auto step : {first, change}) {
+        step(A);
+        step(stock);
+      }
+      ExpectSameProducts(A, stock);
+    }
+  }
+}
+
+// -seeds runs more of them.
 TEST_P(MatChanges, RandomSequencesShowToo) {
-  for (int seed = 0; seed < 6; ++seed) {
-    const Matrix A = Assembled(kConstant, GetParam()), stock = Assembled(kConstant, MATAIJ);
-    std::string history;
+  PetscInt seeds = 12;
+  OK(PetscOptionsGetInt(nullptr, nullptr, "-seeds", &seeds, nullptr));
+  for (PetscInt seed = 0; seed < seeds; ++seed) {
+    const char *const spec = seed % 2 ? kVarying : kConstant;
+    const Matrix A = Assembled(spec, GetParam()), stock = Assembled(spec, MATAIJ);
+    std::string history = "seed " + std::to_string(seed) + ": ";
     for (int step = 0; step < 10; ++step) {
       const auto &[name, change] = kChanges[std::size_t(Noise(seed, step) * double(kChanges.size()))];
       SCOPED_TRACE(history += std::string(name) + "; ");
       change(A);
       change(stock);
-      ExpectSameProducts(A, stock);
+      // A product repairs what a change has undone, so some changes must follow each other directly.
+      if (step == 9 || Noise(step, seed) < 0.6) ExpectSameProducts(A, stock);
     }
   }
 }
@@ -133,28 +177,37 @@ void WithArray(std::vector<T> values, const Use &use) {
   use(values.data());
 }
 
-TEST_P(MatChanges, CooAssemblyShows) {
-  const Matrix stock = Assembled(kVarying, MATAIJ), A = EmptyLike(stock, GetParam());
+// Gives A the pattern and values of `from`, and returns those values.
+std::vector<PetscScalar> AssembleByCoo(Mat from, Mat A) {
   std::vector<PetscInt> rows, columns;
   std::vector<PetscScalar> values;
   PetscInt begin, end, count;
-  OK(MatGetOwnershipRange(stock, &begin, &end));
+  OK(MatGetOwnershipRange(from, &begin, &end));
   for (PetscInt i = begin; i < end; ++i) {
     const PetscInt *row_columns;
     const PetscScalar *row_values;
-    OK(MatGetRow(stock, i, &count, &row_columns, &row_values));
+    OK(MatGetRow(from, i, &count, &row_columns, &row_values));
     rows.insert(rows.end(), count, i);
     columns.insert(columns.end(), row_columns, row_columns + count);
     values.insert(values.end(), row_values, row_values + count);
-    OK(MatRestoreRow(stock, i, &count, &row_columns, &row_values));
+    OK(MatRestoreRow(from, i, &count, &row_columns, &row_values));
   }
-  for (int pattern = 0; pattern < 2; ++pattern) {
-    WithArray(rows, [&](PetscInt *i) {
-      WithArray(columns, [&](PetscInt *j) { OK(MatSetPreallocationCOO(A, PetscCount(rows.size()), i, j)); });
-    });
-    WithArray(values, [&](PetscScalar *v) { OK(MatSetValuesCOO(A, v, INSERT_VALUES)); });
-    ExpectSameProducts(A, stock);
+  WithArray(rows, [&](PetscInt *i) {
+    WithArray(columns, [&](PetscInt *j) { OK(MatSetPreallocationCOO(A, PetscCount(rows.size()), i, j)); });
+  });
+  WithArray(values, [&](PetscScalar *v) { OK(MatSetValuesCOO(A, v, INSERT_VALUES)); });
+  return values;
+}
+
+TEST_P(MatChanges, CooAssemblyShows) {
+  const Matrix stock = Assembled(kVarying, MATAIJ), A = EmptyLike(stock, GetParam());
+  for (const PetscInt offset : {5, -5}) { // as many entries, in other places
+    const Matrix other = Assembled(Banded(1728, 1728, {0, offset}), MATAIJ);
+    AssembleByCoo(other, A);
+    ExpectSameProducts(A, other);
   }
+  const std::vector<PetscScalar> values = AssembleByCoo(stock, A);
+  ExpectSameProducts(A, stock);
   WithArray(values, [&](PetscScalar *v) { OK(MatSetValuesCOO(A, v, ADD_VALUES)); });
   OK(MatScale(stock, 2));
   const int downloads = OnGpu() ? EventCount("MatCUSPARSCopyFr") : 0;

@@ -30,6 +30,19 @@ Grid MakeGrid(MatType type) {
   return grid;
 }
 
+// Without assembling.
+void SetRows(Mat from, Mat to, InsertMode mode) {
+  PetscInt begin, end, count;
+  const PetscInt *columns;
+  const PetscScalar *values;
+  OK(MatGetOwnershipRange(from, &begin, &end));
+  for (PetscInt i = begin; i < end; ++i) {
+    OK(MatGetRow(from, i, &count, &columns, &values));
+    OK(MatSetValues(to, 1, &i, count, columns, values, mode));
+    OK(MatRestoreRow(from, i, &count, &columns, &values));
+  }
+}
+
 TEST_P(MatInPetsc, SettingTheTypeAgainKeepsTheEntries) {
   const ScopedOptions options(std::string("-mat_type ") + GetParam());
   const Matrix stock = Assembled(kProblem, MATAIJ), A = EmptyLike(stock, GetParam());
@@ -44,12 +57,51 @@ TEST_P(MatInPetsc, SettingTheTypeAgainKeepsTheEntries) {
   EXPECT_EQ(FormatOf(A), SLANT_MAT_FORMAT_BRCSD2);
 }
 
-TEST_P(MatInPetsc, SettingTheTypeAgainWhileRefillingIsAnError) {
+TEST_P(MatInPetsc, NamingAnAijTypeKeepsTheEntriesAtAnyTime) {
+  const Matrix stock = Assembled(kProblem, MATAIJ), doubled = Assembled(kProblem, MATAIJ);
+  OK(MatScale(doubled, 2));
+  for (const MatType type : {MATAIJ, MATDIAADAPTIVE, MATBDIA})
+    for (const bool preallocates : {false, true}) {
+      SCOPED_TRACE(std::string(type) + (preallocates ? ", preallocated" : ""));
+      const Matrix A = EmptyLike(stock, GetParam());
+      if (preallocates) OK(MatSeqAIJSetPreallocation(A, 7, nullptr));
+      if (preallocates) OK(MatMPIAIJSetPreallocation(A, 7, nullptr, 7, nullptr));
+      OK(MatSetUp(A));
+      OK(MatSetType(A, type));
+      for (const Mat expected : {Mat(stock), Mat(doubled)}) {
+        SetRows(stock, A, ADD_VALUES);
+        OK(MatSetType(A, type));
+        Assemble(A);
+        OK(MatSetType(A, type));
+        ExpectSameProducts(A, expected);
+      }
+      EXPECT_EQ(StorageOf(A), type == std::string(MATAIJ) ? GetParam() : type);
+    }
+}
+
+TEST_P(MatInPetsc, AnotherTypeInBetweenEmptiesIt) {
   const Matrix A = Assembled(kProblem, GetParam());
-  OK(MatSetValue(A, 0, 0, 1, INSERT_VALUES));
-  OK(MatAssemblyBegin(A, MAT_FLUSH_ASSEMBLY));
-  OK(MatAssemblyEnd(A, MAT_FLUSH_ASSEMBLY));
-  EXPECT_THAT(ErrorOf([&] { return MatSetType(A, GetParam()); }), HasSubstr("being refilled"));
+  PetscReal norm;
+  OK(MatSetType(A, MATBAIJ));
+  OK(MatSetType(A, GetParam()));
+  OK(MatSetUp(A));
+  Assemble(A);
+  OK(MatNorm(A, NORM_INFINITY, &norm));
+  EXPECT_EQ(norm, 0);
+}
+
+TEST_P(MatInPetsc, ReplacesAPreallocatedStockMatrixUnlessThatHasEntries) {
+  const Matrix stock = Assembled(kProblem, MATAIJ), A = EmptyLike(stock, MATAIJ), filled = EmptyLike(stock, MATAIJ);
+  OK(MatSeqAIJSetPreallocation(A, 7, nullptr));
+  OK(MatMPIAIJSetPreallocation(A, 7, nullptr, 7, nullptr));
+  OK(MatSetType(A, GetParam()));
+  OK(MatZeroEntries(A));
+  InsertRows(stock, A);
+  ExpectSameProducts(A, stock);
+
+  OK(MatSetUp(filled));
+  SetRows(stock, filled, ADD_VALUES);
+  EXPECT_THAT(ErrorOf([&] { return MatSetType(filled, GetParam()); }), HasSubstr("erased entries"));
 }
 
 TEST_P(MatInPetsc, SurvivesAReplacementAndThenAMerge) {

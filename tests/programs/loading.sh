@@ -31,3 +31,15 @@ prints 'ell'
 succeeds on 2 "$ex2" -dll_append "$library" -dm_mat_type diaadaptive
 prints 'MatConvert\(A, "diaadaptive", MAT_INPLACE_MATRIX, &A\)'
 [[ $(grep -c 'never used' out) == 1 ]] || fail "the notice must appear once"
+
+succeeds "$SLANT_BUILD/tutorials/ex45" -dll_append "$library" -mat_type diaadaptive -dm_mat_type bdia
+prints 'ask for bdia.*-mat_type diaadaptive overrides -dm_mat_type'
+omits 'MatConvert'
+
+for pair in ksp:tgmres ksp:slantcg ksp:slantbcgs pc:lusgs pc:parilut; do
+  option=${pair%:*}_type type=${pair#*:}
+  succeeds "$ex2" -dll_append "$library" "-flow_$option" "$type"
+  prints "ask for $type, but the program never used.*nothing read -flow_$option"
+  succeeds "$ex2" -dll_append "$library" "-flow_$option" "$type" "-$option" "$type"
+  omits 'never used'
+done

@@ -32,6 +32,20 @@ same_answer ex45 -ksp_view_solution -da_refine 2 -pc_type mg -ksp_rtol 1e-10
 same_answer ex19 -snes_view_solution -da_refine 4 -snes_fd_color -snes_rtol 1e-10 -pc_type asm
 same_answer ex5 -ts_view_solution -ts_max_steps 4 -snes_rtol 1e-10
 
+if [[ $solver == gmres ]]; then
+  same_answer ex45 -ksp_view_solution -da_refine 2 -pc_type mg -pc_mg_galerkin -mg_levels_pc_type jacobi -ksp_rtol 1e-10
+  same_answer ex19 -snes_view_solution -da_refine 3 -snes_rtol 1e-10 -pc_type mg -mg_levels_pc_type pbjacobi
+  # The program sets this type before there is a matrix.
+  same_answer ex45 -ksp_view_solution -da_refine 1 -pc_type pbjacobi -ksp_rtol 1e-10
+  if [[ $SLANT_LOCATION == gpu ]]; then
+    succeeds on "$ranks" "$SLANT_BUILD/tutorials/ex45" -dll_append "$library" -dm_mat_type "$type" -pc_type pbjacobi -info :pc
+    prints 'Slant mirrors host vectors for this pbjacobi'
+    succeeds on "$ranks" "$SLANT_BUILD/tutorials/ex45" -dll_append "$library" -dm_mat_type aijcusparse -dm_vec_type cuda \
+      -pc_type pbjacobi -info :pc,mat
+    omits 'Slant mirrors'
+  fi
+fi
+
 if [[ $solver == slantbcgs ]]; then
   for preconditioner in jacobi lusgs; do
     solver=slantcg same_answer ex2 -ksp_view_solution -m 60 -n 60 -random_exact_sol -ksp_rtol 1e-10 -pc_type $preconditioner \

@@ -70,6 +70,13 @@ PetscErrorCode MatSlantSetCompression(Mat A, PetscBool compress) {
   });
 }
 
+PetscErrorCode MatSlantSetChangesAnnounced(Mat A, PetscBool announced) {
+  return ChangeStorage(A, [&](Storage &storage) -> PetscErrorCode {
+    storage.changes_are_announced = announced;
+    return PETSC_SUCCESS;
+  });
+}
+
 PetscErrorCode MatBDIASetBlockSize(Mat A, PetscInt bs) {
   return ChangeStorage(A, [&](Storage &storage) -> PetscErrorCode {
     if (!storage.type->has_blocks) return PETSC_SUCCESS;

@@ -59,4 +59,19 @@ PetscErrorCode BackUpDecoration(Mat A, const Decoration &decoration) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+void EraseBackup(Mat A) { backups.erase(AsObject(A)->type_name); }
+
+PetscErrorCode SwapDecorations(Mat A, Mat B) {
+  PetscObject of_a, of_b;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQuery(AsObject(A), kKey, &of_a));
+  PetscCall(PetscObjectQuery(AsObject(B), kKey, &of_b));
+  PetscCall(PetscObjectReference(of_a));
+  PetscCall(PetscObjectCompose(AsObject(A), kKey, of_b));
+  PetscCall(PetscObjectCompose(AsObject(B), kKey, of_a));
+  PetscCall(PetscObjectDereference(of_a));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 } // namespace slant

@@ -15,9 +15,21 @@ struct StorageType;
 struct Storage {
   const StorageType *type = nullptr; // null for a stock matrix whose operations only mirror host vectors
   OperatorSettings settings;
+  bool began_on_users_arrays = false, changes_are_announced = false; // see exposure.hpp
+
+  bool operator==(const Storage &other) const {
+    return type == other.type && settings == other.settings && began_on_users_arrays == other.began_on_users_arrays &&
+           changes_are_announced == other.changes_are_announced;
+  }
 };
 
 struct Decoration {
+  Decoration() { ++count_; }
+  Decoration(const Decoration &) = delete;
+  Decoration &operator=(const Decoration &) = delete;
+  ~Decoration() { --count_; }
+  static bool any_exists() { return count_ > 0; }
+
   Storage storage;
   bool has_alias = false; // see SetAlias()
   _MatOps stock{};        // the operations that wrappers displaced
@@ -25,7 +37,11 @@ struct Decoration {
 
   PackedCache cache;                  // of a sequential matrix
   Operands operands;                  // of a sequential matrix
+  PetscObjectId watched_id = 0;       // of a sequential matrix, when its values were last put under watch
   PetscObjectState blocks_state = -1; // of a parallel matrix, when its blocks were last prepared
+
+private:
+  static inline int count_ = 0;
 };
 
 // Null if the matrix has none. A decoration outlives a change of the matrix's type; see GetStorage().
@@ -36,6 +52,9 @@ PetscErrorCode GetDecoration(Mat A, Decoration **decoration);
 PetscErrorCode EnsureDecoration(Mat A, Decoration **decoration);
 // Call after changing `storage`, `stock` or the type name.
 PetscErrorCode BackUpDecoration(Mat A, const Decoration &decoration);
+// Call before the type name is changed or freed.
+void EraseBackup(Mat A);
+PetscErrorCode SwapDecorations(Mat A, Mat B);
 
 // Puts `wrapper` in place of the operation Op, unless it is there or the matrix lacks the operation.
 template <auto Op>

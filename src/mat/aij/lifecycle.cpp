@@ -1,6 +1,9 @@
 #include "mat/aij/lifecycle.hpp"
 
+#include "glue/unused_types.hpp"
+#include "mat/aij/exposure.hpp"
 #include "mat/aij/products.hpp"
+#include "mat/aij/retyping.hpp"
 #include "mat/aij/storage_type.hpp"
 #include "mat/aij/view.hpp"
 #include "mat/aij/workarounds/repairs.hpp"
@@ -38,6 +41,7 @@ PetscErrorCode DropAlias(Mat A, Decoration &decoration) {
   if (!std::exchange(decoration.has_alias, false)) PetscFunctionReturn(PETSC_SUCCESS);
   SlantCall(name = AsObject(A)->type_name;
             name.resize(std::min(name.size(), name.rfind(decoration.storage.type->name))));
+  EraseBackup(A);
   PetscCall(PetscObjectChangeTypeName(AsObject(A), name.c_str()));
   PetscCall(BackUpDecoration(A, decoration));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -51,12 +55,12 @@ PetscErrorCode AssemblyEnd(Mat A, MatAssemblyType mode) {
   PetscCall(GetDecoration(A, &decoration));
   if (is_final && decoration->storage.type) {
     PetscCall(DropAlias(A, *decoration));
-    NoteUse(*decoration->storage.type);
+    NoteUse(decoration->storage.type->name);
     WrapView(A, *decoration); // a DMDA puts its own in place
-    PetscCall(WrapRetrieveValues(A));
     PetscCall(BackUpDecoration(A, *decoration));
   }
   PetscCall(decoration->stock.assemblyend(A, mode));
+  if (is_final) PetscCall(AnnounceChange(A, decoration->storage));
   if (is_final) PetscCall(PrepareBlocks(A, *decoration));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -99,7 +103,10 @@ void WrapReplacing(Mat A, Decoration &decoration) {
 
 PetscErrorCode WrapReplaceable(Mat A, Decoration &decoration) {
   PetscFunctionBegin;
+  WrapDestroy(A);
   WrapReplacing<&_MatOps::bindtocpu>(A, decoration);
+  if (decoration.storage.type) WrapReplacing<&_MatOps::setup>(A, decoration);
+  PetscCall(WatchValues(A, decoration));
   if (A->factortype != MAT_FACTOR_NONE)
     WrapReplacing<&_MatOps::lufactorsymbolic, &_MatOps::ilufactorsymbolic, &_MatOps::lufactornumeric,
                   &_MatOps::choleskyfactorsymbolic, &_MatOps::iccfactorsymbolic, &_MatOps::choleskyfactornumeric>(
@@ -132,36 +139,50 @@ PetscErrorCode WrapOperations(Mat A, Decoration &decoration) {
     if (A->ops->setfromoptions != SetFromOptions)
       decoration.stock.setfromoptions = std::exchange(A->ops->setfromoptions, SetFromOptions);
     WrapView(A, decoration);
-    PetscCall(WrapRetrieveValues(A));
     if (decoration.storage.type->extend) PetscCall(decoration.storage.type->extend(A));
   }
   PetscCall(WrapReplaceable(A, decoration));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-bool IsWrapped(Mat A) { return A->ops->duplicate == Duplicate; }
-
 } // namespace
+
+bool IsDecorated(Mat A) { return A->ops->duplicate == Duplicate; }
 
 PetscErrorCode Decorate(Mat A, const Storage &storage) {
   Decoration *decoration;
 
   PetscFunctionBegin;
-  const bool was_wrapped = IsWrapped(A);
+  const bool was_wrapped = IsDecorated(A);
   PetscCall(was_wrapped ? GetDecoration(A, &decoration) : EnsureDecoration(A, &decoration));
   const Storage before = std::exchange(decoration->storage, storage);
-  if (!was_wrapped) decoration->has_alias = false; // of a type that has since been replaced
+  if (!was_wrapped) { // what it holds is of a type that has since been replaced
+    decoration->has_alias = false;
+    decoration->watched_id = 0;
+  }
   if (!was_wrapped || before.type != storage.type || A->factortype != MAT_FACTOR_NONE)
     PetscCall(WrapOperations(A, *decoration));
-  else if (!(before.settings == storage.settings)) PetscCall(BackUpDecoration(A, *decoration));
+  else if (!(before == storage)) PetscCall(BackUpDecoration(A, *decoration));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode GetStorage(Mat A, Decoration **decoration) {
   PetscFunctionBegin;
   *decoration = nullptr;
-  if (IsWrapped(A)) PetscCall(GetDecoration(A, decoration));
+  if (IsDecorated(A)) PetscCall(GetDecoration(A, decoration));
   if (*decoration && !(*decoration)->storage.type) *decoration = nullptr;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ChangeStorageType(Mat A, const Storage &storage) {
+  Decoration *decoration;
+
+  PetscFunctionBegin;
+  PetscCall(GetDecoration(A, &decoration));
+  const bool had_alias = decoration->has_alias;
+  PetscCall(DropAlias(A, *decoration));
+  PetscCall(Decorate(A, storage));
+  if (had_alias) PetscCall(SetAlias(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -172,6 +193,7 @@ PetscErrorCode SetAlias(Mat A) {
   PetscFunctionBegin;
   PetscCall(GetDecoration(A, &decoration));
   SlantCall(alias = std::string(AsObject(A)->type_name) + decoration->storage.type->name);
+  EraseBackup(A);
   PetscCall(PetscObjectChangeTypeName(AsObject(A), alias.c_str()));
   decoration->has_alias = true;
   PetscCall(BackUpDecoration(A, *decoration));

@@ -8,11 +8,17 @@ namespace slant {
 // A must be an AIJ matrix. Cheap when nothing changes.
 PetscErrorCode Decorate(Mat A, const Storage &storage);
 
+// Turns a Slant matrix, assembled or not, into one of another type.
+PetscErrorCode ChangeStorageType(Mat A, const Storage &storage);
+
+// Whether it has one of Slant's types, or is guarded.
+bool IsDecorated(Mat A);
+
 // The decoration of a matrix that has one of Slant's types; otherwise null.
 PetscErrorCode GetStorage(Mat A, Decoration **decoration);
 
 // Names a new matrix <stock name><type name> until it is first assembled or preallocated for COO. Under the stock name,
-// a second MatSetType() or MatSetFromOptions() would wipe it.
+// MatSetType() could not replace it with a stock matrix.
 PetscErrorCode SetAlias(Mat A);
 
 } // namespace slant

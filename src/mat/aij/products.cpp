@@ -1,8 +1,11 @@
 #include "mat/aij/products.hpp"
 
 #include "glue/log.hpp"
+#include "mat/aij/exposure.hpp"
 #include "mat/aij/lifecycle.hpp"
+#include "mat/aij/stock.hpp"
 #include "mat/aij/storage_type.hpp"
+#include "mat/aij/workarounds/repairs.hpp"
 
 namespace slant {
 namespace {
@@ -25,9 +28,13 @@ PetscErrorCode EffectiveSettings(Mat A, const Storage &storage, OperatorSettings
 
 PetscErrorCode UpdateCache(Mat A, Decoration &decoration) {
   OperatorSettings settings;
+  const char *exposure;
 
   PetscFunctionBegin;
+  PetscCall(WatchValues(A, decoration));
   PetscCall(EffectiveSettings(A, decoration.storage, &settings));
+  PetscCall(GetExposure(A, decoration.storage, &exposure));
+  if (exposure) settings.format = Format::Csr;
   PetscCall(decoration.cache.Update(A, settings));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -103,6 +110,7 @@ PetscErrorCode MultiplyAdd(Mat A, Vec x, Vec addend, Vec y) {
 
   PetscFunctionBegin;
   PetscCall(GetDecoration(A, &decoration));
+  PetscCall(DistrustDeviceCopy(A, decoration->storage));
   if (decoration->storage.type) PetscCall(UpdateCache(A, *decoration));
   if (decoration->storage.type && decoration->cache.is_packed())
     PetscFunctionReturn(MultiplyPacked(A, *decoration, Which, x, addend, y));
@@ -144,54 +152,59 @@ PetscErrorCode ThroughBlocks(Mat A, Vecs... vecs) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Whether a sequential matrix has PETSc's own operation, and not one from MatSetOperation().
+template <auto Op>
+PetscErrorCode IsStock(Mat A, bool *is_stock) {
+  const _MatOps *on_host, *on_device;
+  PetscBool is_cuda;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectBaseTypeCompare(AsObject(A), MATSEQAIJCUSPARSE, &is_cuda));
+  PetscCall(GetStockOperations(MATSEQAIJ, &on_host));
+  PetscCall(GetStockOperations(is_cuda ? MATSEQAIJCUSPARSE : MATSEQAIJ, &on_device));
+  *is_stock = A->ops[0].*Op == on_host->*Op || A->ops[0].*Op == on_device->*Op;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The packed copy stands in for PETSc's own products only.
 template <auto Op, auto AddOp, Operation Which>
-void WrapProducts(Mat A, Decoration &decoration, bool parallel) {
+PetscErrorCode WrapProducts(Mat A, Decoration &decoration, bool parallel) {
+  bool is_stock;
+
+  PetscFunctionBegin;
   if (parallel) {
     Wrap<Op>(A, decoration, ThroughBlocks<Op, Vec, Vec>);
     Wrap<AddOp>(A, decoration, ThroughBlocks<AddOp, Vec, Vec, Vec>);
-  } else {
-    Wrap<Op>(A, decoration, Multiply<Op, Which>);
-    Wrap<AddOp>(A, decoration, MultiplyAdd<AddOp, Which>);
+    PetscFunctionReturn(PETSC_SUCCESS);
   }
-}
-
-using Mult = decltype(_MatOps::mult);
-
-// The product of a sequential matrix, beneath Slant's wrapper if it has one.
-PetscErrorCode GetUnwrappedProduct(Mat A, Mult *mult) {
-  Decoration *decoration;
-
-  PetscFunctionBegin;
-  *mult = A->ops->mult;
-  if (*mult != Multiply<&_MatOps::mult, Operation::Plain>) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(GetDecoration(A, &decoration));
-  *mult = decoration->stock.mult;
+  PetscCall(IsStock<Op>(A, &is_stock));
+  if (is_stock) Wrap<Op>(A, decoration, Multiply<Op, Which>);
+  PetscCall(IsStock<AddOp>(A, &is_stock));
+  if (is_stock) Wrap<AddOp>(A, decoration, MultiplyAdd<AddOp, Which>);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 } // namespace
 
 PetscErrorCode MultipliesByItsEntries(Mat A, bool *does) {
-  static Mult stock[2]; // on the host and on the GPU; PETSc does not export them
   PetscBool is_aij;
-  bool on_device;
-  Mult mult;
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompareAny(AsObject(A), &is_aij, MATSEQAIJ, MATSEQAIJCUSPARSE, ""));
   *does = is_aij && A->assembled && !A->structure_only && A->factortype == MAT_FACTOR_NONE;
-  if (!*does) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(IsOnDevice(A, &on_device));
-  if (!stock[on_device]) {
-    Mat fresh;
-    PetscCall(MatCreate(PETSC_COMM_SELF, &fresh));
-    const OwnedMat owner(fresh);
-    PetscCall(MatSetSizes(fresh, 0, 0, 0, 0));
-    PetscCall(MatSetType(fresh, on_device ? MATSEQAIJCUSPARSE : MATSEQAIJ));
-    PetscCall(GetUnwrappedProduct(fresh, &stock[on_device]));
-  }
-  PetscCall(GetUnwrappedProduct(A, &mult));
-  *does = mult == stock[on_device];
+  if (*does && A->ops->mult != Multiply<&_MatOps::mult, Operation::Plain>) PetscCall(IsStock<&_MatOps::mult>(A, does));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode WatchValues(Mat A, Decoration &decoration) {
+  PetscBool parallel;
+
+  PetscFunctionBegin;
+  PetscCall(IsParallel(A, &parallel));
+  if (parallel || !decoration.storage.type) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(WatchLoans(A));
+  // MatHeaderMerge() gives a matrix the id and the composed functions of a stock one.
+  if (std::exchange(decoration.watched_id, AsObject(A)->id) != AsObject(A)->id) PetscCall(WrapRetrieveValues(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -200,10 +213,11 @@ PetscErrorCode WrapVectorOperations(Mat A, Decoration &decoration) {
 
   PetscFunctionBegin;
   PetscCall(IsParallel(A, &parallel));
-  WrapProducts<&_MatOps::mult, &_MatOps::multadd, Operation::Plain>(A, decoration, parallel);
-  WrapProducts<&_MatOps::multtranspose, &_MatOps::multtransposeadd, Operation::Transposed>(A, decoration, parallel);
-  WrapProducts<&_MatOps::multhermitiantranspose, &_MatOps::multhermitiantransposeadd, Operation::Hermitian>(
-      A, decoration, parallel);
+  for (const auto wrap :
+       {WrapProducts<&_MatOps::mult, &_MatOps::multadd, Operation::Plain>,
+        WrapProducts<&_MatOps::multtranspose, &_MatOps::multtransposeadd, Operation::Transposed>,
+        WrapProducts<&_MatOps::multhermitiantranspose, &_MatOps::multhermitiantransposeadd, Operation::Hermitian>})
+    PetscCall(wrap(A, decoration, parallel));
   if (kPetscHasCuda && !parallel) {
     Wrap<&_MatOps::getdiagonal>(A, decoration, GetDiagonal);
     Wrap<&_MatOps::diagonalscale>(A, decoration, DiagonalScale);
@@ -228,7 +242,8 @@ PetscErrorCode PrepareBlocks(Mat A, Decoration &decoration) {
   // AIJCUSPARSE leaves its diagonal block without a block size, which breaks point-block Jacobi.
   if (diagonal->rmap->bs < A->rmap->bs) PetscCall(MatSetBlockSizesFromMats(diagonal, A, A));
   PetscCall(Decorate(diagonal, storage));
-  if (kPetscHasCuda) PetscCall(Decorate(off_diagonal, Storage{}));
+  storage.type = nullptr;
+  if (kPetscHasCuda) PetscCall(Decorate(off_diagonal, storage));
 
   // Some parallel operations write to the blocks behind their backs.
   PetscCall(PetscObjectStateGet(AsObject(A), &state));
@@ -249,6 +264,7 @@ PetscErrorCode GetPackedBlock(Mat A, Decoration **block) {
   PetscCall(PrepareBlocks(A, *decoration));
   PetscCall(MatGetDiagonalBlock(A, &diagonal));
   PetscCall(GetDecoration(diagonal, block));
+  PetscCall(DistrustDeviceCopy(diagonal, (*block)->storage));
   PetscCall(UpdateCache(diagonal, **block));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

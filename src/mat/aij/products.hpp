@@ -8,6 +8,9 @@ namespace slant {
 // Safe to repeat. PETSc replaces these operations when it binds, duplicates or factors a matrix.
 PetscErrorCode WrapVectorOperations(Mat A, Decoration &decoration);
 
+// Wraps the ways to change a sequential Slant matrix's values that its state does not show. Safe to repeat, and cheap.
+PetscErrorCode WatchValues(Mat A, Decoration &decoration);
+
 // Whether it is an assembled sequential AIJ matrix, Slant's or not, whose product nobody has replaced.
 PetscErrorCode MultipliesByItsEntries(Mat A, bool *does);
 

@@ -1,22 +1,40 @@
 #include "mat/aij/storage_type.hpp"
 
+#include "glue/unused_types.hpp"
+#include "mat/aij/exposure.hpp"
 #include "mat/aij/lifecycle.hpp"
 #include "mat/aij/products.hpp"
+#include "mat/aij/retyping.hpp"
+#include "mat/aij/stock.hpp"
 #include "mat/aij/workarounds/guard.hpp"
+#include "mat/aij/workarounds/transfers.hpp"
 
 #include <slant.h>
 
-#include <map>
-#include <sstream>
 #include <string>
+#include <vector>
 
 namespace slant {
 namespace {
 
 struct Registry {
   bool on_gpu = false;
-  std::map<const StorageType *, bool> was_used;
+  std::vector<const StorageType *> types;
 } registry;
+
+PetscErrorCode ExtendStockTypes() {
+  PetscFunctionBegin;
+  PetscCall(PetscRegisterFinalize([]() -> PetscErrorCode {
+    registry.types.clear();
+    return PETSC_SUCCESS;
+  }));
+  PetscCall(GpuIsEnabled(&registry.on_gpu));
+  PetscCall(MatInitializePackage());
+  if (registry.on_gpu) PetscCall(InstallGuard());
+  PetscCall(SurviveRetyping()); // after the guard, which must not see a matrix that is brought back
+  PetscCall(WrapGridTransfers());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
 Storage DefaultStorage(const StorageType &type) {
   return {&type, {Format::Auto, type.has_blocks ? OperatorSettings::kDetectBlock : 1, true}};
@@ -25,6 +43,22 @@ Storage DefaultStorage(const StorageType &type) {
 const char *StockName(bool parallel) {
   if (registry.on_gpu) return parallel ? MATMPIAIJCUSPARSE : MATSEQAIJCUSPARSE;
   return parallel ? MATMPIAIJ : MATSEQAIJ;
+}
+
+// The move to the GPU replaces all products, so those that a user has set are put back.
+template <auto... Ops>
+PetscErrorCode ConvertKeeping(Mat A, bool parallel) {
+  const _MatOps before = A->ops[0], *stock;
+  const MatType host_name = parallel ? MATMPIAIJ : MATSEQAIJ;
+  PetscBool is_on_host;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare(AsObject(A), host_name, &is_on_host));
+  PetscCall(MatConvert(A, StockName(parallel), MAT_INPLACE_MATRIX, &A));
+  if (!is_on_host || !registry.on_gpu) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GetStockOperations(host_name, &stock));
+  ((A->ops[0].*Ops = before.*Ops == stock->*Ops ? A->ops[0].*Ops : before.*Ops), ...);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // Converts without letting -matconvert_type redirect the steps.
@@ -41,22 +75,37 @@ PetscErrorCode ConvertToStock(Mat A, MatReuse reuse, Mat *result) {
   else if (reuse == MAT_INITIAL_MATRIX) PetscCall(MatDuplicate(A, MAT_COPY_VALUES, result));
   AsObject(*result)->options = none;
   PetscCall(PetscObjectBaseTypeCompare(AsObject(*result), MATMPIAIJ, &parallel));
-  PetscCall(MatConvert(*result, StockName(parallel), MAT_INPLACE_MATRIX, result));
+  PetscCall((ConvertKeeping<&_MatOps::mult, &_MatOps::multadd, &_MatOps::multtranspose, &_MatOps::multtransposeadd,
+                            &_MatOps::multhermitiantranspose, &_MatOps::multhermitiantransposeadd>(*result, parallel)));
   AsObject(A)->options = AsObject(*result)->options = own;
   PetscCall(PetscOptionsDestroy(&none));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Gives a matrix of the stock type, or of another of Slant's, this type with its default settings.
+PetscErrorCode SetStorageType(Mat A, const StorageType &type) {
+  Storage storage = DefaultStorage(type);
+  Decoration *earlier;
+  Mat block;
+
+  PetscFunctionBegin;
+  PetscCall(GetStorage(A, &earlier));
+  if (earlier) {
+    storage.began_on_users_arrays = earlier->storage.began_on_users_arrays;
+    storage.changes_are_announced = earlier->storage.changes_are_announced;
+    PetscFunctionReturn(ChangeStorageType(A, storage));
+  }
+  PetscCall(MatGetDiagonalBlock(A, &block));
+  PetscCall(HasUsersArrays(block, &storage.began_on_users_arrays));
+  PetscCall(Decorate(A, storage));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode ConvertFrom(Mat A, MatType name, MatReuse reuse, Mat *result) {
-  const StorageType *type = nullptr;
+  const StorageType *const type = FindStorageType(name);
   Decoration *decoration;
 
   PetscFunctionBegin;
-  for (const auto &registered : registry.was_used) {
-    PetscBool matches;
-    PetscCall(PetscStrendswith(name, registered.first->name, &matches));
-    if (matches) type = registered.first;
-  }
   PetscCheck(type, PETSC_COMM_SELF, PETSC_ERR_ARG_UNKNOWN_TYPE, "%s is not a Slant matrix type", name);
   if (reuse == MAT_REUSE_MATRIX) {
     Mat converted;
@@ -66,50 +115,31 @@ PetscErrorCode ConvertFrom(Mat A, MatType name, MatReuse reuse, Mat *result) {
   } else {
     PetscCall(ConvertToStock(A, reuse, result));
   }
-  NoteUse(*type);
+  NoteUse(type->name);
   PetscCall(GetStorage(*result, &decoration));
   if (decoration && decoration->storage.type == type) PetscFunctionReturn(PETSC_SUCCESS);
 
-  // A program that converts rarely calls MatSetFromOptions() afterwards.
-  const Storage storage = DefaultStorage(*type);
-  PetscCall(Decorate(*result, storage));
-  PetscObjectOptionsBegin(AsObject(A));
-  PetscCall(ReadOptions(*result, storage, PetscOptionsObject));
-  PetscOptionsEnd();
+  PetscCall(SetStorageType(*result, *type));
   PetscCall(GetDecoration(*result, &decoration));
+  // A program that names the type in MatConvert() has always had to announce changes to its own arrays.
+  if (std::string_view(name) == type->name) PetscCall(MatSlantSetChangesAnnounced(*result, PETSC_TRUE));
+  // A program that converts rarely calls MatSetFromOptions() afterwards.
+  PetscObjectOptionsBegin(AsObject(A));
+  PetscCall(ReadOptions(*result, decoration->storage, PetscOptionsObject));
+  PetscOptionsEnd();
   PetscCall(PrepareBlocks(*result, *decoration));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-bool IsRequested(const StorageType &type, const char *all_options) {
-  std::istringstream words(all_options);
-  const std::string suffix = "mat_type";
-  for (std::string option, value; words >> value; option = value)
-    if (value == type.name && option.size() > suffix.size() && option.substr(option.size() - suffix.size()) == suffix)
-      return true;
-  return false;
-}
-
-PetscErrorCode ReportUnusedTypes() {
-  char *options;
-
-  PetscFunctionBegin;
-  PetscCall(PetscOptionsGetAll(nullptr, &options));
-  for (const auto &[type, was_used] : std::exchange(registry.was_used, {})) {
-    bool requested;
-    SlantCall(requested = IsRequested(*type, options));
-    if (requested && !was_used)
-      PetscCall(PetscFPrintf(
-          PETSC_COMM_WORLD, PETSC_STDERR,
-          "Slant: the options ask for %s, but the program never used that matrix type. If it sets its own, "
-          "add this after assembly:\n  PetscCall(MatConvert(A, \"%s\", MAT_INPLACE_MATRIX, &A));\n",
-          type->name, type->name));
-  }
-  PetscCall(PetscFree(options));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 } // namespace
+
+const StorageType *FindStorageType(std::string_view name) {
+  for (const StorageType *type : registry.types) {
+    const std::string_view root = type->name;
+    if (name.size() >= root.size() && name.substr(name.size() - root.size()) == root) return type;
+  }
+  return nullptr;
+}
 
 PetscErrorCode CreateMatrix(Mat A, const StorageType &type, bool parallel) {
   Decoration *earlier;
@@ -123,19 +153,21 @@ PetscErrorCode CreateMatrix(Mat A, const StorageType &type, bool parallel) {
       "-mat_type %s would replace a matrix-free operator with an empty matrix. With -snes_mf_operator or -snes_mf, "
       "leave -mat_type out, and use -dm_mat_type or MatConvert().",
       type.name);
-  PetscCall(FindDecoration(A, &earlier));
-  if (registry.on_gpu) PetscCall(GuardStockTypes());
-  PetscCall(PetscFunctionListFind(MatList, StockName(parallel), &create_stock));
-  // MatSetType() has destroyed the entries by now, where for AIJ it would have done nothing.
-  PetscCheck(!(earlier && earlier->storage.type == &type && !earlier->has_alias), PetscObjectComm(AsObject(A)),
-             PETSC_ERR_ORDER,
-             "The type %s was set again on a matrix that is being refilled. Call MatSetType() and MatSetFromOptions() "
-             "before preallocation or after assembly.",
+  PetscCheck(A->insertmode == NOT_SET_VALUES, PETSC_COMM_SELF, PETSC_ERR_ORDER,
+             "Setting the type %s has erased entries that were not yet assembled. Call MatSetType() and "
+             "MatSetFromOptions() before MatSetValues(), or after assembly.",
              type.name);
+  // Each MatSetType() advances the nonzero state.
+  const bool was_preallocated = A->nonzerostate > 1 && A->rmap->setupcalled && A->cmap->setupcalled;
+  PetscCall(PetscFunctionListFind(MatList, StockName(parallel), &create_stock));
   PetscCall(create_stock(A));
+  PetscCall(GetStorage(A, &earlier)); // see retyping.hpp
+  if (earlier) PetscFunctionReturn(earlier->storage.type == &type ? PETSC_SUCCESS : SetStorageType(A, type));
   PetscCall(Decorate(A, DefaultStorage(type)));
   PetscCall(SetAlias(A));
   A->ops->convertfrom = ConvertFrom;
+  // The program will not preallocate again, and only later versions set a matrix up when it is first used.
+  if (PETSC_VERSION_LT(3, 20, 0) && was_preallocated) PetscCall(MatSetUp(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -144,11 +176,9 @@ PetscErrorCode RegisterStorageType(const StorageType &type, PetscErrorCode (*cre
   std::string sequential, parallel;
 
   PetscFunctionBegin;
-  if (registry.was_used.empty()) {
-    PetscCall(GpuIsEnabled(&registry.on_gpu));
-    PetscCall(PetscRegisterFinalize(ReportUnusedTypes));
-  }
-  SlantCall(registry.was_used[&type] = false; sequential = std::string(StockName(false)) + type.name;
+  if (registry.types.empty()) PetscCall(ExtendStockTypes());
+  PetscCall(WatchType(TypeClass::Matrix, type.name));
+  SlantCall(registry.types.push_back(&type); sequential = std::string(StockName(false)) + type.name;
             parallel = std::string(StockName(true)) + type.name);
   PetscCall(MatRegister(sequential.c_str(), create_sequential));
   PetscCall(MatRegister(parallel.c_str(), create_parallel));
@@ -161,27 +191,30 @@ PetscErrorCode ReadOptions(Mat A, const Storage &storage, OptionItems PetscOptio
   PetscInt format = PetscInt(storage.settings.format);
   PetscInt block = storage.settings.block == OperatorSettings::kDetectBlock ? PETSC_DECIDE : storage.settings.block;
   PetscBool compress = storage.settings.compress ? PETSC_TRUE : PETSC_FALSE;
-  std::string format_option, compress_option;
+  PetscBool announced = storage.changes_are_announced ? PETSC_TRUE : PETSC_FALSE;
+  std::string format_option, compress_option, announced_option;
 
   PetscFunctionBegin;
   SlantCall(format_option = std::string("-mat_") + type.name + "_format";
-            compress_option = std::string("-mat_") + type.name + "_compress");
+            compress_option = std::string("-mat_") + type.name + "_compress";
+            announced_option = std::string("-mat_") + type.name + "_changes_announced");
   const PetscInt formats = 1 + (type.has_blocks ? SLANT_MAT_FORMAT_INDEXED : SLANT_MAT_FORMAT_CSR);
   PetscOptionsHeadBegin(PetscOptionsObject, "Slant matrix options");
   PetscCall(PetscOptionsEList(format_option.c_str(), "Layout of the packed copy", "MatSlantSetFormat", SlantMatFormats,
                               formats, SlantMatFormats[format], &format, nullptr));
   PetscCall(PetscOptionsBool(compress_option.c_str(), "Compress constant, repeated and zero values without loss",
                              "MatSlantSetCompression", compress, &compress, nullptr));
+  PetscCall(PetscOptionsBool(announced_option.c_str(), "The program assembles after each change to its own arrays",
+                             "MatSlantSetChangesAnnounced", announced, &announced, nullptr));
   if (type.has_blocks)
     PetscCall(PetscOptionsInt("-mat_bdia_block_size", "Block size; -1 takes the matrix's own, or detects one",
                               "MatBDIASetBlockSize", block, &block, nullptr));
   PetscOptionsHeadEnd();
   PetscCall(MatSlantSetFormat(A, SlantMatFormat(format)));
   PetscCall(MatSlantSetCompression(A, compress));
+  PetscCall(MatSlantSetChangesAnnounced(A, announced));
   PetscCall(MatBDIASetBlockSize(A, block));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-
-void NoteUse(const StorageType &type) { registry.was_used.find(&type)->second = true; }
 
 } // namespace slant

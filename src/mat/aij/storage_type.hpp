@@ -3,6 +3,8 @@
 
 #include "mat/aij/decoration.hpp"
 
+#include <string_view>
+
 namespace slant {
 
 struct StorageType {
@@ -13,6 +15,9 @@ struct StorageType {
 
 PetscErrorCode RegisterDiaAdaptive();
 PetscErrorCode RegisterBdia();
+
+// By its root name or either full name; null for any other type.
+const StorageType *FindStorageType(std::string_view name);
 
 PetscErrorCode CreateMatrix(Mat A, const StorageType &type, bool parallel);
 // The root name stands for <stock name><type name>, where the stock type is AIJCUSPARSE if there is a GPU.
@@ -26,8 +31,5 @@ PetscErrorCode RegisterStorageType() {
 }
 
 PetscErrorCode ReadOptions(Mat A, const Storage &storage, OptionItems PetscOptionsObject);
-
-// Records that a matrix of the type was assembled. PetscFinalize() reports a type that was asked for but never was.
-void NoteUse(const StorageType &type);
 
 } // namespace slant

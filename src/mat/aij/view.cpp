@@ -1,5 +1,6 @@
 #include "mat/aij/view.hpp"
 
+#include "mat/aij/exposure.hpp"
 #include "mat/aij/lifecycle.hpp"
 #include "mat/aij/products.hpp"
 #include "mat/aij/storage_type.hpp"
@@ -26,12 +27,16 @@ std::string DescribeLayout(const Description &packed, bool has_blocks) {
 
 PetscErrorCode ViewStorage(Mat A, const StorageType &type, PetscViewer viewer) {
   Decoration *block;
+  Mat diagonal;
   PetscInt rows;
+  const char *exposure;
   Description packed;
   std::string layout;
 
   PetscFunctionBegin;
   PetscCall(GetPackedBlock(A, &block));
+  PetscCall(MatGetDiagonalBlock(A, &diagonal));
+  PetscCall(GetExposure(diagonal, block->storage, &exposure));
   PetscCall(MatGetLocalSize(A, &rows, nullptr));
   const bool is_packed = block->cache.is_packed();
   const auto entries = double(block->cache.entries());
@@ -47,7 +52,7 @@ PetscErrorCode ViewStorage(Mat A, const StorageType &type, PetscViewer viewer) {
     PetscCall(PetscViewerASCIIPrintf(viewer, "%.0f of %.0f ranks pack their diagonal block; the layout is rank 0's\n",
                                      totals[kPackedRanks], totals[kRanks]));
   PetscCall(PetscViewerASCIIPrintf(viewer, "layout: %s\n", layout.c_str()));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "reason: %s\n", packed.reason.c_str()));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "reason: %s\n", exposure ? exposure : packed.reason.c_str()));
   PetscCall(
       PetscViewerASCIIPrintf(viewer, "bytes per nonzero: %.2f\n", totals[kBytes] / std::max(totals[kEntries], 1.0)));
   PetscCall(

@@ -1,5 +1,6 @@
 #include "mat/aij/workarounds/guard.hpp"
 
+#include "glue/constructors.hpp"
 #include "mat/aij/lifecycle.hpp"
 
 #include <petsc/private/pcimpl.h>
@@ -7,21 +8,37 @@
 namespace slant {
 namespace {
 
-PetscErrorCode (*stock_create_mat[2])(Mat), (*stock_create_pc[2])(PC);
-PetscErrorCode (*stock_get_factor[MAT_FACTOR_NUM_TYPES])(Mat, MatFactorType, Mat *);
+constexpr char kSeqCuda[] = MATSEQAIJCUSPARSE, kMpiCuda[] = MATMPIAIJCUSPARSE;
+constexpr char kPbJacobi[] = PCPBJACOBI, kVpbJacobi[] = PCVPBJACOBI;
 
-template <int Type>
-PetscErrorCode CreateMat(Mat A) {
+// Reads the switch, and says so if the object is to be guarded.
+PetscErrorCode MayGuard(PetscObject object, PetscBool *may) {
   PetscFunctionBegin;
-  PetscCall(stock_create_mat[Type](A));
-  PetscCall(Decorate(A, Storage{}));
+  *may = PETSC_TRUE;
+  PetscCall(PetscOptionsGetBool(object->options, nullptr, "-slant_guard", may, nullptr));
+  if (*may)
+    PetscCall(PetscInfo(object, "Slant mirrors host vectors for this %s; -slant_guard false stops that\n",
+                        object->type_name));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+// A product knows its operands. Any other matrix inherits only the name of a type, as GAMG's prolongators do, so it may
+// derive from any decorated matrix that exists.
+bool MayDeriveFromSlant(Mat A) {
+  if (!A->product) return Decoration::any_exists();
+  for (const Mat operand : {A->product->A, A->product->B, A->product->C})
+    if (operand && IsDecorated(operand)) return true;
+  return false;
+}
+
+PetscErrorCode GuardIfDerived(Mat A) { return MayDeriveFromSlant(A) ? Guard(A) : PETSC_SUCCESS; }
+
+PetscErrorCode (*stock_get_factor[MAT_FACTOR_NUM_TYPES])(Mat, MatFactorType, Mat *);
 
 PetscErrorCode GetFactor(Mat A, MatFactorType kind, Mat *factor) {
   PetscFunctionBegin;
   PetscCall(stock_get_factor[kind](A, kind, factor));
-  PetscCall(Decorate(*factor, Storage{}));
+  PetscCall(GuardIfDerived(*factor)); // again, now that it has its operations
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -46,59 +63,57 @@ PetscErrorCode ApplyPc(PC pc, Vec x, Vec y) {
 // Block Jacobi picks its CUDA code in each setup, by the type of the matrix.
 PetscErrorCode SetUpPc(PC pc) {
   PcGuard *guard;
-  PetscBool is_cuda;
+  PetscBool is_cuda, may;
 
   PetscFunctionBegin;
   PetscCall(Query(AsObject(pc), kPcKey, &guard));
   PetscCall(guard->stock.setup(pc));
-  PetscCall(PetscObjectTypeCompareAny(AsObject(pc->pmat), &is_cuda, MATSEQAIJCUSPARSE, MATMPIAIJCUSPARSE, ""));
-  if (!is_cuda || pc->ops->apply == ApplyPc<&_PCOps::apply>) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscObjectTypeCompareAny(AsObject(pc->pmat), &is_cuda, kSeqCuda, kMpiCuda, ""));
+  if (!is_cuda || !Decoration::any_exists() || pc->ops->apply == ApplyPc<&_PCOps::apply>)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MayGuard(AsObject(pc), &may));
+  if (!may) PetscFunctionReturn(PETSC_SUCCESS);
   guard->stock.apply = std::exchange(pc->ops->apply, ApplyPc<&_PCOps::apply>);
-  if (pc->ops->applytranspose)
+  if (pc->ops->applytranspose && pc->ops->applytranspose != ApplyPc<&_PCOps::applytranspose>)
     guard->stock.applytranspose = std::exchange(pc->ops->applytranspose, ApplyPc<&_PCOps::applytranspose>);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-template <int Type>
-PetscErrorCode CreatePc(PC pc) {
+PetscErrorCode WatchSetUp(PC pc) {
   std::unique_ptr<PcGuard> guard;
 
   PetscFunctionBegin;
-  PetscCall(stock_create_pc[Type](pc));
   SlantCall(guard = std::make_unique<PcGuard>());
   guard->stock.setup = std::exchange(pc->ops->setup, SetUpPc);
   PetscCall(Compose(AsObject(pc), kPcKey, std::move(guard)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Registers `create` in place of a type's constructor, which it keeps in `stock`.
-template <class Create>
-PetscErrorCode Replace(PetscFunctionList *list, const char *type, Create create, Create *stock) {
-  Create current;
+} // namespace
+
+PetscErrorCode Guard(Mat A) {
+  Decoration *slant;
+  PetscBool is_cuda, may;
 
   PetscFunctionBegin;
-  PetscCall(PetscFunctionListFind(*list, type, &current));
-  if (!current || current == create) PetscFunctionReturn(PETSC_SUCCESS);
-  *stock = current;
-  PetscCall(PetscFunctionListAdd(list, type, create));
+  PetscCall(PetscObjectTypeCompareAny(AsObject(A), &is_cuda, kSeqCuda, kMpiCuda, ""));
+  PetscCall(GetStorage(A, &slant));
+  if (!is_cuda || slant) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MayGuard(AsObject(A), &may));
+  if (may) PetscCall(Decorate(A, Storage{}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-} // namespace
-
-PetscErrorCode GuardStockTypes() {
+PetscErrorCode InstallGuard() {
   PetscFunctionBegin;
   PetscCall(PCInitializePackage());
-  PetscCall(Replace(&MatList, MATSEQAIJCUSPARSE, CreateMat<0>, &stock_create_mat[0]));
-  PetscCall(Replace(&MatList, MATMPIAIJCUSPARSE, CreateMat<1>, &stock_create_mat[1]));
-  PetscCall(Replace(&PCList, PCPBJACOBI, CreatePc<0>, &stock_create_pc[0]));
-  PetscCall(Replace(&PCList, PCVPBJACOBI, CreatePc<1>, &stock_create_pc[1]));
+  PetscCall((ExtendConstructor<kSeqCuda, GuardIfDerived, Mat>(&MatList)));
+  PetscCall((ExtendConstructor<kMpiCuda, GuardIfDerived, Mat>(&MatList)));
+  PetscCall((ExtendConstructor<kPbJacobi, WatchSetUp, PC>(&PCList)));
+  PetscCall((ExtendConstructor<kVpbJacobi, WatchSetUp, PC>(&PCList)));
   for (const MatFactorType kind : {MAT_FACTOR_LU, MAT_FACTOR_ILU, MAT_FACTOR_CHOLESKY, MAT_FACTOR_ICC}) {
-    PetscErrorCode (*current)(Mat, MatFactorType, Mat *);
-    PetscCall(MatSolverTypeGet(MATSOLVERCUSPARSE, MATSEQAIJCUSPARSE, kind, nullptr, nullptr, &current));
-    if (!current || current == GetFactor) continue;
-    stock_get_factor[kind] = current;
-    PetscCall(MatSolverTypeRegister(MATSOLVERCUSPARSE, MATSEQAIJCUSPARSE, kind, GetFactor));
+    PetscCall(MatSolverTypeGet(MATSOLVERCUSPARSE, kSeqCuda, kind, nullptr, nullptr, &stock_get_factor[kind]));
+    if (stock_get_factor[kind]) PetscCall(MatSolverTypeRegister(MATSOLVERCUSPARSE, kSeqCuda, kind, GetFactor));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -6,7 +6,10 @@
 
 namespace slant {
 
-// From now on, every new object of those stock types mirrors host vectors. Safe to repeat.
-PetscErrorCode GuardStockTypes();
+// From now on, what may derive from a Slant matrix mirrors host vectors. Call it once, where there is a GPU.
+PetscErrorCode InstallGuard();
+
+// Makes a stock CUDA matrix mirror host vectors, unless -slant_guard is false.
+PetscErrorCode Guard(Mat A);
 
 } // namespace slant

@@ -1,6 +1,6 @@
 #include "mat/aij/workarounds/repairs.hpp"
 
-#include "mat/aij/lifecycle.hpp"
+#include "mat/aij/workarounds/guard.hpp"
 
 namespace slant {
 namespace {
@@ -27,7 +27,7 @@ PetscErrorCode Transpose(Mat A, MatReuse reuse, Mat *result) {
   PetscFunctionBegin;
   PetscCall(GetDecoration(A, &decoration));
   PetscCall(decoration->stock.transpose(A, reuse, result));
-  if (reuse == MAT_INITIAL_MATRIX) PetscCall(Decorate(*result, Storage{}));
+  if (reuse == MAT_INITIAL_MATRIX) PetscCall(Guard(*result));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -52,12 +52,10 @@ PetscErrorCode SetUpColouring(Mat A, ISColoring colours, MatFDColoring colouring
 
 PetscErrorCode WrapRetrieveValues(Mat A) {
   PetscErrorCode (*current)(Mat);
-  PetscBool sequential;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectBaseTypeCompare(AsObject(A), MATSEQAIJ, &sequential));
   PetscCall(PetscObjectQueryFunction(AsObject(A), kRetrieveValues, &current));
-  if (!sequential || !current || current == RetrieveValues) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!current || current == RetrieveValues) PetscFunctionReturn(PETSC_SUCCESS);
   stock_retrieve_values = current;
   PetscCall(PetscObjectComposeFunction(AsObject(A), kRetrieveValues, RetrieveValues));
   PetscFunctionReturn(PETSC_SUCCESS);

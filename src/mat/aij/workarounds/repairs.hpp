@@ -5,7 +5,7 @@
 
 namespace slant {
 
-// Safe to repeat.
+// For a sequential matrix. Safe to repeat.
 PetscErrorCode WrapRetrieveValues(Mat A);
 
 // Transposition and colouring, which work on the host even if the matrix is on the GPU.
