@@ -7,9 +7,11 @@ CUDA_PETSC := $(SLANT_CACHE)/petsc-cuda-$(CUDA_PETSC_VERSION)$(filter-out -O3,$(
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 
-# Without a PETSc of the user's own, a machine with a GPU and nvcc gets the CUDA one.
+# Without a PETSc that the user has named or activated, a machine with a GPU and nvcc gets the CUDA one.
 ifndef PETSC_DIR
-ifeq ($(shell command -v nvcc >/dev/null && nvidia-smi -L >/dev/null 2>&1 && echo yes),yes)
+ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/include/petscconf.h)),)
+PETSC_DIR := $(CONDA_PREFIX)
+else ifeq ($(shell command -v nvcc >/dev/null && nvidia-smi -L >/dev/null 2>&1 && echo yes),yes)
 PETSC_DIR := $(CUDA_PETSC)
 endif
 endif
