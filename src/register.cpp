@@ -29,7 +29,7 @@ PetscErrorCode WatchSolvers() {
 
 PetscErrorCode SlantRegisterAll() {
   if (registered) return PETSC_SUCCESS;
-  PetscCall(slant::CheckRunningPetsc());
+  if (const PetscErrorCode mismatch = slant::CheckRunningPetsc()) return mismatch;
 
   PetscFunctionBegin;
   PetscCall(PetscRegisterFinalize([]() -> PetscErrorCode {

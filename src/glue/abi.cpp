@@ -28,6 +28,12 @@ PetscErrorCode CheckRunningPetsc() {
   std::size_t index_bytes;
   PetscBool found, cuda = PETSC_FALSE;
 
+#ifdef SLANT_USES_PETSC_STACK
+  if (!&petscstack)
+    return PetscError(PETSC_COMM_SELF, __LINE__, PETSC_FUNCTION_NAME, __FILE__, PETSC_ERR_LIB, PETSC_ERROR_INITIAL,
+                      "Slant was built for a debug PETSc, but this program uses an optimised one. Rebuild Slant with "
+                      "this program's PETSC_DIR.");
+#endif
   PetscCall(PetscGetVersionNumber(reinterpret_cast<PetscInt *>(&major), reinterpret_cast<PetscInt *>(&minor), nullptr,
                                   nullptr));
   PetscCall(PetscDataTypeFromString("scalar", &scalar, &found));

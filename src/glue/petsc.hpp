@@ -18,6 +18,12 @@
 #define PETSC_SUCCESS 0
 #endif
 
+// Only a debug PETSc has this stack. Without it the library must still load, to say so; see abi.cpp.
+#if PetscDefined(USE_DEBUG) && !PetscDefined(HAVE_THREADSAFETY)
+#define SLANT_USES_PETSC_STACK
+#pragma weak petscstack
+#endif
+
 // Runs C++ statements, and turns what they throw into a PETSc error.
 #define SlantCall(...)                                                                                                 \
   do {                                                                                                                 \
