@@ -16,11 +16,13 @@ awk -v m=192 'BEGIN {
   } }' >grid.mtx
 sed -E 's/-(0.9|1.1)$/-1/' grid.mtx >symmetric.mtx
 
-# measure RANKS OPTION...: sets the messages and reductions of an iteration, from the solve's row of -log_view.
+# measure RANKS OPTION...: sets the messages and reductions of an iteration, from the totals of -log_view.
+# They include the setup, but have four digits where an event's row has two.
 measure() {
   succeeds on "$1" "$solve" -f grid.mtx -ksp_converged_reason -log_view "${@:2}"
   near "$(awk '/residual/ { print $NF; exit }' out)" 0 1e-8
-  read -r messages reductions < <(awk '/converged due to/ { n = $NF } $1 == "KSPSolve" { print $8 / n, $10 / n }' out)
+  read -r messages reductions < <(awk '/converged due to/ { n = $NF } /^MPI (Msg Count|Messages):/ { messages = $NF }
+    /^MPI Reductions:/ { print messages / n, $3 / n }' out)
   echo "$*: $messages messages and $reductions reductions an iteration"
 }
 
