@@ -10,7 +10,7 @@ prints '^Copy: [0-9.]+ GB/s'
 if [[ $SLANT_LOCATION == gpu ]]; then prints '^GPU: NVIDIA'; else prints '^GPU: none'; fi
 [[ $(grep -c ' passed$' out) == 6 ]] || fail "five types and the whole must pass"
 
-succeeds "$check" -ksp_type gmres -pc_type none -mat_type aij -ksp_view
+PETSC_OPTIONS+=' -ksp_type gmres -pc_type none -mat_type aij' succeeds "$check" -ksp_view
 for type in diaadaptive bdia tgmres lusgs parilut; do prints "type: $type"; done
 
 fails "$check" -ksp_max_it 2
