@@ -93,6 +93,7 @@ PetscErrorCode Run() {
   int failures = 0;
 
   PetscFunctionBeginUser;
+  PetscCall(RefuseForeignOptions());
   PetscCall(DescribeMachine());
   for (const Trial &trial : kTrials) {
     PetscReal scaled;
@@ -103,6 +104,7 @@ PetscErrorCode Run() {
                           passes ? "passed" : "FAILED"));
   }
   PetscCheck(failures == 0, PETSC_COMM_WORLD, PETSC_ERR_PLIB, "%d types failed", failures);
+  PetscCall(FinishOptions());
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "All passed\n"));
   PetscFunctionReturn(kSuccess);
 }

@@ -1,5 +1,20 @@
 add_library(slant_driver STATIC)
-slant_unit(slant_driver driver CXX driver.cpp grid.cpp memory.cpp output.cpp solver.cpp star_matrix.cpp vtk.cpp)
+slant_unit(slant_driver driver CXX
+    draft.cpp driver.cpp grid.cpp memory.cpp option_names.cpp options.cpp output.cpp paths.cpp petsc_binary.cpp solver.cpp
+    star_matrix.cpp text.cpp viewer_output.cpp vtk.cpp)
 target_include_directories(slant_driver PUBLIC .)
 find_package(Threads REQUIRED)
 target_link_libraries(slant_driver PUBLIC slant PRIVATE Threads::Threads)
+
+find_package(ZLIB)
+if(ZLIB_FOUND)
+  add_library(slant_lines STATIC lines.cpp)
+  target_include_directories(slant_lines PUBLIC .)
+  target_link_libraries(slant_lines PUBLIC ZLIB::ZLIB)
+endif()
+
+if(BUILD_TESTING)
+  foreach(script unread_options outputs)
+    slant_test(${script} bash ${PROJECT_SOURCE_DIR}/tests/programs/${script}.sh)
+  endforeach()
+endif()

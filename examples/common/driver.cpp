@@ -1,12 +1,17 @@
 #include "driver.hpp"
 
+#include "option_names.hpp"
+#include "output.hpp"
+#include "paths.hpp"
+#include "text.hpp"
+
 #ifdef PETSC_HAVE_CUDA
 #include <cuda_runtime_api.h>
 #endif
 
-#include <algorithm>
 #include <array>
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <new>
 #include <thread>
@@ -23,9 +28,7 @@ PetscErrorCode PrintOneLine(MPI_Comm comm, int, const char *, const char *, Pets
   MPI_Comm_size(PETSC_COMM_WORLD, &ranks);
   MPI_Comm_size(comm, &ranks_that_know);
   const bool all_know = ranks_that_know == ranks;
-  if (!message) (void)PetscErrorMessage(code, &message, nullptr);
-  std::string line = message && *message ? message : "unknown error";
-  std::replace(line.begin(), line.end(), '\n', ' ');
+  const std::string line = Printable(CauseOf(code, message));
   if (all_know && attempts_cause && attempts_cause->empty()) *attempts_cause = line;
   if (all_know && (attempts_cause || rank > 0)) return code;
   // PETSc raises many errors on each rank alone, such as a misspelt option value. Then the first rank ends the job
@@ -33,7 +36,9 @@ PetscErrorCode PrintOneLine(MPI_Comm comm, int, const char *, const char *, Pets
   if (rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
   (void)std::fflush(stdout);
   (void)std::fprintf(stderr, "%s: %s\n", static_cast<const char *>(name), line.c_str());
-  if (!all_know) MPI_Abort(PETSC_COMM_WORLD, 1);
+  if (all_know) return code;
+  DiscardOutputs();
+  MPI_Abort(PETSC_COMM_WORLD, 1);
   return code;
 }
 
@@ -49,16 +54,41 @@ PetscErrorCode CallWithoutThrowing(const std::function<PetscErrorCode()> &step) 
   PetscFunctionReturn(kSuccess);
 }
 
+PetscErrorCode RunAndPublish(int argc, char **argv, const char *help, PetscErrorCode (*run)()) {
+  PetscFunctionBeginUser;
+  PetscCall(ReadCommandLine(argc, argv, help));
+  PetscCall(ClaimFilesOfPetsc(argc, argv));
+  PetscCall(SlantRegisterAll());
+  PetscCall(run());
+  PetscCall(FinishOptions());
+  PetscCall(PublishOutputs());
+  PetscFunctionReturn(kSuccess);
+}
+
 } // namespace
 
 int RunDriver(int argc, char **argv, const char *name, const char *help, PetscErrorCode (*run)()) {
   PetscCall(PetscInitialize(&argc, &argv, nullptr, help));
+  (void)std::signal(SIGXFSZ, SIG_IGN); // a limit on the size of files then fails a write, as a full disk does
   PetscCall(PetscPushErrorHandler(PrintOneLine, const_cast<char *>(name)));
-  const bool failed = SlantRegisterAll() != kSuccess || CallWithoutThrowing(run) != kSuccess;
-  if (failed) PetscCall(PetscOptionsSetValue(nullptr, "-options_left", "0"));
+  const bool failed = CallWithoutThrowing([&] { return RunAndPublish(argc, argv, help, run); }) != kSuccess;
+  if (failed) {
+    DiscardOutputs();
+    PetscCall(StopCollectingOptionNames());
+    PetscCall(CallWithoutThrowing(CancelViewerFiles));
+    PetscCall(PetscOptionsSetValue(nullptr, "-options_left", "0"));
+  }
   PetscCall(PetscPopErrorHandler());
   PetscCall(PetscFinalize());
-  return failed ? 1 : 0;
+  if (failed || !StandardOutputHasFailed()) return failed ? 1 : 0;
+  (void)std::fprintf(stderr, "%s: the standard output: a write failed\n", name); // of -log_view, for one
+  return 1;
+}
+
+const char *CauseOf(PetscErrorCode code, const char *message) {
+  if (code == PETSC_ERR_MEM) return "out of memory"; // PETSc's message may be no more than a function's name
+  if (!message) (void)PetscErrorMessage(code, &message, nullptr);
+  return message && *message ? message : "unknown error";
 }
 
 PetscErrorCode Attempt(const std::function<PetscErrorCode()> &step, std::string *cause) {
@@ -75,18 +105,6 @@ PetscErrorCode Attempt(const std::function<PetscErrorCode()> &step, std::string 
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode SetDefaultOptions(std::initializer_list<std::pair<const char *, const char *>> defaults) {
-  PetscFunctionBeginUser;
-  for (const auto &[option, value] : defaults) {
-    PetscBool given;
-    PetscCall(PetscOptionsHasName(nullptr, nullptr, option, &given));
-    if (given) continue;
-    PetscCall(PetscOptionsSetValue(nullptr, option, value));
-    PetscCall(PetscOptionsHasName(nullptr, nullptr, option, &given)); // marks it as used
-  }
-  PetscFunctionReturn(kSuccess);
-}
-
 PetscErrorCode DefaultToGpuVectors() {
   PetscFunctionBeginUser;
 #ifdef PETSC_HAVE_CUDA
@@ -99,16 +117,5 @@ PetscErrorCode DefaultToGpuVectors() {
   if (!disabled && cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0)
     PetscCall(SetDefaultOptions({{"-vec_type", VECCUDA}, {"-dm_vec_type", VECCUDA}}));
 #endif
-  PetscFunctionReturn(kSuccess);
-}
-
-PetscErrorCode GetPath(const char *option, std::string *path) {
-  std::array<char, PETSC_MAX_PATH_LEN> text{};
-  PetscBool given;
-
-  PetscFunctionBeginUser;
-  PetscCall(PetscOptionsGetString(nullptr, nullptr, option, text.data(), text.size(), &given));
-  PetscCheck(!given || text[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s needs a file name", option);
-  *path = text.data();
   PetscFunctionReturn(kSuccess);
 }

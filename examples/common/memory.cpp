@@ -11,24 +11,38 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <sstream>
+#include <stdexcept>
 
 namespace {
 
-// This rank's share of the machine's memory, or of its container's, within its own limit.
+// A process's share of the machine's memory, or of its container's, within its own limit.
+double HostMemory(int sharers) {
+  double bytes = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
+  if (double allowed; std::ifstream("/sys/fs/cgroup/memory.max") >> allowed) bytes = std::min(bytes, allowed);
+  bytes /= sharers;
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min(bytes, double(limit.rlim_cur));
+  return bytes;
+}
+
 PetscErrorCode GetHostMemory(double *bytes) {
   MPI_Comm machine;
   PetscMPIInt sharers;
-  rlimit limit{};
 
   PetscFunctionBeginUser;
-  *bytes = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
-  if (double allowed; std::ifstream("/sys/fs/cgroup/memory.max") >> allowed) *bytes = std::min(*bytes, allowed);
   PetscCallMPI(MPI_Comm_split_type(PETSC_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine));
   PetscCallMPI(MPI_Comm_size(machine, &sharers));
   PetscCallMPI(MPI_Comm_free(&machine));
-  *bytes /= sharers;
-  if (getrlimit(RLIMIT_AS, &limit) == 0) *bytes = std::min(*bytes, double(limit.rlim_cur));
+  *bytes = HostMemory(sharers);
   PetscFunctionReturn(kSuccess);
+}
+
+std::string TooLarge(const std::string &subject, const char *kind, double needed, double available) {
+  std::ostringstream text;
+  text.precision(3);
+  text << subject << " is too large: it needs about " << needed / 1e9 << " GB of " << kind << ", and "
+       << available / 1e9 << " GB are available";
+  return text.str();
 }
 
 PetscErrorCode CheckShare(const std::string &subject, const char *kind, double needed, double own_memory) {
@@ -37,9 +51,8 @@ PetscErrorCode CheckShare(const std::string &subject, const char *kind, double n
   PetscFunctionBeginUser;
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &own_memory, 1, MPI_DOUBLE, MPI_MIN, PETSC_COMM_WORLD));
-  PetscCheck(needed <= own_memory * ranks, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
-             "%s is too large: it needs about %.3g GB of %s, and %.3g GB are available", subject.c_str(), needed / 1e9,
-             kind, own_memory * ranks / 1e9);
+  PetscCheck(needed <= own_memory * ranks, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s",
+             TooLarge(subject, kind, needed, own_memory * ranks).c_str());
   PetscFunctionReturn(kSuccess);
 }
 
@@ -67,4 +80,8 @@ PetscErrorCode CheckFits(const std::string &subject, const Footprint &footprint,
   PetscCheck(footprint.most_index <= kMostIndex, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
              "%s is too large for this PETSc's %d-bit indices", subject.c_str(), int(8 * sizeof(PetscInt)));
   PetscFunctionReturn(kSuccess);
+}
+
+void RequireMemory(const std::string &subject, double bytes) {
+  if (bytes > HostMemory(1)) throw std::runtime_error(TooLarge(subject, "memory", bytes, HostMemory(1)));
 }

@@ -14,3 +14,6 @@ struct Footprint {
 
 // Collective. Fails, naming `subject`, if the ranks' equal shares exceed memory or PETSc's indices.
 PetscErrorCode CheckFits(const std::string &subject, const Footprint &footprint, VecType vec_type);
+
+// For a reader, which works on one rank: throws unless the host has that much memory.
+void RequireMemory(const std::string &subject, double bytes);

@@ -1,46 +1,21 @@
 #include "output.hpp"
 
+#include "draft.hpp"
+
 #include <array>
-#include <cerrno>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
+#include <cstdio>
+#include <map>
+#include <new>
 #include <stdexcept>
 
 namespace {
 
-// A name beside `path`. The file of that name goes when this does.
-class TemporaryFile {
-public:
-  explicit TemporaryFile(const std::string &path) : name_(path + ".partial") {
-    if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path))
-      throw std::runtime_error("not a regular file");
-  }
-  TemporaryFile(const TemporaryFile &) = delete;
-  TemporaryFile &operator=(const TemporaryFile &) = delete;
-  ~TemporaryFile() {
-    std::error_code ignored;
-    std::filesystem::remove(name_, ignored);
-  }
-
-  const std::string &name() const { return name_; }
-
-private:
-  std::string name_;
-};
-
-void WriteStream(const std::string &path, const std::function<void(std::ostream &)> &write) {
-  std::ofstream stream(path, std::ios::binary);
-  if (!stream) throw std::runtime_error(std::strerror(errno));
-  write(stream);
-  stream.close();
-  if (!stream) throw std::runtime_error(std::strerror(errno));
-}
+std::map<std::string, Draft> drafts; // by path, on the first rank
 
 } // namespace
 
 PetscErrorCode OnFirstRank(const std::string &path, const std::function<void()> &work) {
-  std::array<char, 512> cause{};
+  std::array<char, 2048> message{};
   PetscMPIInt rank;
 
   PetscFunctionBeginUser;
@@ -48,26 +23,30 @@ PetscErrorCode OnFirstRank(const std::string &path, const std::function<void()> 
   try {
     if (rank == 0) work();
   } catch (const std::exception &error) {
-    PetscCall(PetscSNPrintf(cause.data(), cause.size(), ": %s", error.what()));
+    const char *const cause = dynamic_cast<const std::bad_alloc *>(&error) ? "out of memory" : error.what();
+    PetscCall(PetscSNPrintf(message.data(), message.size(), "%.1024s: %s", path.c_str(), cause));
   }
-  PetscCallMPI(MPI_Bcast(cause.data(), int(cause.size()), MPI_CHAR, 0, PETSC_COMM_WORLD));
-  PetscCheck(!cause[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s%s", path.c_str(), cause.data());
+  PetscCallMPI(MPI_Bcast(message.data(), int(message.size()), MPI_CHAR, 0, PETSC_COMM_WORLD));
+  PetscCheck(!message[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s", message.data());
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode ReplaceFile(const std::string &path, const std::function<void(const std::string &)> &write) {
-  return OnFirstRank(path, [&] {
-    const TemporaryFile temporary(path);
-    write(temporary.name());
-    std::filesystem::rename(temporary.name(), path);
+PetscErrorCode WriteFile(const std::string &path, const std::function<void(std::ostream &)> &write) {
+  return OnFirstRank(path, [&] { drafts.try_emplace(path, path).first->second.Write(write); });
+}
+
+PetscErrorCode PublishOutputs() {
+  std::string subject = "the standard output"; // and then each file in turn
+  return OnFirstRank(subject, [&] {
+    if (StandardOutputHasFailed()) throw std::runtime_error("a write failed");
+    for (auto &[path, draft] : drafts) {
+      subject = path;
+      draft.Publish();
+    }
+    drafts.clear();
   });
 }
 
-PetscErrorCode WriteFile(const std::string &path, const std::function<void(std::ostream &)> &write) {
-  return ReplaceFile(path, [&](const std::string &temporary) { WriteStream(temporary, write); });
-}
+void DiscardOutputs() { drafts.clear(); }
 
-PetscErrorCode CheckWritable(const std::string &path) {
-  if (path.empty()) return kSuccess;
-  return OnFirstRank(path, [&] { WriteStream(TemporaryFile(path).name(), [](std::ostream &) {}); });
-}
+bool StandardOutputHasFailed() { return std::fflush(stdout) != 0 || std::ferror(stdout); }

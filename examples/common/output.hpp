@@ -9,11 +9,12 @@
 // Calls `work` on the first rank. What it throws becomes an error on every rank.
 PetscErrorCode OnFirstRank(const std::string &path, const std::function<void()> &work);
 
-// Has `write` fill a temporary file on the first rank, and renames that. If it throws, the file at `path` is kept.
-PetscErrorCode ReplaceFile(const std::string &path, const std::function<void(const std::string &temporary)> &write);
-
-// ReplaceFile() for what goes through a binary stream.
+// Has `write` fill a draft of a claimed output (see paths.hpp). The file at `path` stays until that is published.
 PetscErrorCode WriteFile(const std::string &path, const std::function<void(std::ostream &)> &write);
 
-// Fails now if ReplaceFile() would fail at the end of a long run. An empty path passes.
-PetscErrorCode CheckWritable(const std::string &path);
+// Puts all drafts in place, unless the standard output has failed. RunDriver() does so after a run that succeeded.
+PetscErrorCode PublishOutputs();
+
+// Not collective.
+void DiscardOutputs();
+bool StandardOutputHasFailed();

@@ -1,6 +1,7 @@
 #include "solver.hpp"
 
 #include "driver.hpp"
+#include "owned.hpp"
 
 PetscErrorCode PreferTrueResidual(KSP ksp) {
   const char *prefix;
@@ -10,9 +11,26 @@ PetscErrorCode PreferTrueResidual(KSP ksp) {
   PetscCall(KSPGetOptionsPrefix(ksp, &prefix));
   PetscCall(PetscOptionsHasName(nullptr, prefix, "-ksp_pc_side", &side_given));
   PetscCall(PetscOptionsHasName(nullptr, prefix, "-ksp_norm_type", &norm_given));
-  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(ksp), &can, KSPTGMRES, KSPGMRES, KSPLGMRES, KSPCG,
-                                      KSPBCGS, KSPRICHARDSON, ""));
+  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(ksp), &can, KSPTGMRES, KSPSLANTCG, KSPSLANTBCGS,
+                                      KSPGMRES, KSPLGMRES, KSPCG, KSPBCGS, KSPRICHARDSON, ""));
   if (can && !side_given && !norm_given) PetscCall(KSPSetNormType(ksp, KSP_NORM_UNPRECONDITIONED));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode ReadInnerOptions(KSP ksp) {
+  bool has_unread;
+  PC pc;
+  Mat A;
+  OwnedVec x, y;
+
+  PetscFunctionBeginUser;
+  PetscCall(HasUnreadOptions(&has_unread));
+  if (!has_unread) PetscFunctionReturn(kSuccess);
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(KSPGetOperators(ksp, &A, nullptr));
+  PetscCall(MatCreateVecs(A, x.address(), y.address()));
+  PetscCall(VecSet(x, 1));
+  PetscCall(PCApply(pc, x, y));
   PetscFunctionReturn(kSuccess);
 }
 

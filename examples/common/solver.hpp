@@ -7,6 +7,10 @@
 // the preconditioner, so that a tolerance means the same for all.
 PetscErrorCode PreferTrueResidual(KSP ksp);
 
+// Lets the inner solvers of a preconditioner that is set up read their options, if any are unread. Some wait for its
+// first application.
+PetscErrorCode ReadInnerOptions(KSP ksp);
+
 // KSPSolve(), but an error leaks the solver, as PETSc can crash in destroying one that stopped halfway.
 PetscErrorCode SolveOrAbandon(KSP ksp, Vec b, Vec x);
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <new>
 #include <numeric>
 
@@ -12,11 +13,12 @@ namespace {
 template <class Value>
 Value *Allocate(std::size_t count) {
   constexpr std::size_t kHugePage = 2 << 20;
-  const std::size_t bytes = (count * sizeof(Value) / kHugePage + 1) * kHugePage;
-  void *array = std::aligned_alloc(kHugePage, bytes);
+  const std::size_t alignment = count * sizeof(Value) < kHugePage ? alignof(std::max_align_t) : kHugePage;
+  const std::size_t bytes = (count * sizeof(Value) / alignment + 1) * alignment;
+  void *array = std::aligned_alloc(alignment, bytes);
   if (!array) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
-  (void)madvise(array, bytes, MADV_HUGEPAGE); // only a hint
+  if (alignment == kHugePage) (void)madvise(array, bytes, MADV_HUGEPAGE); // only a hint
 #endif
   return static_cast<Value *>(array);
 }

@@ -11,7 +11,7 @@ void Throwing(const Calls &calls) {
   std::string message;
   const auto keep = [](MPI_Comm, int, const char *, const char *, PetscErrorCode code, PetscErrorType type,
                        const char *text, void *kept) {
-    if (type == PETSC_ERROR_INITIAL) *static_cast<std::string *>(kept) = text ? text : "PETSc cannot read it";
+    if (type == PETSC_ERROR_INITIAL) *static_cast<std::string *>(kept) = CauseOf(code, text);
     return code;
   };
   PetscCallAbort(PETSC_COMM_SELF, PetscPushErrorHandler(keep, &message));

@@ -2,6 +2,7 @@
 
 #include "output.hpp"
 #include "owned.hpp"
+#include "text.hpp"
 
 #include <cstdint>
 #include <filesystem>
@@ -70,15 +71,6 @@ void Write(std::ostream &file, const VtkGrid &grid, const std::vector<VtkField> 
 
 } // namespace
 
-PetscErrorCode GetVtkPath(std::string *path) {
-  PetscFunctionBeginUser;
-  PetscCall(GetPath("-output", path));
-  PetscCheck(path->empty() || std::filesystem::path(*path).extension() == ".vtr", PETSC_COMM_WORLD,
-             PETSC_ERR_USER_INPUT, "-output %s: the name must end in .vtr", path->c_str());
-  PetscCall(CheckWritable(*path));
-  PetscFunctionReturn(kSuccess);
-}
-
 PetscErrorCode WriteVtk(const std::string &path, DM da, const VtkGrid &grid, const std::vector<VtkField> &fields) {
   std::vector<Array> arrays(fields.size());
 
@@ -86,4 +78,14 @@ PetscErrorCode WriteVtk(const std::string &path, DM da, const VtkGrid &grid, con
   for (std::size_t f = 0; f < fields.size(); ++f) PetscCall(Gather(da, fields[f], &arrays[f]));
   PetscCall(WriteFile(path, [&](std::ostream &file) { Write(file, grid, fields, arrays); }));
   PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode WriteVtkSeries(const std::string &path, const std::vector<VtkFrame> &frames) {
+  return WriteFile(path, [&](std::ostream &file) {
+    file << "<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n" << std::setprecision(15);
+    for (const VtkFrame &frame : frames)
+      file << "<DataSet timestep=\"" << frame.time << "\" file=\""
+           << EscapedForXml(std::filesystem::path(frame.path).filename().string()) << "\"/>\n";
+    file << "</Collection>\n</VTKFile>\n";
+  });
 }

@@ -20,8 +20,13 @@ struct VtkField {
   std::function<PetscErrorCode(Vec)> fill; // sets a global vector, whose real part is written
 };
 
-// Gives the file that -output names, if any, once it is sure to be writable.
-PetscErrorCode GetVtkPath(std::string *path);
+struct VtkFrame {
+  std::string path;
+  double time;
+};
 
 // Collective. The first rank gathers the fields and writes them.
 PetscErrorCode WriteVtk(const std::string &path, DM da, const VtkGrid &grid, const std::vector<VtkField> &fields);
+
+// Collective. Lists frames in a .pvd file, which must lie in their folder.
+PetscErrorCode WriteVtkSeries(const std::string &path, const std::vector<VtkFrame> &frames);

@@ -7,10 +7,10 @@ endif()
 
 add_executable(slant-euler)
 slant_unit(slant-euler euler CXX
-    airfoil.cpp boundary.cpp dual.cpp euler.cpp march.cpp mesh_file.cpp plex.cpp results.cpp su2.cpp)
+    airfoil.cpp boundary.cpp dual.cpp euler.cpp gmsh_counts.cpp march.cpp mesh_file.cpp plex.cpp results.cpp su2.cpp)
 slant_unit(slant-euler loops ${SLANT_LOOP_LANGUAGE} scheme.cpp)
 target_compile_options(slant-euler PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-maybe-uninitialized>) # as for C++
-target_link_libraries(slant-euler PRIVATE slant_driver ZLIB::ZLIB)
+target_link_libraries(slant-euler PRIVATE slant_driver slant_lines)
 install(TARGETS slant-euler DESTINATION bin)
 
 if(BUILD_TESTING)

@@ -1,17 +1,22 @@
 // slant-euler: steady compressible flow on an unstructured mesh.
 #include "march.hpp"
-#include "output.hpp"
+#include "paths.hpp"
 #include "plex.hpp"
 #include "results.hpp"
+#include "text.hpp"
+#include "viewer_output.hpp"
 
 #include <cmath>
-#include <filesystem>
 #include <sstream>
 
 namespace {
 
 constexpr char kHelp[] = "Solves the steady 2D Euler equations by implicit finite volumes.\n"
                          "  slant-euler [-mesh FILE] -mach M -alpha DEGREES [-refine K]\n"
+                         "  -mesh FILE             an SU2 file, also gzipped, or one that DMPlex reads\n"
+                         "  -surface FILE.csv      where to write the pressure on the walls\n"
+                         "  -field FILE.vtu        where to write the flow, for ParaView\n"
+                         "  -jacobian_view VIEWER  shows or saves the last matrix\n"
                          "The linear solver takes PETSc's options; -ksp_type preonly is classic LU-SGS.\n";
 
 struct Options {
@@ -19,6 +24,7 @@ struct Options {
   MarchOptions march;
   PetscReal mach = 0.8, alpha = 1.25, chord = 1;
   std::string surface, field;
+  MatrixView jacobian_view;
 };
 
 std::vector<std::string> SplitAtCommas(const std::string &list) {
@@ -34,36 +40,26 @@ PetscErrorCode ReadOptions(Options *options) {
 
   PetscFunctionBeginUser;
   PetscOptionsBegin(PETSC_COMM_WORLD, nullptr, "Options of slant-euler", nullptr);
-  // PETSc lets an option without a value pass, and keeps the default.
-  const auto need_value = [](const char *name) {
-    const char *value;
-    PetscBool given;
-    PetscCall(PetscOptionsFindPair(nullptr, nullptr, name, &value, &given));
-    PetscCheck(!given || (value && value[0]), PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s needs a value", name);
-    return kSuccess;
-  };
   const auto text = [&](const char *name, const char *help, std::string *value) {
     std::array<char, PETSC_MAX_PATH_LEN> given{};
-    PetscCall(need_value(name));
-    PetscCall(PetscOptionsString(name, help, nullptr, "", given.data(), given.size(), nullptr));
+    PetscBool is_set;
+    PetscCall(PetscOptionsString(name, help, nullptr, "", given.data(), given.size(), &is_set));
+    PetscCheck(!is_set || given[0], PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s needs a value", name);
     *value = given.data();
     return kSuccess;
   };
   const auto real = [&](const char *name, const char *help, PetscReal low, PetscReal high, PetscReal *value) {
-    PetscCall(need_value(name));
     PetscCall(PetscOptionsReal(name, help, nullptr, *value, value, nullptr));
     PetscCheck(*value >= low && *value <= high, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
                "%s must be from %g to %g, not %g", name, low, high, *value);
     return kSuccess;
   };
   const auto count = [&](const char *name, const char *help, PetscInt low, PetscInt *value) {
-    PetscCall(need_value(name));
     PetscCall(PetscOptionsInt(name, help, nullptr, *value, value, nullptr));
     PetscCheck(*value >= low, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
                "%s must be at least %" PetscInt_FMT ", not %" PetscInt_FMT, name, low, *value);
     return kSuccess;
   };
-  PetscCall(text("-mesh", "SU2 file, also gzipped, or one that DMPlex reads", &options->mesh.path));
   PetscCall(count("-refine", "Times to split each cell in four", 0, &options->mesh.refinements));
   PetscCall(text("-wall", "Markers that are slip walls, with commas between", &walls));
   PetscCall(text("-farfield", "Markers that are far fields, with commas between", &far_fields));
@@ -76,20 +72,17 @@ PetscErrorCode ReadOptions(Options *options) {
   PetscCall(real("-rtol", "Fall of the residual to reach; 0 takes all the steps", 0, 1, &march.rtol));
   PetscCall(count("-max_steps", "Most pseudo-time steps", 0, &march.max_steps));
   PetscCall(count("-preconditioner_lag", "Steps that share one preconditioner", 1, &march.preconditioner_lag));
-  PetscCall(text("-surface", "CSV file for the pressure on the walls", &options->surface));
-  PetscCall(text("-field", "VTU file for the flow", &options->field));
   PetscOptionsEnd();
   options->mesh.markers = {SplitAtCommas(walls), SplitAtCommas(far_fields)};
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode CheckOutputs(const Options &options) {
+PetscErrorCode ReadPaths(Options *options) {
   PetscFunctionBeginUser;
-  for (const auto &[path, ending] : {std::pair(options.surface, ".csv"), std::pair(options.field, ".vtu")}) {
-    PetscCheck(path.empty() || std::filesystem::path(path).extension() == ending, PETSC_COMM_WORLD,
-               PETSC_ERR_USER_INPUT, "%s: the name must end in %s", path.c_str(), ending);
-    PetscCall(CheckWritable(path));
-  }
+  PetscCall(GetInputPath("-mesh", "the mesh", &options->mesh.path));
+  PetscCall(GetOutputPath("-surface", {".csv"}, &options->surface));
+  PetscCall(GetOutputPath("-field", {".vtu"}, &options->field));
+  PetscCall(options->jacobian_view.SetFromOptions("-jacobian_view"));
   PetscFunctionReturn(kSuccess);
 }
 
@@ -104,10 +97,10 @@ PetscErrorCode PrintProblem(const Options &options, const Scheme &scheme) {
   PetscFunctionBeginUser;
   PetscCall(MatGetSize(scheme.jacobian(), &unknowns, nullptr));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
-                        "%s\npoints %" PetscInt_FMT " unknowns %" PetscInt_FMT
+                        "mesh %s\npoints %" PetscInt_FMT " unknowns %" PetscInt_FMT
                         " on the %s, at Mach %g and %g degrees\n",
-                        options.mesh.Name().c_str(), unknowns / kFields, unknowns, scheme.is_on_gpu() ? "GPU" : "host",
-                        options.mach, options.alpha));
+                        Printable(options.mesh.Name()).c_str(), unknowns / kFields, unknowns,
+                        scheme.is_on_gpu() ? "GPU" : "host", options.mach, options.alpha));
   PetscFunctionReturn(kSuccess);
 }
 
@@ -144,12 +137,15 @@ PetscErrorCode Run() {
   Scheme scheme;
   OwnedVec state;
   MarchReport report;
+  PetscReal alpha_offset;
 
   PetscFunctionBeginUser;
   PetscCall(ReadOptions(&options));
-  PetscCall(CheckOutputs(options));
+  PetscCall(ReadPaths(&options));
+  PetscCall(RefuseForeignOptions());
   PetscCall(SetDefaultOptions({{"-ksp_type", KSPTGMRES}, {"-pc_type", PCLUSGS}}));
-  PetscCall(CreatePlex(options.mesh, plex.address()));
+  PetscCall(CreatePlex(options.mesh, plex.address(), &alpha_offset));
+  options.alpha += alpha_offset;
   if (!options.field.empty()) PetscCall(CheckFieldFits(plex));
   PetscCall(CreateDual(plex, &dual));
   PetscCall(scheme.Create(plex, dual, FreeStream(options)));
@@ -164,6 +160,7 @@ PetscErrorCode Run() {
              " steps; raise -max_steps, lower -cfl_max, or accept any flow with -rtol 0",
              report.steps);
   PetscCall(GiveResults(options, plex, dual, state));
+  PetscCall(options.jacobian_view.View(scheme.jacobian()));
   PetscFunctionReturn(kSuccess);
 }
 

@@ -45,9 +45,10 @@ public:
       PetscCall(PetscLogStagePush(report_.steps == 0 ? first_stage_ : later_stage_));
       PetscCall(Step());
       PetscCall(PetscLogStagePop());
+      if (report_.steps == 1) PetscCall(RefuseUnreadOptions());
     }
     report_.has_converged = HasConverged();
-    if (report_.steps > 0) PetscCall(MatViewFromOptions(scheme_.jacobian(), nullptr, "-jacobian_view"));
+    if (report_.steps == 0) PetscCall(scheme_.AssembleJacobian(cfl_)); // it may be viewed
     PetscFunctionReturn(kSuccess);
   }
 

@@ -26,6 +26,7 @@ struct Mesh {
   std::vector<Point> points;
   std::vector<Cell> cells;
   std::vector<Marker> markers;
+  PetscReal alpha_offset = 0; // degrees that the file adds to the angle of attack
 };
 
 // The markers that the user has given each boundary condition.
@@ -40,6 +41,8 @@ struct Boundary {
 // Reads any supported file. Point numbers are in range.
 Mesh ReadMesh(const std::string &path);
 Mesh ReadSu2(const std::string &path);
+// Refuses a Gmsh file that is too short for the counts that it declares.
+void CheckGmshCounts(const std::string &path);
 
 // A symmetric airfoil of chord 1, with the markers "airfoil" and "farfield".
 Mesh BuiltInAirfoil();

@@ -1,7 +1,9 @@
 // Chooses a mesh file's reader, and takes the formats other than SU2's from DMPlex.
 #include "driver.hpp"
 #include "mesh.hpp"
+#include "paths.hpp"
 #include "plex.hpp"
+#include "text.hpp"
 #include "throwing.hpp"
 
 #include <unistd.h>
@@ -21,7 +23,8 @@ namespace {
 class CrashReport {
 public:
   explicit CrashReport(const std::string &path) {
-    line_ = "slant-euler: " + path + ": DMPlex's reader crashed; look for a point number or a count out of range\n";
+    line_ = "slant-euler: " + Printable(path) +
+            ": DMPlex's reader crashed; look for a point number or a count out of range\n";
     for (auto &[signal, previous] : handlers_) previous = std::signal(signal, Report);
   }
   CrashReport(const CrashReport &) = delete;
@@ -99,17 +102,13 @@ PetscErrorCode ReadWithPlex(const std::string &path, Mesh *mesh) {
   PetscFunctionReturn(kSuccess);
 }
 
-bool IsSu2(const std::filesystem::path &path) {
-  PetscBool is_su2 = PETSC_FALSE;
-  PetscCallAbort(PETSC_COMM_SELF, PetscStrcasecmp(path.extension().c_str(), ".su2", &is_su2));
-  return is_su2 || path.extension() == ".gz";
-}
-
 } // namespace
 
 Mesh ReadMesh(const std::string &path) {
-  if (IsSu2(path)) return ReadSu2(path);
+  if (Ending(path) == ".su2" || Ending(path) == ".gz") return ReadSu2(path);
   if (!std::ifstream(path)) throw std::runtime_error(std::strerror(errno));
+  if (path.find("${") != std::string::npos) throw std::runtime_error("DMPlex would take ${ in the name for a variable");
+  if (Ending(path).rfind(".msh", 0) == 0) CheckGmshCounts(path);
   const CrashReport crash_report(path);
   Mesh mesh;
   Throwing([&] { return ReadWithPlex(path, &mesh); });

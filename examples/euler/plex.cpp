@@ -137,7 +137,7 @@ PetscErrorCode DistributeAndRefine(PetscInt refinements, DM *dm) {
 
 } // namespace
 
-PetscErrorCode CreatePlex(const MeshOptions &options, DM *dm) {
+PetscErrorCode CreatePlex(const MeshOptions &options, DM *dm, PetscReal *alpha_offset) {
   Mesh mesh;
   Boundary boundary;
   PetscMPIInt ranks;
@@ -150,6 +150,8 @@ PetscErrorCode CreatePlex(const MeshOptions &options, DM *dm) {
     boundary = FindBoundary(mesh, options.markers);
     Tidy(&mesh, &boundary);
   }));
+  *alpha_offset = mesh.alpha_offset;
+  PetscCallMPI(MPI_Bcast(alpha_offset, 1, MPIU_REAL, 0, PETSC_COMM_WORLD));
   PetscCall(CheckSize(mesh, options));
   PetscCall(Build(mesh, dm));
   PetscCall(DMCreateLabel(*dm, kBoundaryLabel));

@@ -18,7 +18,8 @@ struct MeshOptions {
 };
 
 // Collective. Reads, checks, distributes and refines the mesh. A rank has all cells around the vertices that it owns.
-PetscErrorCode CreatePlex(const MeshOptions &options, DM *dm);
+// The offset is the angle in degrees that the file adds to that of attack.
+PetscErrorCode CreatePlex(const MeshOptions &options, DM *dm, PetscReal *alpha_offset);
 
 // These number the vertices from 0.
 PetscErrorCode GetPoints(DM dm, std::vector<Point> *points);

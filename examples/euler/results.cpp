@@ -2,10 +2,10 @@
 
 #include "output.hpp"
 #include "plex.hpp"
+#include "viewer_output.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <map>
 #include <numeric>
 #include <set>
@@ -162,13 +162,6 @@ PetscErrorCode CheckFieldFits(DM plex) {
 }
 
 PetscErrorCode WriteField(DM plex, const Flow &flow, const std::string &path) {
-  const std::string draft = path + ".partial.vtu"; // all ranks take part, and the viewer insists on the ending
-  std::error_code ignored;
-
-  PetscFunctionBeginUser;
-  const PetscErrorCode status = WriteVtu(plex, flow, draft);
-  if (status != kSuccess) std::filesystem::remove(draft, ignored);
-  PetscCall(status);
-  PetscCall(OnFirstRank(path, [&] { std::filesystem::rename(draft, path); }));
-  PetscFunctionReturn(kSuccess);
+  return WriteThroughViewer(path, ".vtu", "</VTKFile>\n",
+                            [&](const std::string &scratch) { return WriteVtu(plex, flow, scratch); });
 }

@@ -1,14 +1,12 @@
 // Reads SU2's text format, plain or gzipped.
+#include "lines.hpp"
+#include "memory.hpp"
 #include "mesh.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
-#include <cerrno>
+#include <cctype>
 #include <charconv>
 #include <cmath>
-#include <cstring>
-#include <memory>
 #include <set>
 #include <stdexcept>
 #include <string_view>
@@ -16,52 +14,24 @@
 namespace {
 
 constexpr PetscInt kLine = 3, kTriangle = 5, kQuadrilateral = 9; // VTK's cell types
-constexpr std::string_view kBlanks = " \t\r", kByteOrderMark = "\xEF\xBB\xBF";
-
-std::string Contents(const std::string &path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) throw std::runtime_error(std::strerror(errno));
-  std::string text;
-  std::array<char, 1 << 16> chunk{};
-  for (int size; (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
-    if (std::memchr(chunk.data(), 0, size)) throw std::runtime_error("not ASCII or UTF-8 text");
-    text.append(chunk.data(), size);
-  }
-  int status;
-  gzerror(file.get(), &status);
-  if (status == Z_ERRNO) throw std::runtime_error(std::strerror(errno));
-  if (status != Z_OK) throw std::runtime_error("the compressed data are truncated or damaged");
-  return text;
-}
-
-std::string_view Trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
-
-// Removes and gives what precedes the first of `separators`.
-std::string_view Take(std::string_view *text, std::string_view separators) {
-  const std::string_view head = text->substr(0, text->find_first_of(separators));
-  text->remove_prefix(std::min(head.size() + 1, text->size()));
-  return head;
-}
 
 // Walks through the lines that hold more than blanks and comments, and through their fields.
 class Lines {
 public:
-  explicit Lines(std::string_view text) : rest_(text), line_end_(text.find('\n') == text.npos ? "\r" : "\n") {
-    if (rest_.substr(0, kByteOrderMark.size()) == kByteOrderMark) rest_.remove_prefix(kByteOrderMark.size());
-  }
+  explicit Lines(const std::string &path) : file_(path) {}
 
   [[noreturn]] void Fail(const std::string &cause) const {
-    throw std::runtime_error("line " + std::to_string(number_) + ": " + cause);
+    throw std::runtime_error("line " + std::to_string(number()) + ": " + cause);
   }
 
-  // Moves to a line "KEYWORD= ...", and gives the keyword.
+  // Moves to a line "KEYWORD= ...", and gives the keyword in upper case.
   std::string NextKeyword(const std::string &awaited) {
     if (!Advance()) throw std::runtime_error("truncated: it ends before " + awaited);
     if (!HasKeyword()) Fail("expected " + awaited + ", but found " + Quoted(line_));
-    return std::string(Trimmed(Take(&line_, "=")));
+    std::string keyword(Trimmed(line_.substr(0, line_.find('='))));
+    line_.remove_prefix(line_.find('=') + 1);
+    for (char &c : keyword) c = char(std::toupper(static_cast<unsigned char>(c)));
+    return keyword;
   }
 
   void Expect(const std::string &keyword) {
@@ -72,11 +42,14 @@ public:
   // Reads a count, and calls `read` on each of that many lines. The count is not trusted to size anything.
   template <class Read>
   void ForEachItem(const std::string &items, const Read &read) {
+    constexpr PetscInt kLongList = 1 << 20; // one that gets this far is taken to be as long as it says
+    constexpr double kItemBytes = 200;      // with the copies that DMPlex makes
     const PetscInt count = Natural("a count");
     for (PetscInt k = 0; k < count; ++k) {
       const auto progress = [&] { return std::to_string(k) + " of " + std::to_string(count) + " " + items; };
       if (!Advance()) throw std::runtime_error("truncated: it ends after " + progress());
       if (HasKeyword()) Fail("the list is truncated after " + progress());
+      if (k == kLongList) RequireMemory("a list of " + std::to_string(count) + " " + items, kItemBytes * double(count));
       read();
     }
   }
@@ -84,28 +57,23 @@ public:
   PetscInt Natural(const char *what) {
     return Number<PetscInt>(what, [](PetscInt value) { return value >= 0; });
   }
-  PetscReal Coordinate() {
-    return Number<PetscReal>("a coordinate", [](PetscReal value) { return std::isfinite(value); });
+  PetscReal Real(const char *what) {
+    return Number<PetscReal>(what, [](PetscReal value) { return std::isfinite(value); });
   }
   std::string Rest() const { return std::string(Trimmed(line_)); }
-  long number() const { return number_; }
+  std::int64_t number() const { return file_.number(); }
 
 private:
-  static std::string Quoted(std::string_view text) { return "'" + std::string(text.substr(0, 40)) + "'"; }
   bool HasKeyword() const { return line_.find('=') != std::string_view::npos; }
 
   bool Advance() {
-    for (line_ = {}; line_.empty() && !rest_.empty(); ++number_) {
-      std::string_view whole = Take(&rest_, line_end_);
-      line_ = Trimmed(Take(&whole, "%"));
-    }
+    line_ = file_.NextData();
     return !line_.empty();
   }
 
   template <class Value, class IsValid>
   Value Number(const char *what, const IsValid &is_valid) {
-    line_ = Trimmed(line_);
-    const std::string_view field = Take(&line_, kBlanks);
+    const std::string_view field = TakeWord(&line_);
     if (field.empty()) Fail(std::string("truncated: ") + what + " is missing");
     Value value{};
     const char *end = field.data() + field.size();
@@ -114,13 +82,13 @@ private:
     return value;
   }
 
-  std::string_view rest_, line_end_, line_;
-  long number_ = 0;
+  LineReader file_;
+  std::string_view line_;
 };
 
 class Reader {
 public:
-  explicit Reader(std::string_view text) : lines_(text) {}
+  explicit Reader(const std::string &path) : lines_(path) {}
 
   // What follows the four sections, such as deformation boxes, is ignored.
   Mesh Read() {
@@ -132,10 +100,10 @@ public:
       };
       if (first_time("NDIME") && lines_.Natural("a dimension") != 2) lines_.Fail("the mesh is not two-dimensional");
       if (keyword == "NZONE" && lines_.Natural("a count") != 1) lines_.Fail("the mesh must have one zone");
+      if (keyword == "AOA_OFFSET") mesh_.alpha_offset = lines_.Real("an angle");
       if (first_time("NPOIN")) lines_.ForEachItem("points", [&] { ReadPoint(); });
       if (first_time("NELEM")) lines_.ForEachItem("cells", [&] { ReadCell(); });
-      if (first_time("NMARK"))
-        for (PetscInt left = lines_.Natural("a count"); left > 0; --left) ReadMarker();
+      if (first_time("NMARK")) ReadMarkers();
     }
     if (highest_point_ >= PetscInt(mesh_.points.size()))
       throw std::runtime_error("line " + std::to_string(line_of_highest_) + ": point number " +
@@ -155,7 +123,7 @@ private:
     return point;
   }
 
-  void ReadPoint() { mesh_.points.push_back({lines_.Coordinate(), lines_.Coordinate()}); }
+  void ReadPoint() { mesh_.points.push_back({lines_.Real("a coordinate"), lines_.Real("a coordinate")}); }
 
   void ReadCell() {
     const PetscInt type = lines_.Natural("a cell type");
@@ -166,9 +134,19 @@ private:
     mesh_.cells.push_back(cell);
   }
 
+  void ReadMarkers() {
+    constexpr PetscInt kMostMarkers = 100000;
+    const PetscInt count = lines_.Natural("a count");
+    if (count > kMostMarkers) lines_.Fail("a mesh has at most " + std::to_string(kMostMarkers) + " markers");
+    for (PetscInt k = 0; k < count; ++k) ReadMarker();
+  }
+
   void ReadMarker() {
+    constexpr std::size_t kLongestName = 256;
     lines_.Expect("MARKER_TAG");
     Marker marker{lines_.Rest(), {}};
+    if (marker.name.size() > kLongestName)
+      lines_.Fail("a marker's name has at most " + std::to_string(kLongestName) + " bytes");
     lines_.Expect("MARKER_ELEMS");
     lines_.ForEachItem("edges of marker '" + marker.name + "'", [&] {
       if (lines_.Natural("a cell type") != kLine) lines_.Fail("a marker holds only lines (type 3)");
@@ -180,9 +158,9 @@ private:
   Lines lines_;
   Mesh mesh_;
   PetscInt highest_point_ = -1;
-  long line_of_highest_ = 0;
+  std::int64_t line_of_highest_ = 0;
 };
 
 } // namespace
 
-Mesh ReadSu2(const std::string &path) { return Reader(Contents(path)).Read(); }
+Mesh ReadSu2(const std::string &path) { return Reader(path).Read(); }

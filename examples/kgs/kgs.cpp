@@ -3,44 +3,19 @@
 #include "memory.hpp"
 #include "progress.hpp"
 #include "scheme.hpp"
+#include "series.hpp"
 #include "solver.hpp"
-#include "vtk.hpp"
 
 #include <cmath>
-#include <filesystem>
 
 namespace {
 
 constexpr char kHelp[] = "Solves the Klein-Gordon-Schroedinger equations with a conservative scheme.\n"
                          "  slant-kgs -case plane|soliton|collision -dim 2|3 -n N -dt T -t_end T\n"
                          "  -output FILE.vtr  where to write the final fields, for ParaView\n"
-                         "  -output_every N   write FILE_STEP.vtr every N steps too\n"
+                         "  -output_every N   write FILE_STEP.vtr every N steps too, and their list FILE.pvd\n"
                          "-ksp_* and -pc_* options go to psi's solver, and -phi_ksp_* and -phi_pc_* to phi's.\n"
                          "-ksp_rtol reaches both.\n";
-
-struct Output {
-  std::string path;
-  PetscInt every = 0;
-};
-
-PetscErrorCode ReadOutput(Output *output) {
-  PetscBool given;
-
-  PetscFunctionBeginUser;
-  PetscCall(GetVtkPath(&output->path));
-  PetscCall(PetscOptionsGetInt(nullptr, nullptr, "-output_every", &output->every, &given));
-  PetscCheck(!given || (output->every > 0 && !output->path.empty()), PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
-             "-output_every needs a positive number of steps, and -output FILE.vtr");
-  PetscFunctionReturn(kSuccess);
-}
-
-// ParaView opens files that differ only in a number as one series.
-PetscErrorCode WriteFrame(const State &state, const Output &output) {
-  if (output.every == 0 || state.step % output.every != 0) return kSuccess;
-  std::string number = std::to_string(state.step);
-  number.insert(0, std::to_string(state.settings.steps).size() - number.size(), '0');
-  return WriteFields(state, std::filesystem::path(output.path).replace_extension().string() + "_" + number + ".vtr");
-}
 
 PetscErrorCode CheckSize(const Settings &s, const StorageTypes &types) {
   constexpr double kSolverVectors = 40; // GMRES(30), the state and the grid
@@ -52,15 +27,13 @@ PetscErrorCode CheckSize(const Settings &s, const StorageTypes &types) {
 }
 
 // Gives the seconds that the steps took, without their output.
-PetscErrorCode TakeSteps(Scheme &scheme, const Output &output, double *seconds) {
+PetscErrorCode TakeSteps(Scheme &scheme, Series &series, Progress &progress, double *seconds) {
   const State &state = scheme.state;
-  Progress progress;
   PetscLogStage stage;
 
   PetscFunctionBeginUser;
-  PetscCall(progress.SetFromOptions());
   PetscCall(PetscLogStageRegister("Steps", &stage));
-  PetscCall(WriteFrame(state, output));
+  PetscCall(series.WriteFrame(state));
   *seconds = 0;
   while (state.step < state.settings.steps) {
     const double start = MPI_Wtime();
@@ -69,7 +42,7 @@ PetscErrorCode TakeSteps(Scheme &scheme, const Output &output, double *seconds) 
     PetscCall(PetscLogStagePop());
     PetscCall(outcome);
     *seconds += MPI_Wtime() - start;
-    PetscCall(WriteFrame(state, output));
+    PetscCall(series.WriteFrame(state));
     if (progress.IsDue())
       PetscCall(PetscPrintf(PETSC_COMM_WORLD, "step %" PetscInt_FMT " of %" PetscInt_FMT ", t = %.6g, %.0f s to go\n",
                             state.step, state.settings.steps, double(state.time()),
@@ -97,7 +70,8 @@ PetscErrorCode ReportAccuracy(const Scheme &scheme, const Invariants &first) {
 PetscErrorCode Run() {
   const double start = MPI_Wtime();
   Settings settings;
-  Output output;
+  Series series;
+  Progress progress;
   StorageTypes types;
   Scheme scheme;
   Invariants first;
@@ -110,19 +84,23 @@ PetscErrorCode Run() {
                                {"-phi_ksp_type", KSPCG},
                                {"-phi_pc_type", PCNONE}}));
   PetscCall(ReadSettings(&settings));
-  PetscCall(ReadOutput(&output));
+  PetscCall(progress.SetFromOptions());
+  PetscCall(series.SetFromOptions(settings.steps));
   PetscCall(GetStorageTypes(MATBDIA, &types));
+  PetscCall(RefuseForeignOptions());
   PetscCall(CheckSize(settings, types));
   PetscCall(Start(settings, types, scheme));
+  PetscCall(ReadInnerOptions(scheme.psi_solver.ksp()));
+  PetscCall(RefuseUnreadOptions());
   PetscCall(MeasureInvariants(scheme, &first));
   const double ready = MPI_Wtime();
   PetscCall(DescribeSettings(settings));
   PetscCall(DescribeSolver("for psi", scheme.psi_solver.ksp()));
   PetscCall(DescribeSolver("for phi", scheme.phi_solver.ksp()));
 
-  PetscCall(TakeSteps(scheme, output, &stepping));
+  PetscCall(TakeSteps(scheme, series, progress, &stepping));
   PetscCall(ReportAccuracy(scheme, first));
-  if (!output.path.empty()) PetscCall(WriteFields(scheme.state, output.path));
+  PetscCall(series.WriteFinal(scheme.state));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                         "psi_iterations_per_step %.2f\nphi_iterations_per_step %.2f\n"
                         "setup_time %.3f s\ntime_per_step %.6f s\ntotal_time %.3f s\n",

@@ -10,8 +10,8 @@ endif()
 
 add_executable(slant-reactor)
 slant_unit(slant-reactor reactor CXX
-    deck.cpp deck_geometry.cpp deck_materials.cpp eigensolver.cpp mesh.cpp power.cpp reactor.cpp subspace.cpp
-    toml_field.cpp)
+    deck.cpp deck_geometry.cpp deck_materials.cpp eigensolver.cpp key_depth.cpp mesh.cpp power.cpp reactor.cpp
+    subspace.cpp toml_field.cpp)
 slant_unit(slant-reactor loops ${SLANT_LOOP_LANGUAGE} multigroup.cpp)
 target_link_libraries(slant-reactor PRIVATE slant_driver tomlplusplus::tomlplusplus)
 install(TARGETS slant-reactor DESTINATION bin)

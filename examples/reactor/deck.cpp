@@ -26,6 +26,7 @@ std::string ReadText(const std::string &path) {
 Deck Parse(const std::string &text) {
   if (const std::size_t zero = text.find('\0'); zero != std::string::npos)
     throw DeckError(1 + std::count(text.data(), text.data() + zero, '\n'), "this is not UTF-8 text; save it as that");
+  CheckKeyDepth(text);
   toml::table document;
   try {
     document = toml::parse(text);

@@ -22,7 +22,9 @@ std::vector<Reals> ReadScattering(const Field &field, int groups) {
 Reals ReadSpectrum(const Field &field, int groups) {
   constexpr double kRounding = 0.01; // published spectra have few digits
   Reals chi = field.PerGroup(groups, Sign::NotNegative);
-  if (std::abs(Sum(chi) - 1) > kRounding) field.Fail("must add up to 1, not " + Brief(Sum(chi)));
+  const double sum = Sum(chi);
+  if (std::abs(sum - 1) > kRounding) field.Fail("must add up to 1, not " + Brief(sum));
+  for (double &share : chi) share /= sum;
   return chi;
 }
 

@@ -7,3 +7,6 @@
 void ReadMaterials(const Field &root, Deck *deck);
 void ReadGeometry(const Field &geometry, Deck *deck);
 void ReadBoundary(const Field &boundary, Deck *deck);
+
+// Call before parsing. Throws if a dotted key has too many parts.
+void CheckKeyDepth(std::string_view text);

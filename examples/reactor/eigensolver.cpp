@@ -1,6 +1,5 @@
 #include "eigensolver.hpp"
 
-#include "progress.hpp"
 #include "solver.hpp"
 #include "subspace.hpp"
 
@@ -77,6 +76,7 @@ PetscErrorCode EigenSettings::SetFromOptions() {
   PetscCall(PetscOptionsReal("-eigen_rtol", "Relative residual to reach", nullptr, tolerance, &tolerance, nullptr));
   PetscCall(PetscOptionsInt("-eigen_max_it", "Most iterations", nullptr, most_iterations, &most_iterations, nullptr));
   PetscOptionsEnd();
+  PetscCall(progress.SetFromOptions());
   PetscCheck(tolerance > 0 && tolerance < 1, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
              "-eigen_rtol must lie between 0 and 1, not %g", double(tolerance));
   PetscFunctionReturn(kSuccess);
@@ -88,11 +88,10 @@ PetscErrorCode FindFundamentalMode(Multigroup &system, const EigenSettings &sett
   Pair best, previous;
   OwnedVec residual;
   OwnedKSP upscatter;
-  Progress progress;
+  Progress progress = settings.progress;
   PetscReal error = 1;
 
   PetscFunctionBeginUser;
-  PetscCall(progress.SetFromOptions());
   PetscCall(subspace.Create(system));
   if (system.has_upscatter) PetscCall(CreateUpscatterSolver(system, upscatter.address()));
   for (OwnedVec *x : {&best.x, &best.Ax, &previous.x, &previous.Ax, &residual})
@@ -108,6 +107,7 @@ PetscErrorCode FindFundamentalMode(Multigroup &system, const EigenSettings &sett
     if (subspace.is_full()) PetscCall(subspace.Restart(best, previous));
     const Pair &next = subspace.candidate();
     PetscCall(upscatter ? SolveOrAbandon(upscatter, residual, next.x) : SweepGroups(system, residual, next.x));
+    if (mode->iterations == 1) PetscCall(RefuseUnreadOptions()); // every solver has now been used
     PetscCall(ApplyLosses(system, next.x, next.Ax));
     PetscCall(subspace.Extend());
     std::swap(best, previous);

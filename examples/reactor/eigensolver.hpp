@@ -5,6 +5,7 @@
 #pragma once
 
 #include "multigroup.hpp"
+#include "progress.hpp"
 
 // How many flux vectors FindFundamentalMode() holds at most.
 int CountEigenVectors(const Deck &deck);
@@ -12,6 +13,7 @@ int CountEigenVectors(const Deck &deck);
 struct EigenSettings {
   PetscReal tolerance = 1e-7; // on |F flux - k A flux| / |k A flux|
   PetscInt most_iterations = 2000;
+  Progress progress;
 
   PetscErrorCode SetFromOptions();
 };

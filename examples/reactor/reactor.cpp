@@ -2,12 +2,12 @@
 #include "eigensolver.hpp"
 #include "memory.hpp"
 #include "output.hpp"
+#include "paths.hpp"
 #include "power.hpp"
 #include "solver.hpp"
-#include "vtk.hpp"
+#include "text.hpp"
 
 #include <cmath>
-#include <filesystem>
 #include <limits>
 
 namespace {
@@ -24,14 +24,9 @@ struct Paths {
 
 PetscErrorCode ReadPaths(Paths *paths) {
   PetscFunctionBeginUser;
-  PetscCall(GetPath("-deck", &paths->deck));
-  PetscCall(GetPath("-power_csv", &paths->csv));
-  PetscCall(OnFirstRank(paths->csv, [&] {
-    if (std::error_code absent; std::filesystem::equivalent(paths->csv, paths->deck, absent))
-      throw std::runtime_error("-power_csv would overwrite the deck");
-  }));
-  PetscCall(CheckWritable(paths->csv));
-  PetscCall(GetVtkPath(&paths->vtk));
+  PetscCall(GetInputPath("-deck", "the deck", &paths->deck));
+  PetscCall(GetOutputPath("-power_csv", {}, &paths->csv));
+  PetscCall(GetOutputPath("-output", {".vtr"}, &paths->vtk));
   PetscFunctionReturn(kSuccess);
 }
 
@@ -67,7 +62,8 @@ PetscErrorCode Describe(const Mesh &mesh, const Multigroup &system) {
   std::string cells;
 
   PetscFunctionBeginUser;
-  if (!mesh.deck->title.empty()) PetscCall(PetscPrintf(PETSC_COMM_WORLD, "title %s\n", mesh.deck->title.c_str()));
+  if (!mesh.deck->title.empty())
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD, "title %s\n", Printable(mesh.deck->title).c_str()));
   for (int axis = 0; axis < mesh.deck->dim; ++axis)
     cells += (axis > 0 ? " x " : "") + std::to_string(mesh.axes[axis].width.size());
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "cells %s\ngroups %d\nunknowns %.0f\n", cells.c_str(), system.groups,
@@ -96,7 +92,6 @@ PetscErrorCode Run() {
   PetscReal width, height;
   EigenSettings settings;
   StorageTypes types;
-  PetscBool wants_help;
   PetscLogStage stage;
   Deck deck;
   Mesh mesh;
@@ -110,8 +105,8 @@ PetscErrorCode Run() {
   PetscCall(ReadCellSize(&width, &height));
   PetscCall(settings.SetFromOptions());
   PetscCall(GetStorageTypes(MATDIAADAPTIVE, &types));
-  PetscCall(PetscOptionsHasHelp(nullptr, &wants_help));
-  if (wants_help && paths.deck.empty()) PetscFunctionReturn(kSuccess);
+  PetscCall(RefuseForeignOptions());
+  if (WantsHelp() && paths.deck.empty()) PetscFunctionReturn(kSuccess);
   PetscCheck(!paths.deck.empty(), PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
              "name a core with -deck FILE.toml; -help lists the options");
 

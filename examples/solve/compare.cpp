@@ -1,9 +1,9 @@
 #include "compare.hpp"
 
+#include "accuracy.hpp"
 #include "candidates.hpp"
 #include "driver.hpp"
 #include "owned.hpp"
-#include "solver.hpp"
 
 #include <dlfcn.h>
 
@@ -17,7 +17,6 @@ constexpr char kTrueResidual[] = " -ksp_norm_type unpreconditioned";
 constexpr char kStopped[] = "stopped";
 constexpr double kPatience = 10; // times the best so far, after which a solve is stopped
 constexpr double kShortRun = 2;  // seconds; loading kernels can distort such a run, so it is repeated
-constexpr PetscReal kLeeway = 2; // on the tolerance, as CG's and BiCGStab's own residuals drift from the true one
 
 struct System {
   Mat A;
@@ -29,8 +28,7 @@ struct Result {
   Candidate candidate;
   OwnedVec x;
   double seconds = 0;
-  PetscInt iterations = 0;
-  PetscReal residual = 1;
+  Solved solved;
   std::string failure; // empty if there was none
 
   bool operator<(const Result &other) const {
@@ -53,10 +51,8 @@ PetscErrorCode StopAtDeadline(KSP ksp, PetscInt iteration, PetscReal, void *dead
 // Counts the copy to the GPU, packing, the setup and the solve. The candidate's options must be in force.
 PetscErrorCode Time(const System &system, double limit, Result *result) {
   OwnedMat A;
-  OwnedVec b, r;
+  OwnedVec b;
   OwnedKSP ksp;
-  KSPConvergedReason reason;
-  PetscReal norm;
   PetscInt block = 0;
   double deadline;
 
@@ -66,29 +62,25 @@ PetscErrorCode Time(const System &system, double limit, Result *result) {
   PetscCall(PetscOptionsGetInt(nullptr, nullptr, "-mat_block_size", &block, nullptr));
   if (block > 0) PetscCall(MatSetBlockSize(A, block));
   PetscCall(MatCreateVecs(A, result->x.address(), b.address()));
-  PetscCall(VecDuplicate(b, r.address()));
   PetscCall(VecCopy(system.b, b));
-  PetscCall(VecNorm(b, NORM_2, &norm));
   PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp.address()));
   PetscCall(KSPSetOperators(ksp, A, A));
-  PetscCall(KSPSetTolerances(ksp, system.tolerance, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_MAX_INT));
+  PetscCall(KSPSetTolerances(ksp, system.tolerance, 0, PETSC_DEFAULT, PETSC_MAX_INT));
   PetscCall(KSPSetFromOptions(ksp));
   PetscCall(KSPMonitorSet(ksp, StopAtDeadline, &deadline, nullptr));
 
   const double start = MPI_Wtime();
   deadline = start + limit;
   PetscCall(KSPSetUp(ksp)); // if this fails, its memory can still be freed
-  PetscCall(SolveOrAbandon(ksp, b, result->x));
-  PetscCall(MatResidual(A, b, result->x, r));
-  PetscCall(VecNorm(r, NORM_2, &result->residual));
-  result->seconds = MPI_Wtime() - start;
+  const double setup = MPI_Wtime() - start;
+  PetscCall(SolveAccurately(ksp, b, result->x, &result->solved));
+  result->seconds = setup + result->solved.seconds;
   PetscCallMPI(MPI_Bcast(&result->seconds, 1, MPI_DOUBLE, 0, PETSC_COMM_WORLD));
 
-  if (norm > 0) result->residual /= norm;
-  PetscCall(KSPGetIterationNumber(ksp, &result->iterations));
-  PetscCall(KSPGetConvergedReason(ksp, &reason));
-  if (reason < 0) result->failure = reason == KSP_DIVERGED_ITS ? kStopped : KSPConvergedReasons[reason];
-  else result->failure = result->residual <= kLeeway * system.tolerance ? "" : "inaccurate";
+  const KSPConvergedReason reason = result->solved.reason;
+  if (result->solved.is_accurate) result->failure.clear();
+  else if (reason > 0) result->failure = "inaccurate";
+  else result->failure = reason == KSP_DIVERGED_ITS ? kStopped : KSPConvergedReasons[reason];
   PetscFunctionReturn(kSuccess);
 }
 
@@ -125,7 +117,7 @@ PetscErrorCode PrintRanking(const std::vector<Result> &results) {
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%9s %10s %9s  options\n", "seconds", "iterations", "residual"));
   for (const Result &each : results)
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%9.4f %10" PetscInt_FMT " %9.1e  -mat_type %s %s%s%s\n", each.seconds,
-                          each.iterations, double(each.residual), each.candidate.matrix_type.c_str(),
+                          each.solved.iterations, double(each.solved.residual), each.candidate.matrix_type.c_str(),
                           each.candidate.options.c_str(), each.failure.empty() ? "" : "  # ", each.failure.c_str()));
   PetscFunctionReturn(kSuccess);
 }
@@ -153,12 +145,13 @@ PetscErrorCode CompareSolvers(const char *name, Mat A, Vec b, Vec x) {
              double(limit));
   PetscCheck(tolerance > 0 && tolerance < 1, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
              "-ksp_rtol must be between 0 and 1, not %g", double(tolerance));
+  PetscCall(RefuseUnreadOptions());
   PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, plain.address()));
   PetscCall(ListCandidates(plain, &candidates, &on_gpu));
   PetscCall(
       PetscPrintf(PETSC_COMM_WORLD, "trying %zu solvers on the %s\n", candidates.size(), on_gpu ? "GPU" : "host"));
   for (const Candidate &candidate : candidates) {
-    Result result{candidate, {}, 0, 0, 1, {}};
+    Result result{candidate, {}, 0, {}, {}};
     PetscCall(Try({plain, b, tolerance}, limit, &result));
     if (result.failure.empty()) limit = std::min(limit, PetscReal(kPatience * result.seconds));
     if (result.failure.empty() && (results.empty() || result < results.front())) PetscCall(VecCopy(result.x, x));
@@ -171,6 +164,10 @@ PetscErrorCode CompareSolvers(const char *name, Mat A, Vec b, Vec x) {
   PetscCheck(results.front().failure.empty(), PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
              "%s: no solver converged%s; if the matrix has blocks, give -mat_block_size", name,
              time_ran_out ? " within -compare_limit seconds" : "");
+  if (results.front().solved.corrections > 0)
+    PetscCall(PetscPrintf(
+        PETSC_COMM_WORLD,
+        "the fastest needed iterative refinement, so another program needs a tighter tolerance or scaled rows\n"));
   PetscCall(PrintOptions(results.front().candidate, on_gpu));
   PetscFunctionReturn(kSuccess);
 }

@@ -3,79 +3,19 @@
 #include "matrix_market.hpp"
 #include "output.hpp"
 #include "owned.hpp"
-#include "throwing.hpp"
+#include "paths.hpp"
+#include "petsc_binary.hpp"
 
 #include <array>
-#include <filesystem>
-#include <fstream>
 #include <stdexcept>
 
 namespace {
 
-// PETSc's binary files start with a big-endian class number, so with a zero byte.
-bool IsPetscBinary(const char *path) { return std::ifstream(path).peek() == 0; }
-
-// MatLoad() trusts the indices in a file, so this reads the arrays and checks them.
-PetscErrorCode ReadBinary(const char *path, Triplets *triplets) {
-  constexpr PetscErrorCode kBad = PETSC_ERR_FILE_UNEXPECTED;
-  PetscViewer viewer;
-  PetscInt kind, entries;
-
-  PetscFunctionBeginUser;
-  PetscCall(PetscViewerBinaryOpen(PETSC_COMM_SELF, path, FILE_MODE_READ, &viewer));
-  const auto read = [&](auto *values, PetscInt count, PetscDataType type) {
-    return PetscViewerBinaryRead(viewer, values, count, nullptr, type);
-  };
-  PetscCall(read(&kind, 1, PETSC_INT));
-  const bool is_matrix = kind == MAT_FILE_CLASSID;
-  PetscCheck(is_matrix || kind == VEC_FILE_CLASSID, PETSC_COMM_SELF, kBad,
-             "not a PETSc matrix or vector with %d-bit indices", int(8 * sizeof(PetscInt)));
-  PetscCall(read(&triplets->rows, 1, PETSC_INT));
-  triplets->cols = 1;
-  entries = triplets->rows;
-  if (is_matrix) {
-    PetscCall(read(&triplets->cols, 1, PETSC_INT));
-    PetscCall(read(&entries, 1, PETSC_INT));
-  }
-  const PetscInt rows = triplets->rows;
-  PetscCheck(rows >= 0 && triplets->cols >= 0 && entries >= 0, PETSC_COMM_SELF, kBad,
-             "a size is negative, or the matrix is dense");
-  const double indices = is_matrix ? 4.0 + double(rows) + double(entries) : 2;
-  const double needed = indices * sizeof(PetscInt) + double(entries) * sizeof(PetscScalar);
-  const auto size = double(std::filesystem::file_size(path));
-  PetscCheck(needed <= size, PETSC_COMM_SELF, kBad, "truncated: it has %.0f bytes, but needs %.0f", size, needed);
-
-  std::vector<PetscInt> lengths(rows, 1);
-  triplets->column.resize(entries);
-  triplets->value.resize(entries);
-  if (is_matrix) {
-    PetscCall(read(lengths.data(), rows, PETSC_INT));
-    PetscCall(read(triplets->column.data(), entries, PETSC_INT));
-  }
-  PetscCall(read(triplets->value.data(), entries, PETSC_SCALAR));
-  if (needed < size) { // another object may follow; anything else is the second half of complex values
-    PetscCall(read(&kind, 1, PETSC_INT));
-    PetscCheck(kind >= PETSC_SMALLEST_CLASSID && kind < PETSC_SMALLEST_CLASSID + 100, PETSC_COMM_SELF, kBad,
-               "more values than its sizes call for; does it hold complex numbers?");
-  }
-  for (PetscInt i = 0; i < rows && lengths[i] >= 0 && lengths[i] <= entries - PetscInt(triplets->row.size()); ++i)
-    triplets->row.insert(triplets->row.end(), lengths[i], i);
-  PetscCheck(PetscInt(triplets->row.size()) == entries, PETSC_COMM_SELF, kBad,
-             "the row lengths do not add up to the number of entries");
-  for (const PetscInt j : triplets->column)
-    PetscCheck(j >= 0 && j < triplets->cols, PETSC_COMM_SELF, kBad, "column index %" PetscInt_FMT " is out of range",
-               j);
-  PetscCall(
-      PetscOptionsGetInt(nullptr, nullptr, "-matload_block_size", &triplets->block, nullptr)); // from the .info file
-  PetscCall(PetscViewerDestroy(&viewer));
-  PetscFunctionReturn(kSuccess);
-}
-
-Triplets Read(const char *path) {
+// A right-hand side may follow a matrix in its file.
+Triplets ReadVector(const std::string &path) {
   if (!IsPetscBinary(path)) return ReadMatrixMarket(path);
-  Triplets triplets;
-  Throwing([&] { return ReadBinary(path, &triplets); });
-  return triplets;
+  std::optional<Triplets> vector = FindPetscBinaryVector(path);
+  return vector ? std::move(*vector) : ReadPetscBinary(path);
 }
 
 std::string Shape(const Triplets &triplets) {
@@ -109,17 +49,13 @@ PetscErrorCode FillSymmetric(const char *path, Mat A, const Triplets &triplets) 
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode WriteBinary(const std::string &path, Vec x) {
-  PetscViewer viewer;
-
+// The options overrule the file.
+PetscErrorCode ChooseBlockSize(const char *path, PetscInt rows, PetscInt *block) {
   PetscFunctionBeginUser;
-  PetscCall(PetscViewerCreate(PETSC_COMM_SELF, &viewer));
-  PetscCall(PetscViewerSetType(viewer, PETSCVIEWERBINARY));
-  PetscCall(PetscViewerBinarySetSkipInfo(viewer, PETSC_TRUE));
-  PetscCall(PetscViewerFileSetMode(viewer, FILE_MODE_WRITE));
-  PetscCall(PetscViewerFileSetName(viewer, path.c_str()));
-  PetscCall(VecView(x, viewer));
-  PetscCall(PetscViewerDestroy(&viewer));
+  for (const char *option : {"-matload_block_size", "-mat_block_size"})
+    PetscCall(PetscOptionsGetInt(nullptr, nullptr, option, block, nullptr));
+  PetscCheck(rows % *block == 0, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
+             "%s: the block size %" PetscInt_FMT " does not divide the %" PetscInt_FMT " rows", path, *block, rows);
   PetscFunctionReturn(kSuccess);
 }
 
@@ -130,7 +66,7 @@ PetscErrorCode LoadMatrix(const char *path, Mat A) {
 
   PetscFunctionBeginUser;
   PetscCall(OnFirstRank(path, [&] {
-    triplets = Read(path);
+    triplets = IsPetscBinary(path) ? ReadPetscBinary(path) : ReadMatrixMarket(path);
     if (triplets.rows != triplets.cols || triplets.rows == 0)
       throw std::runtime_error("the matrix is " + Shape(triplets) + ", but a solve needs a square one with rows");
     if (triplets.value.size() < std::size_t(triplets.rows))
@@ -139,10 +75,12 @@ PetscErrorCode LoadMatrix(const char *path, Mat A) {
   std::array<PetscInt, 2> sizes{triplets.rows, triplets.block};
   PetscCallMPI(MPI_Bcast(sizes.data(), 2, MPIU_INT, 0, PETSC_COMM_WORLD));
   PetscCall(MatSetSizes(A, PETSC_DECIDE, PETSC_DECIDE, sizes[0], sizes[0]));
-  if (sizes[1] > 1) PetscCall(MatSetBlockSize(A, sizes[1]));
+  PetscInt block = sizes[1];
+  PetscCall(ChooseBlockSize(path, sizes[0], &block));
+  if (block > 1) PetscCall(MatSetBlockSize(A, block));
   PetscBool has_type; // setting one first would keep the options of the user's out of -help
   PetscCall(PetscOptionsHasName(nullptr, nullptr, "-mat_type", &has_type));
-  if (!has_type) PetscCall(MatSetType(A, sizes[1] > 1 ? MATBDIA : MATDIAADAPTIVE));
+  if (!has_type) PetscCall(MatSetType(A, sizes[1] > 1 && block > 1 ? MATBDIA : MATDIAADAPTIVE));
   PetscCall(MatSetFromOptions(A));
   PetscBool keeps_one_triangle;
   PetscCall(
@@ -151,44 +89,55 @@ PetscErrorCode LoadMatrix(const char *path, Mat A) {
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode LoadVector(const char *path, Vec b) {
+PetscErrorCode LoadRightHandSide(const std::string &path, const std::string &matrix_path, Vec b) {
   Triplets triplets;
   PetscInt length;
+  int is_found = 0;
 
   PetscFunctionBeginUser;
   PetscCall(VecGetSize(b, &length));
-  PetscCall(OnFirstRank(path, [&] {
-    triplets = Read(path);
+  PetscCall(OnFirstRank(path.empty() ? matrix_path : path, [&] {
+    std::optional<Triplets> found;
+    if (!path.empty()) found = ReadVector(path);
+    else if (IsPetscBinary(matrix_path)) found = FindPetscBinaryVector(matrix_path);
+    if (!found) return;
+    is_found = 1;
+    triplets = std::move(*found);
     if (triplets.rows == 1 && triplets.cols == length) triplets.row = triplets.column;
     else if (triplets.rows != length || triplets.cols != 1)
       throw std::runtime_error("the right-hand side is " + Shape(triplets) + ", but must be " + std::to_string(length) +
                                " x 1");
   }));
-  PetscCall(VecSet(b, 0));
+  PetscCallMPI(MPI_Bcast(&is_found, 1, MPI_INT, 0, PETSC_COMM_WORLD));
+  if (is_found && path.empty()) PetscCall(PetscPrintf(PETSC_COMM_WORLD, "right-hand side from the matrix's file\n"));
+  PetscCall(VecSet(b, is_found ? 0 : 1));
   PetscCall(VecSetValues(b, PetscInt(triplets.value.size()), triplets.row.data(), triplets.value.data(), ADD_VALUES));
   PetscCall(VecAssemblyBegin(b));
   PetscCall(VecAssemblyEnd(b));
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode SaveVector(const char *path, Vec x) {
-  VecScatter scatter;
-  Vec whole;
+PetscErrorCode GetSolutionPath(std::string *path) {
+  return GetOutputPath("-solution", {".mtx", ".bin", ".dat", ".petsc", ""}, path);
+}
+
+PetscErrorCode SaveVector(const std::string &path, Vec x) {
+  Owned<VecScatter, VecScatterDestroy> scatter;
+  OwnedVec whole;
   const PetscScalar *values;
   PetscInt length;
 
   PetscFunctionBeginUser;
-  PetscCall(VecScatterCreateToZero(x, &scatter, &whole));
+  PetscCall(VecScatterCreateToZero(x, scatter.address(), whole.address()));
   PetscCall(VecScatterBegin(scatter, x, whole, INSERT_VALUES, SCATTER_FORWARD));
   PetscCall(VecScatterEnd(scatter, x, whole, INSERT_VALUES, SCATTER_FORWARD));
   PetscCall(VecGetLocalSize(whole, &length));
   PetscCall(VecGetArrayRead(whole, &values));
-  PetscCall(ReplaceFile(path, [&](const std::string &temporary) {
-    if (std::filesystem::path(path).extension() == ".mtx") WriteMatrixMarket(temporary, {values, values + length});
-    else Throwing([&] { return WriteBinary(temporary, whole); });
-  }));
+  std::vector<PetscScalar> copy(values, values + length);
   PetscCall(VecRestoreArrayRead(whole, &values));
-  PetscCall(VecDestroy(&whole));
-  PetscCall(VecScatterDestroy(&scatter));
+  PetscCall(WriteFile(path, [&](std::ostream &file) {
+    if (Ending(path) == ".mtx") WriteMatrixMarket(file, copy);
+    else WritePetscBinary(file, std::move(copy));
+  }));
   PetscFunctionReturn(kSuccess);
 }

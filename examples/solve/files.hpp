@@ -4,10 +4,15 @@
 
 #include <petscmat.h>
 
+#include <string>
+
 // Fills a new matrix from a square one. Unless the options say otherwise, it gets one of Slant's types.
 PetscErrorCode LoadMatrix(const char *path, Mat A);
 
-PetscErrorCode LoadVector(const char *path, Vec b);
+// Takes b from the file at `path`. Without one, it takes a vector that follows the matrix in its file, and says so, or
+// else ones.
+PetscErrorCode LoadRightHandSide(const std::string &path, const std::string &matrix_path, Vec b);
 
-// Matrix Market if the name ends in .mtx, and else PETSc binary. The file appears whole or not at all.
-PetscErrorCode SaveVector(const char *path, Vec x);
+// Claims the file of -solution, whose name must tell its format.
+PetscErrorCode GetSolutionPath(std::string *path);
+PetscErrorCode SaveVector(const std::string &path, Vec x);

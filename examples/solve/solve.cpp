@@ -1,16 +1,18 @@
 // slant-solve: solves a linear system from a file.
+#include "accuracy.hpp"
 #include "compare.hpp"
 #include "driver.hpp"
 #include "files.hpp"
 #include "owned.hpp"
+#include "paths.hpp"
 #include "solver.hpp"
 
 namespace {
 
 constexpr char kHelp[] = "Solves A x = b, with Slant's types unless the options name others.\n"
                          "  -f FILE         the matrix: Matrix Market, also gzipped, or PETSc binary\n"
-                         "  -rhs FILE       b, in the same formats; all ones by default\n"
-                         "  -solution FILE  where to write x: Matrix Market if it ends in .mtx, else PETSc binary\n"
+                         "  -rhs FILE       b, in the same formats; by default a vector after the matrix, or ones\n"
+                         "  -solution FILE  where to write x: Matrix Market (.mtx) or PETSc binary (.bin)\n"
                          "  -compare        rank stock and Slant solvers by time, and print the best options\n"
                          "  -compare_limit S  the most seconds for each of them; 20 by default\n"
                          "Any PETSc option applies too.\n";
@@ -40,84 +42,93 @@ PetscErrorCode CreateSolver(Mat A, KSP *ksp) {
   PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp));
   PetscCall(KSPSetType(*ksp, KSPTGMRES));
   PetscCall(KSPSetOperators(*ksp, A, A));
-  PetscCall(KSPSetTolerances(*ksp, 1e-8, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT));
+  PetscCall(KSPSetTolerances(*ksp, 1e-8, 0, PETSC_DEFAULT, PETSC_DEFAULT));
   PetscCall(KSPSetFromOptions(*ksp));
   PetscCall(PreferTrueResidual(*ksp));
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
-  OwnedKSP ksp;
-  PC pc;
-  Vec r;
-  KSPType method;
-  PCType preconditioner;
-  KSPConvergedReason reason;
-  PetscInt iterations;
-  PetscReal residual, norm;
+PetscErrorCode SetUpSolver(const char *name, KSP ksp, double *seconds) {
+  const double start = MPI_Wtime();
   std::string error;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateSolver(A, ksp.address()));
-  const double start = MPI_Wtime();
   PetscCall(Attempt([&] { return KSPSetUp(ksp); }, &error));
   if (error.empty()) PetscCall(Attempt([&] { return KSPSetUpOnBlocks(ksp); }, &error));
   PetscCheck(error.empty(), PETSC_COMM_WORLD, PETSC_ERR_USER, "%s: the setup failed: %s; -compare tries other solvers",
              name, error.c_str());
-  PetscCall(VecNorm(b, NORM_2, &norm));
-  const double ready = MPI_Wtime();
-  PetscCall(SolveOrAbandon(ksp, b, x));
-  PetscCall(VecDuplicate(b, &r));
-  PetscCall(MatResidual(A, b, x, r));
-  PetscCall(VecNorm(r, NORM_2, &residual));
-  const double solved = MPI_Wtime();
+  *seconds = MPI_Wtime() - start;
+  PetscFunctionReturn(kSuccess);
+}
 
+PetscErrorCode Report(KSP ksp, double setup_seconds, const Solved &solved) {
+  PC pc;
+  KSPType method;
+  PCType preconditioner;
+
+  PetscFunctionBeginUser;
   PetscCall(KSPGetType(ksp, &method));
   PetscCall(KSPGetPC(ksp, &pc));
   PetscCall(PCGetType(pc, &preconditioner));
-  PetscCall(KSPGetIterationNumber(ksp, &iterations));
-  PetscCall(KSPGetConvergedReason(ksp, &reason));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
-                        "solver %s with %s\nsetup time %.4f s\nsolve time %.4f s\niterations %" PetscInt_FMT
-                        "\ntrue residual %.3e\n",
-                        method, preconditioner, ready - start, solved - ready, iterations,
-                        double(norm > 0 ? residual / norm : residual)));
-  PetscCall(VecDestroy(&r));
-  PetscCheck(reason > 0 && !PetscIsInfOrNanReal(residual), PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
-             "%s: the solve did not converge (%s)", name,
-             reason > 0 ? "the residual is not finite" : KSPConvergedReasons[reason]);
+                        "solver %s with %s\nsetup time %.4f s\nsolve time %.4f s\niterations %" PetscInt_FMT "\n",
+                        method, preconditioner, setup_seconds, solved.seconds, solved.iterations));
+  if (solved.corrections > 0)
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD, "corrections %" PetscInt_FMT "\n", solved.corrections));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "true residual %.3e\n", double(solved.residual)));
+  if (solved.is_at_rounding_floor)
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD,
+                          "accepted at the rounding floor: what exceeds the tolerance is backward error\n"));
   PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
+  OwnedKSP ksp;
+  Solved solved;
+  double setup_seconds;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateSolver(A, ksp.address()));
+  PetscCall(SetUpSolver(name, ksp, &setup_seconds));
+  PetscCall(ReadInnerOptions(ksp));
+  PetscCall(RefuseUnreadOptions());
+  PetscCall(SolveAccurately(ksp, b, x, &solved));
+  PetscCall(Report(ksp, setup_seconds, solved));
+  if (solved.is_accurate) PetscFunctionReturn(kSuccess);
+  PetscCheck(solved.reason > 0 && !PetscIsInfOrNanReal(solved.residual), PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
+             "%s: the solve did not converge (%s)", name,
+             solved.reason > 0 ? "the residual is not finite" : KSPConvergedReasons[solved.reason]);
+  SETERRQ(PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
+          "%s: the solve missed its tolerance: the true residual is %.1e, and %.1e with all rows scaled to one size",
+          name, double(solved.residual), double(solved.scaled_residual));
 }
 
 PetscErrorCode Run() {
   std::string matrix, rhs, solution;
-  PetscBool wants_help, compares = PETSC_FALSE;
-  Mat A;
-  Vec x, b;
+  PetscBool compares = PETSC_FALSE;
+  OwnedMat A;
+  OwnedVec x, b;
 
   PetscFunctionBeginUser;
-  PetscCall(GetPath("-f", &matrix));
-  PetscCall(GetPath("-rhs", &rhs));
-  PetscCall(GetPath("-solution", &solution));
+  PetscCall(GetInputPath("-f", "the matrix", &matrix));
+  PetscCall(GetInputPath("-rhs", "the right-hand side", &rhs));
+  PetscCall(GetSolutionPath(&solution));
   PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-compare", &compares, nullptr));
-  PetscCall(PetscOptionsHasHelp(nullptr, &wants_help));
-  if (wants_help && matrix.empty()) PetscFunctionReturn(kSuccess);
+  PetscCall(RefuseForeignOptions());
+  if (WantsHelp() && matrix.empty()) PetscFunctionReturn(kSuccess);
   PetscCheck(!matrix.empty(), PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
              "name a matrix with -f FILE; -help lists the options");
 
   const double start = MPI_Wtime();
-  PetscCall(MatCreate(PETSC_COMM_WORLD, &A));
+  PetscCall(MatCreate(PETSC_COMM_WORLD, A.address()));
   PetscCall(LoadMatrix(matrix.c_str(), A));
-  PetscCall(MatCreateVecs(A, &x, &b));
-  PetscCall(rhs.empty() ? VecSet(b, 1) : LoadVector(rhs.c_str(), b));
+  PetscCall(MatCreateVecs(A, x.address(), b.address()));
+  PetscCall(LoadRightHandSide(rhs, matrix, b));
   const double loaded = MPI_Wtime();
   PetscCall(Describe(A));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "load time %.4f s\n", loaded - start));
   PetscCall((compares ? CompareSolvers : Solve)(matrix.c_str(), A, b, x));
-  if (!solution.empty()) PetscCall(SaveVector(solution.c_str(), x));
-  PetscCall(VecDestroy(&x));
-  PetscCall(VecDestroy(&b));
-  PetscCall(MatDestroy(&A));
+  if (!solution.empty()) PetscCall(SaveVector(solution, x));
   PetscFunctionReturn(kSuccess);
 }
 

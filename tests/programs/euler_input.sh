@@ -80,6 +80,8 @@ same 1 old-mac.su2
 same 1 points-first.su2
 sed 's/^9 0 1 4 3/9 3 4 1 0/; s/^5 1 \(.\) \(.\)/5 1 \2 \1/; s/NPOIN= 6/NPOIN= 7/; s/^2 1$/2 1\n9 9/' bump.su2 >clockwise.su2
 same 1 clockwise.su2
+sed 's/^NDIME= 2/ndime= 2\nAOA_OFFSET= 2.0/' bump.su2 >offset.su2
+same 2 offset.su2 -alpha -0.75
 sed 's/wall/lower side/; s/farfield/open/' bump.su2 >named.su2
 same 1 named.su2 -wall 'lower side' -farfield open
 same 2 bump.msh -wall 1 -farfield 2
@@ -150,6 +152,10 @@ head -n 18 bump.msh >short.msh
 refuses short.msh ''
 sed 's/^9 2 2 3 1 2 6 5/9 2 2 3 1 2 6 2000000000/' bump.msh >range.msh
 refuses range.msh 'point number'
+sed 's/^6$/100000000/' bump.msh >vast.msh
+refuses vast.msh 'Nodes declares 100000000 items'
+{ echo 'NDIME= 2' && head -c 2M /dev/zero | tr '\0' %; } | gzip >long.su2.gz
+refuses long.su2.gz 'line 2 is longer than 1 MB'
 fails on 4 "$euler" -mesh bump.su2 -field flow.vtu
 prints '^slant-euler: -field needs a cell on every rank'
 fails on 2 "$euler" -mesh short.su2.gz

@@ -40,7 +40,7 @@ succeeds "$kgs" -n 8 -dt 0.01 -t_end 0.07
 prints ' 7 steps'
 
 succeeds "$kgs" "${small[@]}" -output frame.vtr -output_every 5
-[[ $(echo frame*) == 'frame.vtr frame_00.vtr frame_05.vtr frame_10.vtr' ]] || fail "the frames are $(echo frame*)"
+[[ $(echo frame*) == 'frame.pvd frame.vtr frame_00.vtr frame_05.vtr frame_10.vtr' ]] || fail "the frames are $(echo frame*)"
 grep -aq '"TimeValue".*>0.25<' frame_05.vtr || fail "a frame must hold its time"
 near "$(field frame_00.vtr x | tail -n 1)" 9.583333 1e-6
 same_field frame_10.vtr slant.vtr density 1e-12

@@ -42,6 +42,12 @@ k=$(value k_eff)
 succeeds "$reactor" -deck saved.toml
 near "$(value k_eff)" "$k" 0
 
+# A spectrum's rounding does not scale k-eff, and a title stays one plain line.
+sed 's/^chi.*/chi = [0.991, 0]\ntitle = "a.b.c.d.e.f.g.h.i\\nk_eff 2\\u001b[2K\\u0085%s" # ........./' good.toml >titled.toml
+succeeds "$reactor" -deck titled.toml
+near "$(value k_eff)" "$k" 0
+prints '^title a.b.c.d.e.f.g.h.i k_eff 2 \[2K %s$'
+
 # The manual's deck, and the same with the manual's layers.
 example() { awk -v wanted="$1" '/^```/ { ++fences; next } fences == 2 * wanted - 1' "$manual"; }
 example 1 >manual.toml
@@ -87,6 +93,11 @@ refuses 's/^format = 1/format = 2\nnovelty = 1/' 1 newer
 refuses 's/^groups = 2/groups = 2.5/' 2 'whole number'
 refuses 's/^groups = 2/groups 2/' 2 "expected '='"
 refuses 'd' 1 'format = 1'
+for key in 'a.' '"a,".' "'='."; do
+  awk -v key="$key" 'BEGIN { print "format = 1"; for (i = 0; i < 50000; ++i) printf "%s", key; print "a = 1" }' >deep.toml
+  stops_with 'deep.toml:2: a key has at most 8 parts' "$reactor" -deck deep.toml
+done
+refuses 's/^groups/"\\u001b[1Ax"/' 2 "unknown key ' \[1Ax'"
 iconv -t UTF-16 good.toml >wide.toml
 stops_with 'wide.toml:1: .*not UTF-8' "$reactor" -deck wide.toml
 stops_with 'absent.toml: No such file' "$reactor" -deck absent.toml

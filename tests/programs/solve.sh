@@ -49,6 +49,31 @@ prints '^storage seqaij'
 solves general.bin 4 '0.04 0.04' -rhs x.bin
 succeeds on 3 "$solve" -f general.mtx -rhs b.mtx -solution x.mtx
 prints '^rows 2 nnz 4$'
+write remarks.mtx "$banner coordinate real general" '2 2 2' '1 1 4 % first' '% between' '2 2 2' '% after'
+solves <(cat remarks.mtx) 2 '0.25 0.5'
+
+# PETSc's programs save b behind A. Of the options beside them, only the block size counts.
+cat general.bin x.bin >system.bin
+solves system.bin 4 '0.04 0.04'
+prints "^right-hand side from the matrix's file"
+solves general.mtx 4 '0.04 0.04' -rhs system.bin
+write system.bin.info '-ksp_max_it 1' '-ksp_view :written.txt' '-matload_block_size 2'
+solves system.bin 4 '0 1' -rhs <(printf '%s\n' "$banner array real general" '2 1' 1 3) -pc_type lu
+prints '^storage bdia'
+succeeds "$SLANT_BUILD/bin/slant-bench" -problems system.bin -cases a -solve
+[[ ! -e written.txt ]] || fail "an option in the .info file was obeyed"
+write system.bin.info '-matload_block_size 0'
+refuses system.bin 'block size'
+refuses general.mtx 'block size 3 does not divide' -mat_block_size 3
+stops_with '-mat_block_size must be positive' "$solve" -f general.mtx -mat_block_size 0
+
+# A reader's memory does not grow with remarks and blank lines.
+head -c 20M < <(yes $'% remark\n') | sed '$d' | gzip -1 >filler.gz
+{ head -n 1 general.mtx | gzip && for _ in {1..20}; do cat filler.gz; done && tail -n +2 general.mtx | gzip; } >padded.mtx.gz
+peak() { succeeds "$solve" -f "$1" -memory_view && awk '/^Maximum.*process memory/ { print $NF / 1e6 }' out; }
+near "$(peak padded.mtx.gz)" "$(peak general.mtx)" 50
+{ head -n 2 general.mtx && head -c 2M /dev/zero | tr '\0' 1; } >long.mtx
+refuses long.mtx 'line 3 is longer than 1 MB'
 
 # [2 -i; i 1] x = (1, 1) gives x = (1 + i, 2 - i)
 write hermitian.mtx "$banner coordinate complex hermitian" '2 2 3' '1 1 2 0' '2 1 0 1' '2 2 1 0'
@@ -69,6 +94,14 @@ sed 's/^1 1 4$/1 1 4,5/' general.mtx >comma.mtx
 refuses comma.mtx "Line 3.*'4,5'"
 sed 's/^1 1 4$/1 1 nan/' general.mtx >nan.mtx
 refuses nan.mtx 'not finite'
+{ head -c -8 general.bin && printf '\x7F\xF8\0\0\0\0\0\0'; } >nan.bin
+refuses nan.bin 'row 1.* not finite'
+sed 's/^1 1 4$/1 1.5/' general.mtx >joined.mtx
+refuses joined.mtx "Line 3: '1.5' is not a column index"
+sed 's/real/pattern/' general.mtx >valued.mtx
+refuses valued.mtx "Line 3: '4' follows"
+sed 's/symmetric/skew-symmetric/' symmetric.mtx >diagonal.mtx
+refuses diagonal.mtx 'Line 3.*zero diagonal'
 sed 's/general/symmetric/' general.mtx >both.mtx
 refuses both.mtx 'both triangles'
 sed 's/^2 2 4$/2 3 4/' general.mtx >wide.mtx

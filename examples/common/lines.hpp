@@ -1,0 +1,41 @@
+// Streams a text file, plain or gzipped, in bounded memory. Everything here throws the cause of a failure.
+#pragma once
+
+#include <zlib.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Lines may end in LF, CRLF or CR, and a byte-order mark may precede the first.
+class LineReader {
+public:
+  static constexpr std::size_t kLongestLine = 1 << 20;
+
+  explicit LineReader(const std::string &path);
+
+  // Gives the next line that is not blank, trimmed. It lasts until the next call, and is empty at the file's end.
+  std::string_view Next();
+  // The same without remarks, which run from a % to the line's end.
+  std::string_view NextData();
+  // Of the last line given, from 1.
+  std::int64_t number() const { return breaks_ + 1; }
+
+private:
+  bool Refill();
+
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  std::vector<char> buffer_;
+  std::string_view rest_; // of the buffer
+  std::int64_t breaks_ = 0;
+};
+
+std::string_view Trimmed(std::string_view text);
+
+// Removes and gives the first word, which is empty if there is none.
+std::string_view TakeWord(std::string_view *text);
+
+// The start of `text` in quotes, for a message.
+std::string Quoted(std::string_view text);
