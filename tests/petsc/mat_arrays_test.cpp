@@ -34,7 +34,7 @@ struct OwnArrays {
   }
   Matrix As(MatType type) {
     Matrix A = AsStock();
-    OK(MatSetType(A, type));
+    OK(MatConvert(A, type, MAT_INPLACE_MATRIX, A.out()));
     return A;
   }
 };
@@ -107,6 +107,9 @@ TEST_P(MatArrays, ChangesToTheProgramsOwnShow) {
     EXPECT_LT(Distance(SolveWith(A, "-ksp_type slantbcgs -pc_type none"), SolveWith(stock, "-pc_type none")), 1e-7);
   }
   EXPECT_THAT(InfoOf(A), testing::HasSubstr("own arrays"));
+  const Matrix retyped = arrays.AsStock();
+  OK(MatSetType(retyped, GetParam()));
+  EXPECT_EQ(FormatOf(retyped), SLANT_MAT_FORMAT_CSR);
   EXPECT_NE(FormatOf(Converted(A, MATSAME)), SLANT_MAT_FORMAT_CSR);
 }
 

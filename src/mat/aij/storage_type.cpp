@@ -121,8 +121,6 @@ PetscErrorCode ConvertFrom(Mat A, MatType name, MatReuse reuse, Mat *result) {
 
   PetscCall(SetStorageType(*result, *type));
   PetscCall(GetDecoration(*result, &decoration));
-  // A program that names the type in MatConvert() has always had to announce changes to its own arrays.
-  if (std::string_view(name) == type->name) PetscCall(MatSlantSetChangesAnnounced(*result, PETSC_TRUE));
   // A program that converts rarely calls MatSetFromOptions() afterwards.
   PetscObjectOptionsBegin(AsObject(A));
   PetscCall(ReadOptions(*result, decoration->storage, PetscOptionsObject));
