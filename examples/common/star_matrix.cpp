@@ -1,5 +1,7 @@
 #include "star_matrix.hpp"
 
+#include <slant.h>
+
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -82,5 +84,6 @@ PetscErrorCode StarMatrix::Assemble(DM da, PetscInt components, const Fill &fill
   PetscCall(DMGetMatType(da, &type));
   if (type == std::string(MATBAIJ)) PetscCall(CopyToBlocks(matrix_));
   else PetscCall(MatConvert(matrix_, type, MAT_INPLACE_MATRIX, matrix_.address()));
+  PetscCall(MatSlantSetChangesAnnounced(matrix_, PETSC_TRUE));
   PetscFunctionReturn(kSuccess);
 }
