@@ -43,11 +43,12 @@ struct OperatorSettings {
   Format format = Format::Auto;
   int block = 1;
   bool compress = true;
+  Precision precision = Precision::Full; // the least that will do; a format may keep more
   bool borrows_csr = false; // in CSR format, it reads the arrays of the last update and not a copy
 
   bool operator==(const OperatorSettings &other) const {
     return format == other.format && block == other.block && compress == other.compress &&
-           borrows_csr == other.borrows_csr;
+           precision == other.precision && borrows_csr == other.borrows_csr;
   }
 };
 

@@ -8,7 +8,7 @@
 namespace slant {
 
 // For a few products with a matrix as it is.
-inline constexpr OperatorSettings kBorrowedCsr{Format::Csr, 1, true, true};
+inline constexpr OperatorSettings kBorrowedCsr{Format::Csr, 1, true, Precision::Full, true};
 
 // update() sets `ordering` and `triangles`, and drops `transposed_triangles`, which prepare_transpose() sets.
 class SweepPlan : public Preconditioner {
