@@ -14,8 +14,9 @@ slant_unit(slant_objects ksp CXX
     ksp/accuracy.cpp ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_diagonal.cpp
     ksp/system_matrix.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
 slant_unit(slant_objects host_plans CXX
-    ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
-    mat/diagonal/search.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)
+    ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/csr/csr_operator.cpp
+    mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
+    mat/diagonal/search.cpp mat/transposed.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)
 
 # Portable sources, whose loops run on either executor.
 slant_unit(slant_objects vectors ${SLANT_PLAN_LANGUAGE}
@@ -23,10 +24,10 @@ slant_unit(slant_objects vectors ${SLANT_PLAN_LANGUAGE}
 slant_unit(slant_objects sparse ${SLANT_PLAN_LANGUAGE}
     core/executor.cpp core/sort.cpp
     sparse/blocks.cpp sparse/clusters.cpp sparse/column_order.cpp sparse/diagonal_search.cpp
-    sparse/graph.cpp sparse/grid.cpp)
+    sparse/graph.cpp sparse/grid.cpp sparse/transpose.cpp)
 slant_unit(slant_objects formats ${SLANT_PLAN_LANGUAGE}
-    mat/csr/csr_operator.cpp mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/diagonal/long_rows.cpp
-    mat/diagonal/remainder.cpp mat/diagonal/zero_lines.cpp)
+    mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/long_rows.cpp
+    mat/diagonal/remainder.cpp mat/zero_columns.cpp)
 slant_unit(slant_objects sweep ${SLANT_PLAN_LANGUAGE}
     pc/lusgs/stability.cpp pc/sweep/ordering.cpp pc/sweep/pivots.cpp pc/sweep/schedule.cpp pc/sweep/stored_rows.cpp
     pc/sweep/triangles.cpp)

@@ -25,20 +25,23 @@ struct Dots {
   bool conjugates = true; // the first vector of a pair; norms always do
 };
 
-// y = weights (addend + scale op(A) x), and dots. A null addend is zero. It may be y; nothing else overlaps y.
+// y = base + weights (addend + scale A x), and dots. A null vector is zero. The addend may be y; nothing else overlaps
+// y. With x as the base, it is a step of Jacobi's method.
 struct Product {
   const Scalar *x, *addend;
   Scalar *y;
   Real scale = 1;
   Weights weights{};
   Dots dots{};
+  const Scalar *base = nullptr;
 
   // Whether it has more to do than to scale and add.
-  bool is_fused() const { return !weights.is_identity() || dots.sums.count > 0; }
+  bool is_fused() const { return changes_rows() || dots.sums.count > 0; }
+  bool changes_rows() const { return base || !weights.is_identity(); }
   Product unfused() const { return {x, addend, y, scale}; }
 };
 
-// A kernel computes the rows of op(A) x, and hands each to an ending. It loads the operands of all its rows before it
+// A kernel computes the rows of A x, and hands each to an ending. It loads the operands of all its rows before it
 // finishes the first, so that those loads overlap. `terms` are the caller's share of the dots.
 struct PlainEnding {
   static constexpr int kSums = 0;
@@ -53,15 +56,15 @@ struct PlainEnding {
 struct FusedEnding {
   static constexpr int kSums = Dots::kAll;
   struct Operands {
-    Scalar addend, weight, u, w;
+    Scalar addend, weight, base, u, w;
   };
 
   SLANT_HD static Operands load(const Product &p, Count row) {
     const auto entry = [=](const Scalar *vector) { return vector ? load_early(vector + row) : Scalar(0); };
-    return {PlainEnding::load(p, row), p.weights[row], entry(p.dots.u), entry(p.dots.w)};
+    return {PlainEnding::load(p, row), p.weights[row], entry(p.base), entry(p.dots.u), entry(p.dots.w)};
   }
   SLANT_HD static void finish(const Product &p, Count row, const Operands &at, Scalar sum, Scalar *terms) {
-    const Scalar y = p.y[row] = at.weight * (at.addend + sum * p.scale);
+    const Scalar y = p.y[row] = at.base + at.weight * (at.addend + sum * p.scale);
     add_terms(p.dots, y, at.u, at.w, terms);
   }
 
@@ -75,9 +78,5 @@ struct FusedEnding {
     terms[Dots::kWU] += left(w) * u;
   }
 };
-
-SLANT_HD inline Scalar apply(Operation operation, Scalar value) {
-  return operation == Operation::Hermitian ? conjugate(value) : value;
-}
 
 } // namespace slant

@@ -14,9 +14,9 @@ namespace {
 constexpr int kDigitBits = 11;
 
 // One pass of a radix sort, which on these short keys is several times as fast as std::stable_sort.
-void sort_by_digit(int shift, Buffer<Key> &keys, Buffer<CsrIndex> &origin) {
-  const auto digit = [&](Count k) { return keys.data()[k] >> shift & ((1 << kDigitBits) - 1); };
-  std::vector<Count> next(1 << kDigitBits);
+void sort_by_digit(int shift, int bits, Buffer<Key> &keys, Buffer<CsrIndex> &origin) {
+  const auto digit = [&](Count k) { return keys.data()[k] >> shift & ((1 << bits) - 1); };
+  std::vector<Count> next(1 << bits);
   for (Count k = 0; k < keys.size(); ++k) ++next[digit(k)];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), Count(0));
   Buffer<Key> sorted(Executor::host(), keys.size());
@@ -50,7 +50,8 @@ Buffer<CsrIndex> sort_keys(const Executor &exec, Buffer<Key> &keys, int bits) {
     return std::move(both_origins.Current() == origin.data() ? origin : spare_origin);
   }
 #endif
-  for (int shift = 0; shift < bits; shift += kDigitBits) sort_by_digit(shift, keys, origin);
+  for (int shift = 0; shift < bits; shift += kDigitBits)
+    sort_by_digit(shift, std::min(kDigitBits, bits - shift), keys, origin);
   return origin;
 }
 

@@ -14,7 +14,7 @@ inline int bits_below(Count limit) {
   return bits;
 }
 
-// Sorts keys of at most `bits` bits, and returns where each came from. Equal keys keep their order.
+// Sorts keys by their lowest `bits` bits, and returns where each came from. Equal ones keep their order.
 Buffer<CsrIndex> sort_keys(const Executor &exec, Buffer<Key> &keys, int bits);
 
 } // namespace slant

@@ -25,13 +25,8 @@ void take_dots(const Executor &exec, Count n, const Scalar *y, const Dots &dots)
 }
 
 void finish_in_second_pass(const Executor &exec, Count n, const Product &product) {
-  if (product.weights.is_identity()) take_dots(exec, n, product.y, product.dots);
-  else multiply_by_identity(exec, n, {product.y, nullptr, product.y, 1, product.weights, product.dots});
-}
-
-void start_from_addend(const Executor &exec, Count n, const Product &product) {
-  if (!product.addend) exec.zero(product.y, n * sizeof(Scalar));
-  else if (product.addend != product.y) exec.copy(product.y, product.addend, n * sizeof(Scalar));
+  if (!product.changes_rows()) take_dots(exec, n, product.y, product.dots);
+  else multiply_by_identity(exec, n, {product.y, nullptr, product.y, 1, product.weights, product.dots, product.base});
 }
 
 Real largest_magnitude(const Executor &exec, Count n, const Scalar *x) {

@@ -12,11 +12,8 @@ void multiply_by_identity(const Executor &exec, Count n, const Product &product)
 
 void take_dots(const Executor &exec, Count n, const Scalar *y, const Dots &dots);
 
-// For a kernel that has left product.unfused() in y: applies the weights and takes the dots.
+// For a kernel that has left product.unfused() in y: does the rest.
 void finish_in_second_pass(const Executor &exec, Count n, const Product &product);
-
-// For a kernel that adds op(A) x to y: sets y to the addend.
-void start_from_addend(const Executor &exec, Count n, const Product &product);
 
 // The maximum norm, or NaN if there is one. It waits.
 Real largest_magnitude(const Executor &exec, Count n, const Scalar *x);

@@ -66,7 +66,7 @@ PetscErrorCode SystemMatrix::Multiply(const Product &product) {
   PetscCheck(is_open() && exec == exec_, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "The matrix was moved, or left unassembled, during the solve");
   PetscCall(PetscLogEventBegin(MAT_Mult, A, 0, 0, 0));
-  PetscCall(RunLogged(exec, events.mult, A, flops_, [&] { operator_->apply(Operation::Plain, product); }));
+  PetscCall(RunLogged(exec, events.mult, A, flops_, [&] { operator_->apply(product); }));
   PetscCall(PetscLogEventEnd(MAT_Mult, A, 0, 0, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -19,9 +19,7 @@ public:
     csr_->update(matrix);
   }
 
-  void apply(Operation operation, const Product &product) override {
-    is_diagonal() ? diagonal_->apply(operation, product) : csr_->apply(operation, product);
-  }
+  void apply(const Product &product) override { is_diagonal() ? diagonal_->apply(product) : csr_->apply(product); }
 
   Format format() const override { return chosen().format(); }
   Count bytes() const override { return chosen().bytes(); }

@@ -26,9 +26,11 @@ void Ending::finish_rows(Count end) {
   const Count begin = std::exchange(done_, end);
   const Weights weights = product_.weights;
   const Dots dots = product_.dots;
+  const Scalar *const base = product_.base;
   Scalar *const y = product_.y;
   run_vectorised([&] {
     for (Count i = begin; !weights.is_identity() && i < end; ++i) y[i] = weights[i] * y[i];
+    for (Count i = begin; base && i < end; ++i) y[i] += base[i];
     const Scalar *const pairs[Dots::kAll][2] = {{dots.u, y}, {y, y}, {dots.u, dots.u}, {dots.w, y}, {dots.w, dots.u}};
     for (int k = 0; k < dots.sums.count; ++k)
       sums_[k] += dot(pairs[k][0], pairs[k][1], begin, end, dots.conjugates || k == Dots::kYY || k == Dots::kUU);

@@ -27,9 +27,8 @@ public:
 
   // Takes the values of a matrix with the pattern that it was made for.
   virtual void update(const Csr &matrix) = 0;
-  // It neither allocates nor waits, so a CUDA graph can replay it until the next update. Plain products repeat bit
-  // for bit.
-  virtual void apply(Operation operation, const Product &product) = 0;
+  // It neither allocates nor waits, so a CUDA graph can replay it until the next update. Products repeat bit for bit.
+  virtual void apply(const Product &product) = 0;
 
   virtual Format format() const = 0;
   // Of the arrays that it owns.
@@ -44,7 +43,7 @@ struct OperatorSettings {
   int block = 1;
   bool compress = true;
   Precision precision = Precision::Full; // the least that will do; a format may keep more
-  bool borrows_csr = false; // in CSR format, it reads the arrays of the last update and not a copy
+  bool borrows_csr = false;              // in CSR format, it reads the arrays of the last update and not a copy
 
   bool operator==(const OperatorSettings &other) const {
     return format == other.format && block == other.block && compress == other.compress &&
@@ -54,5 +53,8 @@ struct OperatorSettings {
 
 // Analyses the pattern and takes the values, both in the executor's memory.
 std::unique_ptr<Operator> make_operator(const Executor &exec, const Csr &matrix, const OperatorSettings &settings);
+// The same for op(matrix). Its update() takes the matrix itself.
+std::unique_ptr<Operator> make_operator(const Executor &exec, Operation operation, const Csr &matrix,
+                                        const OperatorSettings &settings);
 
 } // namespace slant

@@ -11,15 +11,21 @@ struct Span {
   SLANT_HD CsrIndex size() const { return end - begin; }
 };
 
-// The first position in span whose value is at least `wanted`, or span.end.
-template <class T, class Wanted>
-SLANT_HD CsrIndex lower_bound(const T *sorted, Span span, Wanted wanted) {
+// The first position in span of which is_before() is false, or span.end. It must be false of all later ones.
+template <class IsBefore>
+SLANT_HD CsrIndex partition_point(Span span, const IsBefore &is_before) {
   while (span.begin < span.end) {
     const CsrIndex middle = span.begin + span.size() / 2;
-    if (sorted[middle] < wanted) span.begin = middle + 1;
+    if (is_before(middle)) span.begin = middle + 1;
     else span.end = middle;
   }
   return span.begin;
+}
+
+// The first position in span whose value is at least `wanted`, or span.end.
+template <class T, class Wanted>
+SLANT_HD CsrIndex lower_bound(const T *sorted, Span span, Wanted wanted) {
+  return partition_point(span, [&](CsrIndex k) { return sorted[k] < wanted; });
 }
 
 // The position of `wanted` in span, or -1. It looks `guess` entries into the span first.

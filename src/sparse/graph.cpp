@@ -128,21 +128,6 @@ Rearranged sorted_by_coordinates(const Executor &exec, Buffer<Key> keys, Index r
   return rearranged(exec, std::move(keys), rows, {bits_below(rows)});
 }
 
-OwnedCsr transposed(const Executor &exec, const Csr &matrix) {
-  const Coordinates coordinates{bits_below(matrix.rows)};
-  Buffer<Key> keys(exec, matrix.entries);
-  Key *const key = keys.data();
-  for_each_row(
-      exec, matrix, SLANT_LAMBDA(Count i, Team team) {
-        team.share(matrix.row(i), [&](CsrIndex k) { key[k] = coordinates.key(matrix.column[k], i); });
-      });
-  Rearranged result = rearranged(exec, std::move(keys), matrix.rows, coordinates);
-  const CsrIndex *const origin = result.origin.data();
-  result.pattern.value = tabulate<Scalar>(
-      exec, matrix.entries, SLANT_LAMBDA(Count k) { return matrix.value[origin[k]]; });
-  return std::move(result.pattern);
-}
-
 Rearranged permuted_with_diagonal(const Executor &exec, const Csr &matrix, const Index *position) {
   const Coordinates coordinates{bits_below(matrix.rows)};
   const Offsets added = offsets_of(

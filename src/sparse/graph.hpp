@@ -30,8 +30,6 @@ OwnedCsr block_graph(const Executor &exec, const Csr &matrix, int block);
 OwnedCsr quotient_graph(const Executor &exec, const Csr &graph, const Index *group, Index groups,
                         const Index *within = nullptr);
 
-OwnedCsr transposed(const Executor &exec, const Csr &matrix);
-
 struct Rearranged {
   OwnedCsr pattern;
   Buffer<CsrIndex> origin; // of each entry, in the given matrix

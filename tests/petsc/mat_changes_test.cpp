@@ -158,8 +158,11 @@ TEST_P(MatChanges, NothingIsRepackedWithoutOne) {
   const Matrix A = Assembled(kVarying, GetParam()), stock = Assembled(kVarying, MATAIJ);
   const int before = EventCount("SlantPack");
   ExpectSameProducts(A, stock);
+  const int packs = EventCount("SlantPack") - before;
+  EXPECT_GE(packs, 2) << "the matrix and its transpose";
+  EXPECT_LE(packs, PetscDefined(USE_COMPLEX) ? 3 : 2) << "and its conjugate transpose";
   ExpectSameProducts(A, stock);
-  EXPECT_EQ(EventCount("SlantPack"), before + 1);
+  EXPECT_EQ(EventCount("SlantPack"), before + packs);
 }
 
 // Runs use(pointer) on a copy of the values in the memory where the matrix is.

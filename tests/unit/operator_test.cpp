@@ -67,7 +67,7 @@ struct Sample {
     for (Index i = 0; i < rows; ++i)
       for (CsrIndex k = start[i]; k < start[i + 1]; ++k)
         if (operation == Operation::Plain) y[i] += value[k] * x[column[k]];
-        else y[column[k]] += apply(operation, value[k]) * x[i];
+        else y[column[k]] += (operation == Operation::Hermitian ? conjugate(value[k]) : value[k]) * x[i];
     return y;
   }
 };
@@ -98,17 +98,18 @@ void expect_right_products(const Sample &sample, Operator &matrix, Operation ope
   Values expected(n);
   for (Count i = 0; i < n; ++i) expected[i] = addend[i] - ax[i] * Real(3);
   Count allocations = before();
-  matrix.apply(operation, {x_there.data(), y.data(), y.data(), -3});
+  matrix.apply({x_there.data(), y.data(), y.data(), -3});
   EXPECT_LE(distance(y.to_host(), expected), kRounding) << "scaled and added in place";
 
   for (const bool conjugates : {true, false}) {
-    for (Count i = 0; i < n; ++i) expected[i] = weights[i] * ax[i];
-    matrix.apply(operation, {x_there.data(),
-                             nullptr,
-                             y.data(),
-                             1,
-                             {weights_there.data()},
-                             {sums.expect(Dots::kAll), u_there.data(), w_there.data(), conjugates}});
+    for (Count i = 0; i < n; ++i) expected[i] = w[i] + weights[i] * ax[i];
+    matrix.apply({x_there.data(),
+                  nullptr,
+                  y.data(),
+                  1,
+                  {weights_there.data()},
+                  {sums.expect(Dots::kAll), u_there.data(), w_there.data(), conjugates},
+                  w_there.data()});
     const Scalar *const found = sums.wait();
     EXPECT_LE(distance(y.to_host(), expected), kRounding) << "weighted";
     EXPECT_LE(distance({found, found + Dots::kAll}, {dot(u, expected, conjugates), dot(expected, expected), dot(u, u),
@@ -123,10 +124,9 @@ void expect_right_in_every_format(const Sample &sample, int block, bool with_tra
   for (const Format format : {Format::Auto, Format::Dia, Format::Indexed, Format::Csr}) {
     SCOPED_TRACE(std::string(name_of(format)) + ", " + std::to_string(sample.rows) + " rows in blocks of " +
                  std::to_string(block));
-    const auto matrix = make_operator(exec, sample.view(), {format, block});
-    expect_right_products(sample, *matrix, Operation::Plain);
-    if (with_transposes) expect_right_products(sample, *matrix, Operation::Transposed);
-    if (with_transposes) expect_right_products(sample, *matrix, Operation::Hermitian);
+    for (const Operation operation : {Operation::Plain, Operation::Transposed, Operation::Hermitian})
+      if (with_transposes || operation == Operation::Plain)
+        expect_right_products(sample, *make_operator(exec, operation, sample.view(), {format, block}), operation);
   }
 }
 
@@ -218,7 +218,7 @@ TEST(Graphs, ReplaySmoothingAndAMeasuredProductBitForBit) {
       const auto matrix = make_operator(exec, sample.view(), {format});
       const auto step = [&](SumsView measured) {
         preconditioner->smooth(matrix.get(), b.data(), x.data(), false, scratch.data());
-        matrix->apply(Operation::Plain, {x.data(), b.data(), scratch.data(), -1, {}, {measured}});
+        matrix->apply({x.data(), b.data(), scratch.data(), -1, {}, {measured}});
       };
       const auto norms_of = [&](const auto &take_step) {
         Values norms;

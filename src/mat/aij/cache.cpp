@@ -28,7 +28,7 @@ PetscErrorCode PackedCache::Update(Mat A, OperatorSettings settings) {
   PetscCall(csr.Get(exec, A));
   PetscCall(RunLogged(exec, events.pack, A, 0, [&] {
     if (packed) packed->update(csr.view());
-    else packed = make_operator(exec, csr.view(), settings);
+    else packed = make_operator(exec, operation_, csr.view(), settings);
     description = packed->describe();
   }));
   PetscCall(PetscInfo(A, "Packed as %s: %s\n", name_of(description.format), description.reason.c_str()));

@@ -1,4 +1,4 @@
-// Keeps the packed copy of a sequential AIJ matrix in step with it.
+// Keeps the packed copy of a sequential AIJ matrix, or of its transpose, in step with it.
 #pragma once
 
 #include "glue/revision.hpp"
@@ -8,6 +8,8 @@ namespace slant {
 
 class PackedCache {
 public:
+  explicit PackedCache(Operation operation = Operation::Plain) : operation_(operation) {}
+
   // Analyses after a change of pattern, settings or location, repacks after a change of values, and else does nothing.
   PetscErrorCode Update(Mat A, OperatorSettings settings);
   void ForgetValues() { revision_.ForgetValues(); }
@@ -20,6 +22,7 @@ public:
 
 private:
   PoolTrimmer trimmer_;
+  Operation operation_;
   std::shared_ptr<Operator> packed_;
   Executor exec_ = Executor::host();
   OperatorSettings settings_;

@@ -30,12 +30,18 @@ struct Decoration {
   ~Decoration() { --count_; }
   static bool any_exists() { return count_ > 0; }
 
+  PackedCache &cache_for(Operation operation) {
+    if (operation == Operation::Plain) return cache;
+    return operation == Operation::Hermitian && !std::is_same_v<Scalar, Real> ? hermitian_cache : transposed_cache;
+  }
+
   Storage storage;
   bool has_alias = false; // see SetAlias()
   _MatOps stock{};        // the operations that wrappers displaced
   decltype(&MatSetPreallocationCOO) stock_preallocate_coo = nullptr;
 
-  PackedCache cache;                  // of a sequential matrix
+  // Of a sequential matrix. The copies of its transposes are made when first used.
+  PackedCache cache, transposed_cache{Operation::Transposed}, hermitian_cache{Operation::Hermitian};
   Operands operands;                  // of a sequential matrix
   PetscObjectId watched_id = 0;       // of a sequential matrix, when its values were last put under watch
   PetscObjectState blocks_state = -1; // of a parallel matrix, when its blocks were last prepared

@@ -26,7 +26,7 @@ PetscErrorCode EffectiveSettings(Mat A, const Storage &storage, OperatorSettings
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode UpdateCache(Mat A, Decoration &decoration) {
+PetscErrorCode UpdateCache(Mat A, Decoration &decoration, Operation operation = Operation::Plain) {
   OperatorSettings settings;
   const char *exposure;
 
@@ -36,11 +36,13 @@ PetscErrorCode UpdateCache(Mat A, Decoration &decoration) {
   PetscCall(GetExposure(A, decoration.storage, &exposure));
   if (exposure) settings.format = Format::Csr;
   PetscCall(decoration.cache.Update(A, settings));
+  if (operation != Operation::Plain && decoration.cache.is_packed())
+    PetscCall(decoration.cache_for(operation).Update(A, settings));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode MultiplyPacked(Mat A, Decoration &decoration, Operation operation, Vec x, Vec addend, Vec y) {
-  const PackedCache &cache = decoration.cache;
+  const PackedCache &cache = decoration.cache_for(operation);
   const Executor &exec = cache.executor();
   PetscStream stream;
   PetscInt length;
@@ -50,7 +52,7 @@ PetscErrorCode MultiplyPacked(Mat A, Decoration &decoration, Operation operation
   const auto flops = double(cache.entries() + std::max<Count>(cache.entries() - (addend ? 0 : length), 0));
   PetscCall(stream.Borrow(exec));
   PetscCall(decoration.operands.WithArrays(exec, x, addend, y, [&](auto... arrays) {
-    return RunLogged(exec, events.mult, A, flops, [&] { cache.packed()->apply(operation, {arrays...}); });
+    return RunLogged(exec, events.mult, A, flops, [&] { cache.packed()->apply({arrays...}); });
   }));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -111,7 +113,7 @@ PetscErrorCode MultiplyAdd(Mat A, Vec x, Vec addend, Vec y) {
   PetscFunctionBegin;
   PetscCall(GetDecoration(A, &decoration));
   PetscCall(DistrustDeviceCopy(A, decoration->storage));
-  if (decoration->storage.type) PetscCall(UpdateCache(A, *decoration));
+  if (decoration->storage.type) PetscCall(UpdateCache(A, *decoration, Which));
   if (decoration->storage.type && decoration->cache.is_packed())
     PetscFunctionReturn(MultiplyPacked(A, *decoration, Which, x, addend, y));
   PetscCall(Mirrored(A, x, addend, y,
@@ -250,7 +252,7 @@ PetscErrorCode PrepareBlocks(Mat A, Decoration &decoration) {
   if (std::exchange(decoration.blocks_state, state) != state) {
     Decoration *block;
     PetscCall(GetDecoration(diagonal, &block));
-    block->cache.ForgetValues();
+    for (PackedCache *cache : {&block->cache, &block->transposed_cache, &block->hermitian_cache}) cache->ForgetValues();
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,7 +1,7 @@
 // A matrix in plain CSR, which suits any pattern and needs no packing.
 #pragma once
 
-#include "mat/diagonal/long_rows.hpp"
+#include "mat/long_rows.hpp"
 #include "mat/operator.hpp"
 #include "sparse/graph.hpp"
 
@@ -12,7 +12,7 @@ public:
   CsrOperator(const Executor &exec, const Csr &matrix, bool borrows);
 
   void update(const Csr &matrix) override;
-  void apply(Operation operation, const Product &product) override;
+  void apply(const Product &product) override;
 
   Format format() const override { return Format::Csr; }
   Count bytes() const override { return copy_.bytes() + long_rows_.bytes(); }

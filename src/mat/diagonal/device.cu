@@ -1,6 +1,5 @@
 // Device products. A lane is a block row of a strip, so every load of values is one contiguous run.
 #include "core/dispatch.hpp"
-#include "core/parallel.hpp"
 #include "mat/device_product.hpp"
 #include "mat/diagonal/kernels.hpp"
 
@@ -12,7 +11,7 @@ namespace {
 
 static_assert(kStripRows == kWarpSize);
 
-constexpr int kScatterThreads = 128, kChunkThreads = 256;
+constexpr int kChunkThreads = 256;
 // Rows are shared among warps until there are this many threads.
 constexpr Count kEnoughThreads = 1 << 16;
 
@@ -278,34 +277,6 @@ struct FewRows {
   }
 };
 
-// One warp for each component of each strip. A dense block is scattered by columns instead, one for each warp.
-__global__ void __launch_bounds__(kScatterThreads)
-    scatter_rows(DiagonalsView matrix, Operation operation, Real scale, const Scalar *__restrict__ x, Scalar *y) {
-  const int block = matrix.block;
-  const auto warp = std::uint32_t(thread_index() / kWarpSize);
-  const Count strip = warp / block;
-  const int component = int(warp % block);
-  if (strip * kStripRows * block >= matrix.rows) return;
-  const Lane at(matrix, strip);
-  const auto x_of = [&](int p) {
-    const Count row = Count(at.first_row(block)) + p;
-    return row < matrix.rows ? x[row] * scale : Scalar(0);
-  };
-
-  const Scalar *const values = matrix.values + at.segment.values_of(strip) + at.lane;
-  for (Index d = 0; d < at.segment.dense_count; ++d) {
-    const Scalar *const column = values + Count(d * block + component) * block * kStripRows;
-    Scalar sum = 0;
-    for (int p = 0; p < block; ++p) sum += times(apply(operation, load_once(column + p * kStripRows)), x_of(p));
-    if (!is_zero(sum))
-      atomic_add(y + (at.first_row(block) + matrix.dense_offsets[at.segment.first_dense + d] + component), sum);
-  }
-  const Scalar operand = x_of(component);
-  visit_terms<1>(matrix, at, block, component, {}, [&](int, std::uint32_t column, Scalar value, bool present) {
-    if (present) atomic_add(y + column, apply(operation, value) * operand);
-  });
-}
-
 __global__ void __launch_bounds__(kChunkThreads) sum_chunks(RemainderView chunks, const Scalar *x, Scalar *y) {
   using Reduce = cub::BlockReduce<Scalar, kChunkThreads>;
   __shared__ Reduce::TempStorage scratch;
@@ -345,11 +316,6 @@ void multiply(const RemainderView &matrix, const Product &product) {
       launch_product(RemainderRowsSharingX<B>{matrix}, ceil_div(matrix.listed, kWarpSize / B) * kWarpSize, product);
     else launch_product(RemainderRows<B>{matrix}, Count(matrix.listed) * matrix.block, product);
   });
-}
-
-void scatter(const DiagonalsView &matrix, Operation operation, const Product &product) {
-  launch(scatter_rows, strip_count(matrix) * matrix.block * kWarpSize, kScatterThreads, matrix, operation,
-         product.scale, product.x, product.y);
 }
 
 void multiply_chunks(const RemainderView &chunks, const Scalar *x, Scalar *y) {

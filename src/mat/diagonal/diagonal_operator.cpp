@@ -32,10 +32,10 @@ void DiagonalOperator::update(const Csr &csr) {
   } else {
     remainder_.reset();
   }
-  zero_lines_.reset();
+  zero_columns_.reset();
   if (!diagonals_) return;
   long_rows_->fill(matrix);
-  zero_lines_.emplace(exec_, csr);
+  zero_columns_.emplace(exec_, csr);
 }
 
 // A sample of rows suggests the codings, and packing checks them against every value. A wrong guess costs a second
@@ -79,33 +79,24 @@ bool DiagonalOperator::arrange(const Codings &codings, const Dictionaries *dicti
   return true;
 }
 
-void DiagonalOperator::apply(Operation operation, const Product &product) {
+void DiagonalOperator::apply(const Product &product) {
   const DiagonalsView view = diagonals_->view(rows_, cols_, lists_->view());
   const RemainderView remainder = remainder_ ? remainder_->view() : RemainderView{};
-  if (operation != Operation::Plain) {
-    start_from_addend(exec_, cols_, product);
-    if (!choice_.layout.diagonals.empty()) SLANT_RUN(exec_, scatter, view, operation, product);
-    if (remainder_) remainder_->scatter(operation, product);
-    long_rows_->add_product(operation, product);
-    zero_lines_->add_product(operation, product);
-    return finish_in_second_pass(exec_, cols_, product);
-  }
-
   const bool is_all_remainder = choice_.layout.diagonals.empty() && remainder_ && !remainder.block_row;
-  const bool is_one_pass = long_rows_->entries() == 0 && !zero_lines_->affect(operation) &&
+  const bool is_one_pass = long_rows_->entries() == 0 && zero_columns_->are_absent() &&
                            (is_all_remainder || !remainder_ || (exec_.on_device() && device::has_few_rows(rows_)));
   const Product first_pass = is_one_pass ? product : product.unfused();
   if (is_all_remainder) SLANT_RUN(exec_, multiply, remainder, first_pass);
   else SLANT_RUN(exec_, multiply, view, remainder, first_pass);
   if (is_one_pass) return;
-  long_rows_->add_product(operation, product);
-  zero_lines_->add_product(operation, product);
+  long_rows_->add_product(product);
+  zero_columns_->add_product(product);
   finish_in_second_pass(exec_, rows_, product);
 }
 
 Count DiagonalOperator::bytes() const {
   if (!diagonals_) return 0;
-  return lists_->bytes() + diagonals_->bytes() + long_rows_->bytes() + zero_lines_->bytes() +
+  return lists_->bytes() + diagonals_->bytes() + long_rows_->bytes() + zero_columns_->bytes() +
          (remainder_ ? remainder_->bytes() : 0);
 }
 

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "mat/diagonal/diagonals.hpp"
-#include "mat/diagonal/long_rows.hpp"
 #include "mat/diagonal/remainder.hpp"
 #include "mat/diagonal/search.hpp"
-#include "mat/diagonal/zero_lines.hpp"
+#include "mat/long_rows.hpp"
+#include "mat/zero_columns.hpp"
 
 #include <optional>
 
@@ -19,7 +19,7 @@ public:
 
   // It may find that CSR serves these values better. It then holds nothing, and must not be applied.
   void update(const Csr &csr) override;
-  void apply(Operation operation, const Product &product) override;
+  void apply(const Product &product) override;
 
   Format format() const override { return diagonals_ ? choice_.format : Format::Csr; }
   Count bytes() const override;
@@ -45,7 +45,7 @@ private:
   // Set by packing, unless the values call for CSR.
   std::optional<Diagonals> diagonals_;
   std::optional<Remainder> remainder_;
-  std::optional<ZeroLines> zero_lines_;
+  std::optional<ZeroColumns> zero_columns_;
 };
 
 } // namespace slant

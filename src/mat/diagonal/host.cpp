@@ -51,9 +51,6 @@ public:
     prefetch(values, kStripRows);
     return [=](int l) { return load_pack(values + l); };
   }
-  auto masked(const Term &term) const {
-    return [bits = mask(term), value = broadcast(constant(term))](int l) { return keep_where_set(bits, l, value); };
-  }
   auto coded(const Term &term) const {
     const std::uint8_t *const codes = matrix_.codes + segment_.codes_of(strip_) + Count(term.slot) * kStripRows;
     const Scalar *const dictionary = matrix_.dictionary + term.dictionary;
@@ -163,21 +160,6 @@ void multiply_block_rows(const DiagonalsView matrix, const Product product, Endi
   }
 }
 
-// y[first + l * stride] += scale * op(values(l)) * x[l]. Padding, which may lie outside y, is zero.
-template <class Values>
-void scatter_diagonal(const Values &values, Operation operation, Real scale, const Scalar *x, Scalar *y, Count size,
-                      Count first, Count stride) {
-  Lanes products;
-  for_each_pack([&](int p, int l) {
-    const Pack value = operation == Operation::Hermitian ? conjugate(values(l)) : values(l);
-    products.pack[p] = value * keep_where_nonzero(value, load_pack(x + l)) * scale;
-  });
-  if (stride == 1 && is_inside(first, stride, size))
-    return for_each_pack([&](int p, int l) { store_pack(y + first + l, load_pack(y + first + l) + products.pack[p]); });
-  for (Count l = 0, j = first; l < kStripRows; ++l, j += stride)
-    if (j >= 0 && j < size) y[j] += products.values()[l];
-}
-
 template <int B>
 void multiply_blocks(const RemainderView &matrix, const Product &product, Ending &ending) {
   const int block = B == kAnyBlock ? matrix.block : B;
@@ -205,28 +187,6 @@ void multiply_blocks(const RemainderView &matrix, const Product &product, Ending
   }
 }
 
-void scatter_rows(const DiagonalsView &matrix, Operation operation, const Product product) {
-  const Count block = matrix.block;
-  Lanes scratch;
-  for (Count s = 0, first = 0; first < matrix.rows; ++s, first += kStripRows * block) {
-    const Strip strip(matrix, s);
-    for (int component = 0; component < block; ++component) {
-      const Scalar *const lanes = window(product.x, matrix.rows, first + component, block, scratch);
-      const auto add = [&](Index offset, const auto &values) {
-        scatter_diagonal(values, operation, product.scale, lanes, product.y, matrix.cols, first + offset, block);
-      };
-      for (Index d = 0; d < strip.dense_count(); ++d)
-        for (int c = 0; c < block; ++c)
-          add(strip.dense_offset(d) + c, strip.varying((d * block + c) * block + component));
-      const TermRanges ranges = strip.ranges(component);
-      const Term *term = matrix.terms + ranges.varying;
-      for (; term < matrix.terms + ranges.constant; ++term) add(term->offset, strip.varying(term->slot));
-      for (; term < matrix.terms + ranges.coded; ++term) add(term->offset, strip.masked(*term));
-      for (; term < matrix.terms + ranges.end; ++term) add(term->offset, strip.coded(*term));
-    }
-  }
-}
-
 } // namespace
 
 void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const Product &product) {
@@ -246,10 +206,6 @@ void multiply(const RemainderView &matrix, const Product &product) {
     run_vectorised([&] { multiply_blocks<decltype(b)::value>(matrix, product, ending); });
   });
   ending.complete(matrix.rows);
-}
-
-void scatter(const DiagonalsView &matrix, Operation operation, const Product &product) {
-  run_vectorised([&] { scatter_rows(matrix, operation, product); });
 }
 
 } // namespace slant::host

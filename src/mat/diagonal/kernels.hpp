@@ -10,21 +10,18 @@ namespace slant {
 inline constexpr int kChunkEntries = 4096;
 
 // `multiply` writes every row that its first view holds; a remainder beside it may be empty. The product may be fused
-// only if one pass finishes every row. `scatter` adds scale op(A) x to y for a transposed operation.
+// only if one pass finishes every row.
 namespace host {
 void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const Product &product);
 void multiply(const RemainderView &matrix, const Product &product);
-void scatter(const DiagonalsView &matrix, Operation operation, const Product &product);
 } // namespace host
 
-// Plain products repeat bit for bit. Transposed ones add atomically, as cuSPARSE's do, so their rounding varies.
 namespace device {
 // Such a matrix does not fill a GPU, and is multiplied in one launch. Its remainder must list every row.
 inline bool has_few_rows(Index rows) { return rows < 1 << 18; }
 
 void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const Product &product);
 void multiply(const RemainderView &matrix, const Product &product);
-void scatter(const DiagonalsView &matrix, Operation operation, const Product &product);
 // For a view with 1 x 1 blocks and rows of at most kChunkEntries entries; y is indexed by position in the list.
 void multiply_chunks(const RemainderView &chunks, const Scalar *x, Scalar *y);
 } // namespace device

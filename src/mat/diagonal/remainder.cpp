@@ -125,23 +125,6 @@ void Remainder::fill(const ShortRows &matrix, const DiagonalListsView &lists) {
       });
 }
 
-// One iteration for each column of a listed block row's blocks.
-void Remainder::scatter(Operation operation, const Product &product) const {
-  const RemainderView stored = view();
-  for_each(
-      exec_, Count(stored.listed) * block_, SLANT_LAMBDA(Count t) {
-        const int block = stored.block, c = Index(t) % block;
-        const Index k = Index(t) / block, first_row = stored.block_row_of(k) * block;
-        const int height = std::min(block, stored.rows - first_row);
-        for (CsrIndex j = stored.start[k]; j < stored.start[k + 1]; ++j) {
-          const Scalar *const column = stored.values + (Count(j) * block + c) * block;
-          Scalar sum = 0;
-          for (int r = 0; r < height; ++r) sum += times(apply(operation, column[r]), product.x[first_row + r]);
-          if (!is_zero(sum)) atomic_add(product.y + Count(stored.block_column[j]) * block + c, sum * product.scale);
-        }
-      });
-}
-
 RemainderView Remainder::view() const {
   return {
       rows_,         cols_, block_, Index(start_.size() - 1), block_row_.data(), start_.data(), block_column_.data(),

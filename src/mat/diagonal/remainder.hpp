@@ -19,8 +19,6 @@ public:
   Remainder(const Executor &exec, const ShortRows &matrix, const DiagonalListsView &lists);
 
   void fill(const ShortRows &matrix, const DiagonalListsView &lists);
-  // y += scale op(A) x, for a transposed operation.
-  void scatter(Operation operation, const Product &product) const;
 
   RemainderView view() const;
   Count bytes() const { return block_row_.bytes() + start_.bytes() + block_column_.bytes() + values_.bytes(); }

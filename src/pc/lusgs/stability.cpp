@@ -25,7 +25,7 @@ bool is_diagonally_dominant(const Executor &exec, const Csr &matrix, const Real 
 Real amplification(const Executor &exec, const Csr &matrix, Triangles &triangles) {
   Buffer<Scalar> swept(exec, matrix.rows), divided(exec, matrix.rows);
   fill_with_noise(exec, matrix.rows, 0, swept.data());
-  make_operator(exec, matrix, kBorrowedCsr)->apply(Operation::Plain, {swept.data(), nullptr, divided.data()});
+  make_operator(exec, matrix, kBorrowedCsr)->apply({swept.data(), nullptr, divided.data()});
   triangles.apply(divided.data(), swept.data());
   triangles.divide_by_pivots(Operation::Plain, divided.data());
   const Real by_jacobi = largest_magnitude(exec, matrix.rows, divided.data());

@@ -6,6 +6,7 @@
 #include "pc/parilut/probe.hpp"
 #include "pc/parilut/threshold.hpp"
 #include "sparse/blocks.hpp"
+#include "sparse/transpose.hpp"
 
 #include <algorithm>
 
@@ -269,10 +270,12 @@ void Factorization::apply(Operation operation, const Scalar *r, Scalar *z) {
 
 void Factorization::prepare_transpose() {
   const Buffer<Scalar> values = matrix_->unscaled_triangles(factors_.view());
-  const OwnedCsr flipped = transposed(exec_, factors_.view().with_values(values.data()));
-  transposed_triangles.emplace(exec_, schedule_sweeps(exec_, flipped.view(), ordering, Coupling::Wait, true), 1,
+  const Transpose transpose(exec_, factors_.view());
+  const Buffer<Scalar> flipped_values = transpose.values_of(factors_.view().with_values(values.data()));
+  const Csr flipped = transpose.pattern().with_values(flipped_values.data());
+  transposed_triangles.emplace(exec_, schedule_sweeps(exec_, flipped, ordering, Coupling::Wait, true), 1,
                                settings_.precision);
-  transposed_triangles->fill(flipped.view(), flipped.view(), {});
+  transposed_triangles->fill(flipped, flipped, {});
 }
 
 Real Factorization::residual() const {

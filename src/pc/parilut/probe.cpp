@@ -44,7 +44,7 @@ Real probe(const Executor &exec, const ScaledMatrix &scaled, const Ordering &ord
   for (int step = 0; step < steps; ++step) {
     arnoldi.extend(w.data(), v.data());
     solve_scaled(exec, scaled, ordering, triangles, v.data(), w.data());
-    matrix->apply(Operation::Plain, {v.data(), nullptr, w.data()});
+    matrix->apply({v.data(), nullptr, w.data()});
     arnoldi.project(w.data(), h.data());
     Scalar sum = 0;
     for (int k = 0; k <= step; ++k) sum -= u[k] * h[k];
@@ -61,7 +61,7 @@ Real amplification(const Executor &exec, const ScaledMatrix &scaled, const Order
   const Count n = scaled.view().rows;
   Buffer<Scalar> v(exec, n), w(exec, n);
   fill_with_noise(exec, n, 0, v.data());
-  make_operator(exec, scaled.view(), kBorrowedCsr)->apply(Operation::Plain, {v.data(), nullptr, w.data()});
+  make_operator(exec, scaled.view(), kBorrowedCsr)->apply({v.data(), nullptr, w.data()});
   solve_scaled(exec, scaled, ordering, triangles, w.data(), v.data());
   return largest_magnitude(exec, n, w.data());
 }

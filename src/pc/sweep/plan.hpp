@@ -22,7 +22,7 @@ public:
   void smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) override {
     if (from_zero) return apply(Operation::Plain, b, x);
     if (!matrix || smooths_alone()) return triangles->smooth(b, x, scratch);
-    matrix->apply(Operation::Plain, {x, b, scratch, -1});
+    matrix->apply({x, b, scratch, -1});
     apply(Operation::Plain, scratch, scratch);
     multiply_by_identity(exec_, triangles->rows(), {scratch, x, x});
   }

@@ -13,8 +13,8 @@ public:
 
   // Allocates the copy on the first call.
   void fill(const Csr &matrix);
-  // y += scale op(A) x
-  void add_product(Operation operation, const Product &product);
+  // y += scale A x
+  void add_product(const Product &product);
 
   Count entries() const { return entries_; }
   Count bytes() const;

@@ -1,4 +1,4 @@
-#include "mat/diagonal/long_rows.hpp"
+#include "mat/long_rows.hpp"
 
 #include "core/parallel.hpp"
 #include "mat/diagonal/kernels.hpp"
@@ -67,7 +67,7 @@ void LongRows::fill(const Csr &matrix) {
       });
 }
 
-void LongRows::add_product(Operation operation, const Product &product) {
+void LongRows::add_product(const Product &product) {
   const Scalar *const x = product.x;
   const Real scale = product.scale;
   Scalar *const y = product.y;
@@ -77,13 +77,6 @@ void LongRows::add_product(Operation operation, const Product &product) {
   const RemainderView chunks{
       kUnbounded,      kUnbounded,    1, Index(chunk_row_.size()), chunk_row_.data(), chunk_start_.data(),
       columns_.data(), values_.data()};
-  if (operation != Operation::Plain) {
-    return for_each_entry(
-        exec_, chunk_start_, entries_, SLANT_LAMBDA(CsrIndex chunk, Count j) {
-          atomic_add(y + chunks.block_column[j],
-                     times(apply(operation, chunks.values[j]), x[chunks.block_row[chunk]] * scale));
-        });
-  }
 #ifdef SLANT_HAVE_CUDA
   if (exec_.on_device()) {
     Scalar *const sums = chunk_sums_.data();
