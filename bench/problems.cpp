@@ -132,6 +132,20 @@ Problem Gappy(PetscInt m) {
           }};
 }
 
+// A graph whose degrees follow Pareto's law, in its rows and in its columns.
+Problem PowerLaw(PetscInt m) {
+  const PetscInt n = m * m * m;
+  return {n, n, 1, [=](PetscInt i, Row &row) {
+            const double degree = std::min(0.25 * double(n), 3 * std::pow(1 - Noise(i, -1), -0.8));
+            row.push_back({i, degree});
+            for (PetscInt k = 0; k < PetscInt(degree); ++k) {
+              const auto popularity = PetscInt(double(n) * std::pow(Noise(i, k), 3));
+              row.push_back({PetscInt(Noise(popularity, -2) * double(n)), -Noise(k, i)});
+            }
+            std::stable_sort(row.begin(), row.end(), [](Entry a, Entry b) { return a.column < b.column; });
+          }};
+}
+
 Problem Shuffled(const Problem &problem, PetscInt group) {
   const PetscInt b = problem.block, points = problem.rows / b;
   std::vector<PetscInt> old_of(points), new_of(points);
@@ -153,6 +167,7 @@ Problem Named(const std::string &name, PetscInt m, PetscInt block) {
   if (name == "aniso2d") return Anisotropic2d(m);
   if (name == "block3d") return Block3d(m, block);
   if (name == "gappy") return Gappy(m);
+  if (name == "powerlaw") return PowerLaw(m);
   throw std::invalid_argument("unknown problem " + name);
 }
 

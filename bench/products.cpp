@@ -19,34 +19,66 @@ PetscErrorCode TimePacking(Mat A, Vec small, double *seconds) {
   PetscFunctionReturn(kSuccess);
 }
 
+// Which product is timed.
+struct ProductKind {
+  PetscInt vectors = 1;
+  PetscBool is_transposed = PETSC_FALSE;
+};
+
 struct ProductCase {
-  Mat A;
+  Mat A, X, Y; // the last two only for several vectors
   Vec x, y;
   MatType storage;
   double first_pack, repack;
   Median product;
 };
 
-PetscErrorCode Prepare(ProductCase &each) {
-  std::array<double, 6> packs{};
+PetscErrorCode MultiplyDense(ProductKind kind, MatReuse reuse, ProductCase &each) {
+  return (kind.is_transposed ? MatTransposeMatMult : MatMatMult)(each.A, each.X, reuse, PETSC_DEFAULT, &each.Y);
+}
+
+PetscErrorCode Multiply(ProductKind kind, ProductCase &each) {
+  if (each.X) return MultiplyDense(kind, MAT_REUSE_MATRIX, each);
+  return (kind.is_transposed ? MatMultTranspose : MatMult)(each.A, each.x, each.y);
+}
+
+PetscErrorCode PrepareOperands(const Run &run, ProductKind kind, ProductCase &each) {
+  PetscInt length;
 
   PetscFunctionBeginUser;
   PetscCall(MatCreateVecs(each.A, &each.x, &each.y));
+  if (kind.is_transposed) std::swap(each.x, each.y);
   PetscCall(VecSetRandom(each.x, nullptr));
+  if (kind.vectors == 1) PetscFunctionReturn(kSuccess);
+  PetscCall(VecGetLocalSize(each.x, &length));
+  PetscCall(MatCreateDense(PETSC_COMM_WORLD, length, PETSC_DECIDE, PETSC_DECIDE, kind.vectors, nullptr, &each.X));
+  PetscCall(MatSetRandom(each.X, nullptr));
+  if (run.on_gpu) PetscCall(MatConvert(each.X, MATDENSECUDA, MAT_INPLACE_MATRIX, &each.X));
+  PetscCall(MultiplyDense(kind, MAT_INITIAL_MATRIX, each));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode TimePacks(ProductCase &each) {
+  std::array<double, 6> packs{};
+  Vec small;
+
+  PetscFunctionBeginUser;
   PetscCall(MatSlantGetStorageType(each.A, &each.storage));
   if (!each.storage) PetscFunctionReturn(kSuccess);
+  PetscCall(MatCreateVecs(each.A, nullptr, &small));
   for (double &pack : packs) {
     PetscCall(MatScale(each.A, -1)); // changes the values, and brings them to the device
-    PetscCall(TimePacking(each.A, each.y, &pack));
+    PetscCall(TimePacking(each.A, small, &pack));
   }
+  PetscCall(VecDestroy(&small));
   std::sort(packs.begin() + 1, packs.end());
   each.first_pack = packs[0];
   each.repack = packs[3];
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode PrintProduct(const char *problem, const std::string &name, ProductCase &each, double baseline,
-                            double copy_bandwidth) {
+PetscErrorCode PrintProduct(ProductKind kind, const char *problem, const std::string &name, ProductCase &each,
+                            double baseline, double copy_bandwidth) {
   MatInfo info;
   PetscInt rows, cols;
   SlantMatFormat format;
@@ -54,7 +86,7 @@ PetscErrorCode PrintProduct(const char *problem, const std::string &name, Produc
   PetscFunctionBeginUser;
   PetscCall(MatGetInfo(each.A, MAT_GLOBAL_SUM, &info));
   PetscCall(MatGetSize(each.A, &rows, &cols));
-  const double bytes = (info.nz_used + double(rows) + double(cols)) * sizeof(PetscScalar),
+  const double bytes = (info.nz_used + double(kind.vectors) * (double(rows) + double(cols))) * sizeof(PetscScalar),
                seconds = each.product.seconds();
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "| %s | %s | %.1f | %.2f | %.0f%% |", problem, name.c_str(), 1e6 * seconds,
                         baseline / seconds, 100 * bytes / seconds / copy_bandwidth));
@@ -66,22 +98,23 @@ PetscErrorCode PrintProduct(const char *problem, const std::string &name, Produc
 }
 
 // The cases take turns, so that a shared machine's changing load falls on all alike.
-PetscErrorCode TimeProducts(const Run &run, const char *problem, Mat original, double copy_bandwidth) {
+PetscErrorCode TimeProducts(const Run &run, ProductKind kind, const char *problem, Mat original,
+                            double copy_bandwidth) {
   std::vector<ProductCase> cases(run.cases.size());
 
   PetscFunctionBeginUser;
   for (std::size_t k = 0; k < cases.size(); ++k) {
     PetscCall(ConvertForCase(run, run.cases[k], original, &cases[k].A));
-    PetscCall(Prepare(cases[k]));
+    PetscCall(TimePacks(cases[k]));
+    PetscCall(PrepareOperands(run, kind, cases[k]));
   }
   for (int batch = 0; batch < Median::kBatches; ++batch)
-    for (ProductCase &each : cases)
-      PetscCall(each.product.AddBatch(each.y, [&] { return MatMult(each.A, each.x, each.y); }));
+    for (ProductCase &each : cases) PetscCall(each.product.AddBatch(each.y, [&] { return Multiply(kind, each); }));
   for (std::size_t k = 0; k < cases.size(); ++k) {
-    PetscCall(PrintProduct(problem, run.cases[k], cases[k], cases[0].product.seconds(), copy_bandwidth));
+    PetscCall(PrintProduct(kind, problem, run.cases[k], cases[k], cases[0].product.seconds(), copy_bandwidth));
     PetscCall(VecDestroy(&cases[k].x));
     PetscCall(VecDestroy(&cases[k].y));
-    PetscCall(MatDestroy(&cases[k].A));
+    for (Mat *matrix : {&cases[k].Y, &cases[k].X, &cases[k].A}) PetscCall(MatDestroy(matrix));
   }
   PetscFunctionReturn(kSuccess);
 }
@@ -91,13 +124,17 @@ PetscErrorCode TimeProducts(const Run &run, const char *problem, Mat original, d
 PetscErrorCode PrintProducts(const Run &run) {
   double bandwidth;
   std::array<char, 64> remark{};
+  ProductKind kind;
 
   PetscFunctionBeginUser;
+  PetscCall(PetscOptionsGetInt(nullptr, nullptr, "-vectors", &kind.vectors, nullptr));
+  PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-transposed", &kind.is_transposed, nullptr));
+  PetscCheck(kind.vectors > 0, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "-vectors must be positive");
   PetscCall(MeasureCopy(run.on_gpu ? VECCUDA : VECSTANDARD, &bandwidth));
   PetscCall(PetscSNPrintf(remark.data(), remark.size(), ", which copies %.1f GB/s", bandwidth / 1e9));
   PetscCall(PrintTable(run, remark.data(),
                        {"product, us", "times faster", "of copy speed", "format", "first pack", "repack"},
-                       [&](const char *problem, Mat A) { return TimeProducts(run, problem, A, bandwidth); }));
+                       [&](const char *problem, Mat A) { return TimeProducts(run, kind, problem, A, bandwidth); }));
   PetscFunctionReturn(kSuccess);
 }
 

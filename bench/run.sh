@@ -5,7 +5,7 @@
 #   bench/run.sh BUILD [demo|TABLE]...
 set -euo pipefail
 
-tables=(solution scaling products layouts blocks collection solves krylov precision
+tables=(solution scaling products layouts blocks unstructured vectors transposed collection solves krylov precision
   lusgs-apply lusgs-solve lusgs-sor smoother parilut-factor parilut-quality parilut-solve parilut-reuse parilut-collection
   kgs reactor euler)
 root=$(realpath "$(dirname "$0")/..")

@@ -48,12 +48,13 @@ SLANT_EXTERN PetscErrorCode SlantGetMemoryInfo(SlantMemoryInfo *info);
 #define MATBDIA "bdia"               /* diagonals of blocks */
 
 typedef enum {
-  SLANT_MAT_FORMAT_AUTO,   /* search the others */
-  SLANT_MAT_FORMAT_DIA,    /* one list of diagonals for all rows */
-  SLANT_MAT_FORMAT_BRCSD1, /* a new list where a diagonal enters or leaves the matrix */
-  SLANT_MAT_FORMAT_BRCSD2, /* a list for every 128 (block) rows */
-  SLANT_MAT_FORMAT_CSR,    /* no packed copy */
-  SLANT_MAT_FORMAT_INDEXED /* one index for each block; MATBDIA only */
+  SLANT_MAT_FORMAT_AUTO,    /* search the others */
+  SLANT_MAT_FORMAT_DIA,     /* one list of diagonals for all rows */
+  SLANT_MAT_FORMAT_BRCSD1,  /* a new list where a diagonal enters or leaves the matrix */
+  SLANT_MAT_FORMAT_BRCSD2,  /* a list for every 128 (block) rows */
+  SLANT_MAT_FORMAT_CSR,     /* no packed copy */
+  SLANT_MAT_FORMAT_INDEXED, /* one index for each block; MATBDIA only */
+  SLANT_MAT_FORMAT_SLICED   /* any pattern, in slices of rows of like length */
 } SlantMatFormat;
 SLANT_EXTERN const char *const SlantMatFormats[];
 

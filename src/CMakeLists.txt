@@ -6,8 +6,8 @@ slant_unit(slant_objects glue CXX
     glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp glue/operands.cpp glue/revision.cpp
     glue/unused_types.cpp register.cpp pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
 slant_unit(slant_objects aij CXX
-    mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/exposure.cpp mat/aij/lifecycle.cpp
-    mat/aij/products.cpp mat/aij/retyping.cpp mat/aij/stock.cpp mat/aij/storage_type.cpp mat/aij/view.cpp
+    mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/dense_product.cpp mat/aij/exposure.cpp
+    mat/aij/lifecycle.cpp mat/aij/products.cpp mat/aij/retyping.cpp mat/aij/stock.cpp mat/aij/storage_type.cpp mat/aij/view.cpp
     mat/aij/workarounds/guard.cpp mat/aij/workarounds/multilinear.cpp mat/aij/workarounds/repairs.cpp
     mat/aij/workarounds/transfers.cpp mat/bdia.cpp mat/diaadaptive.cpp)
 slant_unit(slant_objects ksp CXX
@@ -16,7 +16,8 @@ slant_unit(slant_objects ksp CXX
 slant_unit(slant_objects host_plans CXX
     ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/csr/csr_operator.cpp
     mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
-    mat/diagonal/search.cpp mat/transposed.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)
+    mat/diagonal/search.cpp mat/sliced/sliced_operator.cpp
+    mat/transposed.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)
 
 # Portable sources, whose loops run on either executor.
 slant_unit(slant_objects vectors ${SLANT_PLAN_LANGUAGE}
@@ -27,7 +28,7 @@ slant_unit(slant_objects sparse ${SLANT_PLAN_LANGUAGE}
     sparse/graph.cpp sparse/grid.cpp sparse/transpose.cpp)
 slant_unit(slant_objects formats ${SLANT_PLAN_LANGUAGE}
     mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/long_rows.cpp
-    mat/diagonal/remainder.cpp mat/zero_columns.cpp)
+    mat/diagonal/remainder.cpp mat/sliced/slices.cpp mat/sliced/values.cpp mat/zero_columns.cpp)
 slant_unit(slant_objects sweep ${SLANT_PLAN_LANGUAGE}
     pc/lusgs/stability.cpp pc/sweep/ordering.cpp pc/sweep/pivots.cpp pc/sweep/schedule.cpp pc/sweep/stored_rows.cpp
     pc/sweep/triangles.cpp)
@@ -38,10 +39,11 @@ slant_unit(slant_objects parilut ${SLANT_PLAN_LANGUAGE}
 
 # Kernels, whose time goes to their own code.
 target_sources(slant_objects PRIVATE
-    ksp/tgmres/host.cpp mat/csr/host.cpp mat/diagonal/host.cpp mat/host_ending.cpp pc/sweep/host.cpp)
+    ksp/tgmres/host.cpp mat/csr/host.cpp mat/diagonal/host.cpp mat/host_ending.cpp mat/sliced/host.cpp pc/sweep/host.cpp)
 if(SLANT_CUDA)
   target_sources(slant_objects PRIVATE
-      core/device.cu ksp/tgmres/device.cu mat/csr/device.cu mat/diagonal/device.cu pc/parilut/device.cu pc/sweep/device.cu)
+      core/device.cu ksp/tgmres/device.cu mat/csr/device.cu mat/diagonal/device.cu mat/sliced/device.cu
+      pc/parilut/device.cu pc/sweep/device.cu)
   target_compile_definitions(slant_objects PUBLIC SLANT_HAVE_CUDA)
   target_link_libraries(slant_objects PUBLIC ${SLANT_CUDA_RUNTIME})
 endif()

@@ -3,8 +3,8 @@ find_package(GTest REQUIRED)
 # petsc/ tests the library through PETSc.
 add_executable(slant-tests)
 slant_unit(slant-tests matrices CXX
-    petsc/bdia_test.cpp petsc/main.cpp petsc/mat_arrays_test.cpp petsc/mat_changes_test.cpp petsc/mat_derived_test.cpp
-    petsc/mat_layouts_test.cpp petsc/mat_petsc_test.cpp petsc/mat_products_test.cpp petsc/random_test.cpp petsc/support.cpp)
+    petsc/bdia_test.cpp petsc/main.cpp petsc/mat_arrays_test.cpp petsc/mat_changes_test.cpp petsc/mat_dense_test.cpp
+    petsc/mat_derived_test.cpp petsc/mat_layouts_test.cpp petsc/mat_petsc_test.cpp petsc/mat_products_test.cpp petsc/random_test.cpp petsc/support.cpp)
 set(solver_tests
     petsc/bicgstab_test.cpp petsc/cg_test.cpp petsc/krylov_test.cpp petsc/lusgs_test.cpp petsc/parilut_test.cpp
     petsc/pc_petsc_test.cpp petsc/precision_test.cpp petsc/soundness_test.cpp petsc/tgmres_test.cpp petsc/waves_test.cpp)
@@ -19,7 +19,8 @@ target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
 add_library(slant_internals STATIC)
 target_link_libraries(slant_internals PUBLIC slant_objects)
 add_executable(slant-unit-tests)
-slant_unit(slant-unit-tests unit CXX unit/main.cpp unit/operator_test.cpp unit/parilut_phases_test.cpp)
+slant_unit(slant-unit-tests unit CXX unit/main.cpp unit/operator_test.cpp unit/parilut_phases_test.cpp
+    unit/sliced_test.cpp)
 target_link_libraries(slant-unit-tests PRIVATE slant_internals GTest::gtest)
 target_include_directories(slant-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 slant_test(unit NEEDS_ONLY_SLANTS_CUDA slant-unit-tests --gtest_brief=1)
@@ -55,7 +56,7 @@ if(PETSC_TUTORIALS)
   endforeach()
 endif()
 
-foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDerived MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut
+foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDense MatDerived MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut
               PcInPetsc Precision Soundness Waves Random Collection)
   set(filter ${suite}.*)
   if(suite STREQUAL MatLayouts)

@@ -16,6 +16,21 @@ table_blocks() {
     block3d:40,block3d:40:5:4096)" "$(pick stock "baij -mat_type baij")" "slant -mat_type bdia"
 }
 
+# These three also take the PETSc binary matrices that SLANT_SPD_FILES lists.
+files=${SLANT_SPD_FILES:+,$SLANT_SPD_FILES}
+
+table_unstructured() {
+  compare "" "$(pick convdiff3d:128:1:4096,box3d:48:1:110592,powerlaw:48,powerlaw:128 convdiff3d:64:1:4096,powerlaw:48)$files" stock "slant -mat_type bdia"
+}
+
+table_vectors() {
+  compare "-vectors 8" "$convdiff,$block$files" stock "slant -mat_type bdia"
+}
+
+table_transposed() {
+  compare -transposed "$convdiff,$block$files" stock "slant -mat_type bdia"
+}
+
 table_collection() {
   has "$data/matrices" "$bin/slant-solve" || return 0
   compare "" "$(convert_collection)" stock "diaadaptive -mat_type diaadaptive" "bdia -mat_type bdia"

@@ -25,8 +25,14 @@ struct Dots {
   bool conjugates = true; // the first vector of a pair; norms always do
 };
 
+// Several vectors side by side, as in a dense matrix.
+struct Vectors {
+  int count = 1;
+  Count x_stride = 0, y_stride = 0; // the latter is also the addend's
+};
+
 // y = base + weights (addend + scale A x), and dots. A null vector is zero. The addend may be y; nothing else overlaps
-// y. With x as the base, it is a step of Jacobi's method.
+// y. With x as the base, it is a step of Jacobi's method. A product with several vectors only scales and adds.
 struct Product {
   const Scalar *x, *addend;
   Scalar *y;
@@ -34,19 +40,35 @@ struct Product {
   Weights weights{};
   Dots dots{};
   const Scalar *base = nullptr;
+  Vectors vectors{};
 
   // Whether it has more to do than to scale and add.
   bool is_fused() const { return changes_rows() || dots.sums.count > 0; }
   bool changes_rows() const { return base || !weights.is_identity(); }
-  Product unfused() const { return {x, addend, y, scale}; }
+  Product unfused() const { return of_vectors(0, vectors.count); }
+  // y += scale A x, for a second part of the matrix.
+  Product accumulating() const { return {x, y, y, scale, {}, {}, nullptr, vectors}; }
+  // Unfused.
+  SLANT_HD Product of_vectors(int first, int count = 1) const {
+    const Count from = first * vectors.x_stride, to = first * vectors.y_stride;
+    Product part{x + from, addend ? addend + to : nullptr, y + to, scale};
+    part.vectors = {count, vectors.x_stride, vectors.y_stride};
+    return part;
+  }
 };
 
-// A kernel computes the rows of A x, and hands each to an ending. It loads the operands of all its rows before it
-// finishes the first, so that those loads overlap. `terms` are the caller's share of the dots.
+// Kernels read the matrix once for this many vectors.
+inline constexpr int kGroupVectors = 8;
+
+// A kernel computes the rows of A x from what an ending gathers of x, and hands each to that ending. It loads the
+// operands of all its rows before it finishes the first, so that those loads overlap. `terms` are the caller's share of
+// the dots.
 struct PlainEnding {
   static constexpr int kSums = 0;
+  using Sum = Scalar;
   using Operands = Scalar;
 
+  SLANT_HD static Sum gather(const Product &p, Index column) { return load_early(p.x + column); }
   SLANT_HD static Operands load(const Product &p, Count row) { return p.addend ? p.addend[row] : Scalar(0); }
   SLANT_HD static void finish(const Product &p, Count row, Operands addend, Scalar sum, Scalar *) {
     p.y[row] = addend + sum * p.scale;
@@ -55,10 +77,12 @@ struct PlainEnding {
 
 struct FusedEnding {
   static constexpr int kSums = Dots::kAll;
+  using Sum = Scalar;
   struct Operands {
     Scalar addend, weight, base, u, w;
   };
 
+  SLANT_HD static Sum gather(const Product &p, Index column) { return PlainEnding::gather(p, column); }
   SLANT_HD static Operands load(const Product &p, Count row) {
     const auto entry = [=](const Scalar *vector) { return vector ? load_early(vector + row) : Scalar(0); };
     return {PlainEnding::load(p, row), p.weights[row], entry(p.base), entry(p.dots.u), entry(p.dots.w)};
@@ -78,5 +102,8 @@ struct FusedEnding {
     terms[Dots::kWU] += left(w) * u;
   }
 };
+
+// value * x, except that a zero value gives zero for any x.
+SLANT_HD inline Scalar times(Scalar value, Scalar x) { return value * (is_zero(value) ? Scalar(0) : x); }
 
 } // namespace slant

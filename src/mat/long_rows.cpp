@@ -68,10 +68,10 @@ void LongRows::fill(const Csr &matrix) {
 }
 
 void LongRows::add_product(const Product &product) {
-  const Scalar *const x = product.x;
-  const Real scale = product.scale;
-  Scalar *const y = product.y;
-  if (entries_ == 0) return;
+  for (int v = 0; entries_ > 0 && v < product.vectors.count; ++v) add_product_with_one_vector(product.of_vectors(v));
+}
+
+void LongRows::add_product_with_one_vector(const Product &product) {
   // The shape serves only to clip partial blocks, and these are 1 x 1.
   constexpr Index kUnbounded = std::numeric_limits<Index>::max();
   const RemainderView chunks{
@@ -79,8 +79,8 @@ void LongRows::add_product(const Product &product) {
       columns_.data(), values_.data()};
 #ifdef SLANT_HAVE_CUDA
   if (exec_.on_device()) {
-    Scalar *const sums = chunk_sums_.data();
-    device::multiply_chunks(chunks, x, sums);
+    Scalar *const sums = chunk_sums_.data(), *const y = product.y;
+    device::multiply_chunks(chunks, product.x, sums);
     // A row's first chunk adds up the others in order, so that the result repeats.
     return for_each(
         exec_, chunks.listed, SLANT_LAMBDA(Count first) {
@@ -88,12 +88,12 @@ void LongRows::add_product(const Product &product) {
           if (first > 0 && chunks.block_row[first - 1] == row) return;
           const CsrIndex end = lower_bound(chunks.block_row, {CsrIndex(first), chunks.listed}, row + 1);
           Scalar sum = y[row];
-          for (Count chunk = first; chunk < end; ++chunk) sum += sums[chunk] * scale;
+          for (Count chunk = first; chunk < end; ++chunk) sum += sums[chunk] * product.scale;
           y[row] = sum;
         });
   }
 #endif
-  host::multiply(chunks, {x, y, y, scale});
+  host::multiply(chunks, product.accumulating());
 }
 
 Count LongRows::bytes() const {

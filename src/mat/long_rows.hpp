@@ -15,6 +15,7 @@ public:
   void fill(const Csr &matrix);
   // y += scale A x
   void add_product(const Product &product);
+  void add_product_with_one_vector(const Product &product);
 
   Count entries() const { return entries_; }
   Count bytes() const;

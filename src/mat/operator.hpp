@@ -10,7 +10,7 @@
 namespace slant {
 
 // The order is that of SlantMatFormat.
-enum class Format { Auto, Dia, Brcsd1, Brcsd2, Csr, Indexed };
+enum class Format { Auto, Dia, Brcsd1, Brcsd2, Csr, Indexed, Sliced };
 
 const char *name_of(Format format);
 

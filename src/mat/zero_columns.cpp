@@ -50,8 +50,11 @@ void ZeroColumns::add_product(const Product &product) const {
   const Entry *const entry = entries_.data();
   for_each(
       exec_, entries_.size(), SLANT_LAMBDA(Count k) {
-        const Scalar term = Scalar(0) * product.x[entry[k].column];
-        if (!is_zero(term)) atomic_add(product.y + entry[k].row, term);
+        for (int v = 0; v < product.vectors.count; ++v) {
+          const Product one = product.of_vectors(v);
+          const Scalar term = Scalar(0) * one.x[entry[k].column];
+          if (!is_zero(term)) atomic_add(one.y + entry[k].row, term);
+        }
       });
 }
 

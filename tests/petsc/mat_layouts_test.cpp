@@ -26,7 +26,7 @@ TEST(MatLayouts, FollowThePattern) {
   EXPECT_EQ(FormatOf(Local("convdiff3d:32")), SLANT_MAT_FORMAT_DIA);
   EXPECT_EQ(FormatOf(Local(Banded(12800, 12800, {-9600, -1, 0, 1, 6400}))), SLANT_MAT_FORMAT_BRCSD1);
   EXPECT_EQ(FormatOf(Local("gappy:40")), SLANT_MAT_FORMAT_BRCSD2);
-  EXPECT_EQ(FormatOf(Local("laplace3d:20:1:8000")), SLANT_MAT_FORMAT_CSR);
+  EXPECT_EQ(FormatOf(Local("laplace3d:20:1:8000")), SLANT_MAT_FORMAT_SLICED);
   EXPECT_EQ(FormatOf(Local(Bordered(model::Parse("box3d:24")))), SLANT_MAT_FORMAT_DIA);
 }
 

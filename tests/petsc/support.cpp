@@ -71,8 +71,8 @@ std::vector<VecType> VectorTypes() {
 }
 
 std::vector<SlantMatFormat> FormatsOf(MatType type) {
-  std::vector<SlantMatFormat> formats{SLANT_MAT_FORMAT_AUTO, SLANT_MAT_FORMAT_DIA, SLANT_MAT_FORMAT_BRCSD1,
-                                      SLANT_MAT_FORMAT_BRCSD2, SLANT_MAT_FORMAT_CSR};
+  std::vector<SlantMatFormat> formats{SLANT_MAT_FORMAT_AUTO,   SLANT_MAT_FORMAT_DIA, SLANT_MAT_FORMAT_BRCSD1,
+                                      SLANT_MAT_FORMAT_BRCSD2, SLANT_MAT_FORMAT_CSR, SLANT_MAT_FORMAT_SLICED};
   if (std::string(type) == MATBDIA) formats.push_back(SLANT_MAT_FORMAT_INDEXED);
   return formats;
 }

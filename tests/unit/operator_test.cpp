@@ -1,5 +1,5 @@
 // Operators, preconditioners and sums, against plain loops on the host.
-#include "support.hpp"
+#include "sample.hpp"
 
 #include "core/error.hpp"
 #include "core/vectors.hpp"
@@ -11,122 +11,17 @@
 #include "core/device.hpp"
 #endif
 
-#include <algorithm>
-
 namespace slant::test {
 namespace {
 
-using Values = std::vector<Scalar>;
-
-Scalar noise(Count i, Count j) {
-#ifdef PETSC_USE_COMPLEX
-  return {Real(Noise(i, j) - 0.5), Real(Noise(j, ~i) - 0.5)};
-#else
-  return Real(Noise(i, j) - 0.5);
-#endif
-}
-
-Values noise_vector(Count n, int seed) {
-  Values values(n);
-  for (Count i = 0; i < n; ++i) values[i] = noise(i, seed);
-  return values;
-}
-
-// Block diagonals with a dominant main one, and what `extra` adds to them.
-struct Sample {
-  enum Extra { kNothing, kScattered, kLongRow };
-
-  Index rows, cols;
-  std::vector<CsrIndex> start{0};
-  std::vector<Index> column;
-  Values value;
-  OwnedCsr stored;
-
-  Sample(Index height, Index width, int block, Extra extra) : rows(height), cols(width) {
-    for (Index i = 0; i < rows; ++i) {
-      std::vector<Index> row;
-      for (const Index offset : {-37, -1, 0, 1})
-        for (Index j = (i / block + offset) * block, end = j + block; j < end; ++j) row.push_back(j);
-      if (extra == kScattered && i % 7 == 0) row.push_back(Index(Noise(i, 0) * cols));
-      for (Index j = 0; extra == kLongRow && i == rows / 2 && j < cols; ++j) row.push_back(j);
-      std::sort(row.begin(), row.end());
-      row.erase(std::unique(row.begin(), row.end()), row.end());
-      for (const Index j : row)
-        if (j >= 0 && j < cols) column.push_back(j), value.push_back(i == j ? Scalar(Real(4 * block)) : noise(i, j));
-      start.push_back(CsrIndex(column.size()));
-    }
-    stored = {{exec, start}, {exec, column}, {exec, value}};
-  }
-
-  Csr view() const {
-    return {rows, cols, Count(column.size()), stored.row_start.data(), stored.column.data(), stored.value.data()};
-  }
-
-  Values times(Operation operation, const Values &x) const {
-    Values y(operation == Operation::Plain ? rows : cols, Scalar(0));
-    for (Index i = 0; i < rows; ++i)
-      for (CsrIndex k = start[i]; k < start[i + 1]; ++k)
-        if (operation == Operation::Plain) y[i] += value[k] * x[column[k]];
-        else y[column[k]] += (operation == Operation::Hermitian ? conjugate(value[k]) : value[k]) * x[i];
-    return y;
-  }
-};
-
-Real distance(const Values &a, const Values &b) {
-  Real squares = 0, size = std::numeric_limits<Real>::min();
-  for (std::size_t i = 0; i < a.size(); ++i) squares += squared_magnitude(a[i] - b[i]), size += squared_magnitude(b[i]);
-  return std::sqrt(squares / size);
-}
-
-Scalar dot(const Values &a, const Values &b, bool conjugates = true) {
-  Scalar sum = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) sum += (conjugates ? conjugate(a[i]) : a[i]) * b[i];
-  return sum;
-}
-
-void expect_right_products(const Sample &sample, Operator &matrix, Operation operation) {
-  const bool is_plain = operation == Operation::Plain;
-  const Count n = is_plain ? sample.rows : sample.cols;
-  const Values x = noise_vector(is_plain ? sample.cols : sample.rows, 1), addend = noise_vector(n, 2),
-               weights = noise_vector(n, 3), u = noise_vector(n, 4), w = noise_vector(n, 5),
-               ax = sample.times(operation, x);
-  const Buffer<Scalar> x_there(exec, x), weights_there(exec, weights), u_there(exec, u), w_there(exec, w);
-  Sums sums(exec, Dots::kAll);
-  const auto before = [] { return memory_use().allocations; };
-
-  Buffer<Scalar> y(exec, addend);
-  Values expected(n);
-  for (Count i = 0; i < n; ++i) expected[i] = addend[i] - ax[i] * Real(3);
-  Count allocations = before();
-  matrix.apply({x_there.data(), y.data(), y.data(), -3});
-  EXPECT_LE(distance(y.to_host(), expected), kRounding) << "scaled and added in place";
-
-  for (const bool conjugates : {true, false}) {
-    for (Count i = 0; i < n; ++i) expected[i] = w[i] + weights[i] * ax[i];
-    matrix.apply({x_there.data(),
-                  nullptr,
-                  y.data(),
-                  1,
-                  {weights_there.data()},
-                  {sums.expect(Dots::kAll), u_there.data(), w_there.data(), conjugates},
-                  w_there.data()});
-    const Scalar *const found = sums.wait();
-    EXPECT_LE(distance(y.to_host(), expected), kRounding) << "weighted";
-    EXPECT_LE(distance({found, found + Dots::kAll}, {dot(u, expected, conjugates), dot(expected, expected), dot(u, u),
-                                                     dot(w, expected, conjugates), dot(w, u, conjugates)}),
-              kRounding);
-    EXPECT_EQ(fetch(exec, sums.on_executor()), found[0]);
-  }
-  EXPECT_EQ(before(), allocations);
-}
-
 void expect_right_in_every_format(const Sample &sample, int block, bool with_transposes) {
-  for (const Format format : {Format::Auto, Format::Dia, Format::Indexed, Format::Csr}) {
+  for (const Format format : {Format::Auto, Format::Dia, Format::Indexed, Format::Sliced, Format::Csr}) {
     SCOPED_TRACE(std::string(name_of(format)) + ", " + std::to_string(sample.rows) + " rows in blocks of " +
                  std::to_string(block));
     for (const Operation operation : {Operation::Plain, Operation::Transposed, Operation::Hermitian})
       if (with_transposes || operation == Operation::Plain)
         expect_right_products(sample, *make_operator(exec, operation, sample.view(), {format, block}), operation);
+    if (with_transposes) expect_right_dense_product(sample, *make_operator(exec, sample.view(), {format, block}));
   }
 }
 

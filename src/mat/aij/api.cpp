@@ -8,7 +8,7 @@
 using namespace slant;
 
 const char *const SlantMatFormats[] = {
-    "auto", "dia", "brcsd1", "brcsd2", "csr", "indexed", "SlantMatFormat", "SLANT_MAT_FORMAT_", nullptr};
+    "auto", "dia", "brcsd1", "brcsd2", "csr", "indexed", "sliced", "SlantMatFormat", "SLANT_MAT_FORMAT_", nullptr};
 
 namespace {
 
@@ -55,9 +55,10 @@ PetscErrorCode MatSlantGetStorageType(Mat A, MatType *type) {
 
 PetscErrorCode MatSlantSetFormat(Mat A, SlantMatFormat format) {
   return ChangeStorage(A, [&](Storage &storage) -> PetscErrorCode {
-    const int last = storage.type->has_blocks ? SLANT_MAT_FORMAT_INDEXED : SLANT_MAT_FORMAT_CSR;
-    PetscCheck(int(format) >= 0 && int(format) <= last, PetscObjectComm(AsObject(A)), PETSC_ERR_ARG_OUTOFRANGE,
-               "%d is not a format of %s", int(format), storage.type->name);
+    PetscCheck(int(format) >= 0 && int(format) <= SLANT_MAT_FORMAT_SLICED, PetscObjectComm(AsObject(A)),
+               PETSC_ERR_ARG_OUTOFRANGE, "%d is not a format of %s", int(format), storage.type->name);
+    PetscCheck(format != SLANT_MAT_FORMAT_INDEXED || storage.type->has_blocks, PetscObjectComm(AsObject(A)),
+               PETSC_ERR_ARG_OUTOFRANGE, "indexed is not a format of %s, only of bdia", storage.type->name);
     storage.settings.format = Format(format);
     return PETSC_SUCCESS;
   });

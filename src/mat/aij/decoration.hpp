@@ -35,6 +35,10 @@ struct Decoration {
     return operation == Operation::Hermitian && !std::is_same_v<Scalar, Real> ? hermitian_cache : transposed_cache;
   }
 
+  void ForgetValues() {
+    for (PackedCache *each : {&cache, &transposed_cache, &hermitian_cache}) each->ForgetValues();
+  }
+
   Storage storage;
   bool has_alias = false; // see SetAlias()
   _MatOps stock{};        // the operations that wrappers displaced
@@ -44,6 +48,7 @@ struct Decoration {
   PackedCache cache, transposed_cache{Operation::Transposed}, hermitian_cache{Operation::Hermitian};
   Operands operands;                  // of a sequential matrix
   PetscObjectId watched_id = 0;       // of a sequential matrix, when its values were last put under watch
+  bool is_diagonal_block = false;     // of a parallel matrix
   PetscObjectState blocks_state = -1; // of a parallel matrix, when its blocks were last prepared
 
 private:

@@ -1,6 +1,7 @@
 #include "mat/aij/products.hpp"
 
 #include "glue/log.hpp"
+#include "mat/aij/dense_product.hpp"
 #include "mat/aij/exposure.hpp"
 #include "mat/aij/lifecycle.hpp"
 #include "mat/aij/stock.hpp"
@@ -220,6 +221,7 @@ PetscErrorCode WrapVectorOperations(Mat A, Decoration &decoration) {
         WrapProducts<&_MatOps::multtranspose, &_MatOps::multtransposeadd, Operation::Transposed>,
         WrapProducts<&_MatOps::multhermitiantranspose, &_MatOps::multhermitiantransposeadd, Operation::Hermitian>})
     PetscCall(wrap(A, decoration, parallel));
+  if (decoration.storage.type) PetscCall(parallel ? ComposeParallelDenseProduct(A) : ComposeDenseProduct(A));
   if (kPetscHasCuda && !parallel) {
     Wrap<&_MatOps::getdiagonal>(A, decoration, GetDiagonal);
     Wrap<&_MatOps::diagonalscale>(A, decoration, DiagonalScale);
@@ -235,6 +237,7 @@ PetscErrorCode PrepareBlocks(Mat A, Decoration &decoration) {
   Mat diagonal, off_diagonal;
   Storage storage = decoration.storage;
   PetscObjectState state;
+  Decoration *block;
 
   PetscFunctionBegin;
   PetscCall(IsParallel(A, &parallel));
@@ -249,11 +252,24 @@ PetscErrorCode PrepareBlocks(Mat A, Decoration &decoration) {
 
   // Some parallel operations write to the blocks behind their backs.
   PetscCall(PetscObjectStateGet(AsObject(A), &state));
-  if (std::exchange(decoration.blocks_state, state) != state) {
-    Decoration *block;
-    PetscCall(GetDecoration(diagonal, &block));
-    for (PackedCache *cache : {&block->cache, &block->transposed_cache, &block->hermitian_cache}) cache->ForgetValues();
-  }
+  PetscCall(GetDecoration(diagonal, &block));
+  block->is_diagonal_block = true;
+  if (std::exchange(decoration.blocks_state, state) != state) block->ForgetValues();
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GetPackedCopy(Mat A, Operation operation, const PackedCache **cache) {
+  Decoration *decoration;
+  bool is_usable;
+
+  PetscFunctionBegin;
+  *cache = nullptr;
+  PetscCall(MultipliesByItsEntries(A, &is_usable));
+  PetscCall(GetStorage(A, &decoration));
+  if (!is_usable || !decoration) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(DistrustDeviceCopy(A, decoration->storage));
+  PetscCall(UpdateCache(A, *decoration, operation));
+  if (decoration->cache.is_packed()) *cache = &decoration->cache_for(operation);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -17,6 +17,9 @@ PetscErrorCode MultipliesByItsEntries(Mat A, bool *does);
 // Decorates the blocks of a parallel matrix, which PETSc may have replaced. Does nothing to a sequential one.
 PetscErrorCode PrepareBlocks(Mat A, Decoration &decoration);
 
+// The packed copy of op(A) for a sequential matrix, up to date, or null if the matrix's own product must serve.
+PetscErrorCode GetPackedCopy(Mat A, Operation operation, const PackedCache **cache);
+
 // The decoration of the sequential matrix that holds A's packed copy, with that copy up to date.
 PetscErrorCode GetPackedBlock(Mat A, Decoration **block);
 

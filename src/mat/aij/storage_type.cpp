@@ -196,10 +196,9 @@ PetscErrorCode ReadOptions(Mat A, const Storage &storage, OptionItems PetscOptio
   SlantCall(format_option = std::string("-mat_") + type.name + "_format";
             compress_option = std::string("-mat_") + type.name + "_compress";
             announced_option = std::string("-mat_") + type.name + "_changes_announced");
-  const PetscInt formats = 1 + (type.has_blocks ? SLANT_MAT_FORMAT_INDEXED : SLANT_MAT_FORMAT_CSR);
   PetscOptionsHeadBegin(PetscOptionsObject, "Slant matrix options");
   PetscCall(PetscOptionsEList(format_option.c_str(), "Layout of the packed copy", "MatSlantSetFormat", SlantMatFormats,
-                              formats, SlantMatFormats[format], &format, nullptr));
+                              SLANT_MAT_FORMAT_SLICED + 1, SlantMatFormats[format], &format, nullptr));
   PetscCall(PetscOptionsBool(compress_option.c_str(), "Compress constant, repeated and zero values without loss",
                              "MatSlantSetCompression", compress, &compress, nullptr));
   PetscCall(PetscOptionsBool(announced_option.c_str(), "The program assembles after each change to its own arrays",

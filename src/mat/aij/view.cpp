@@ -17,7 +17,7 @@ enum Total { kEntries, kBytes, kRanks, kPackedRanks, kMirroringRanks, kTotals };
 std::string DescribeLayout(const Description &packed, bool has_blocks) {
   std::string text = name_of(packed.format);
   if (packed.format == Format::Csr) return text;
-  if (has_blocks) {
+  if (has_blocks && packed.format != Format::Sliced) {
     const std::string size = std::to_string(packed.block) + "x" + std::to_string(packed.block);
     text = packed.format == Format::Indexed ? "indexed " + size + " blocks"
                                             : "IndexBDIA of " + size + " blocks, cut as " + text;

@@ -21,7 +21,7 @@ struct TeamRows {
     const bool finishes = team.lane == 0 && i < matrix.rows;
     typename Ending::Operands operands{};
     if (finishes) operands = Ending::load(product, i);
-    Scalar sum = 0;
+    typename Ending::Sum sum{};
     for (Count first = Count(row.begin) + team.lane; first < row.end; first += kEntriesAtOnce * team.size) {
       Index column[kEntriesAtOnce];
       Scalar value[kEntriesAtOnce];
@@ -33,7 +33,7 @@ struct TeamRows {
       }
 #pragma unroll
       for (int e = 0; e < kEntriesAtOnce; ++e)
-        sum += value[e] * (column[e] < 0 ? Scalar(0) : load_early(product.x + column[e]));
+        sum += value[e] * (column[e] < 0 ? typename Ending::Sum{} : Ending::gather(product, column[e]));
     }
     for (int bits = team.size / 2; bits > 0; bits /= 2) sum += exchange_lanes(kFullWarp, sum, bits);
     if (finishes) Ending::finish(product, i, operands, sum, terms);
@@ -46,7 +46,8 @@ void multiply(const ShortRows &matrix, const Product &product) {
   int lane_bits = 0;
   while (1 << lane_bits < kWarpSize && Count(matrix.rows) * TeamRows::kEntriesAtOnce << lane_bits < matrix.entries)
     ++lane_bits;
-  launch_product(TeamRows{matrix, lane_bits}, Count(matrix.rows) << lane_bits, product);
+  const auto launcher = product.vectors.count > 1 ? launch_group_product<TeamRows> : launch_product<TeamRows>;
+  launcher({matrix, lane_bits}, Count(matrix.rows) << lane_bits, product);
 }
 
 } // namespace slant::device

@@ -90,9 +90,10 @@ __device__ void visit_terms(const DiagonalsView &matrix, const Lane &at, int blo
 }
 
 // The load does not wait to learn whether the entry is present.
-__device__ void accumulate(const DiagonalsView &matrix, const Scalar *x, std::uint32_t column, Scalar value,
-                           bool present, Scalar &sum) {
-  const Scalar operand = load_early(x + matrix.clamp(column));
+template <class Ending>
+__device__ void accumulate(const DiagonalsView &matrix, const Product &product, std::uint32_t column, Scalar value,
+                           bool present, typename Ending::Sum &sum) {
+  const auto operand = Ending::gather(product, matrix.clamp(column));
   if (present) sum += value * operand;
 }
 
@@ -109,7 +110,7 @@ struct ScalarRows {
     const auto row = [&](int s) { return Index(at.first_row(1) + s * kStripRows); };
     Scalar sums[kPanelStrips] = {};
     visit_terms<kPanelStrips>(matrix, at, 1, 0, {}, [&](int s, std::uint32_t column, Scalar value, bool present) {
-      accumulate(matrix, product.x, column, value, present, sums[s]);
+      accumulate<Ending>(matrix, product, column, value, present, sums[s]);
     });
     typename Ending::Operands operands[kPanelStrips];
 #pragma unroll
@@ -122,8 +123,8 @@ struct ScalarRows {
 
 // Sums Components rows of a block row, loading each value of x once for all of them, and calls finish(row, sum) for
 // each.
-template <int B, int Components, class Finish>
-__device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, std::uint32_t warp, Share share,
+template <class Ending, int B, int Components, class Finish>
+__device__ void sum_block_row(const DiagonalsView &matrix, const Product &product, std::uint32_t warp, Share share,
                               Finish finish) {
   const int block = B == kAnyBlock ? matrix.block : B;
   const int parts = (block + Components - 1) / Components;
@@ -135,7 +136,7 @@ __device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, std:
     return p == 0 || (B != kAnyBlock && B % Components == 0) || first_component + p < block;
   };
 
-  Scalar sums[Components] = {};
+  typename Ending::Sum sums[Components] = {};
   const Span dense = share.of(0, at.segment.dense_count);
   const Scalar *values = matrix.values + at.segment.values_of(strip) +
                          (dense.begin * block * block + first_component) * kStripRows + at.lane;
@@ -144,7 +145,7 @@ __device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, std:
     const std::uint32_t first_column = at.first_row(block) + matrix.dense_offsets[at.segment.first_dense + d];
 #pragma unroll(B == kAnyBlock ? 8 / Components : B)
     for (int c = 0; c < block; ++c, values += block * kStripRows) {
-      const Scalar operand = load_early(x + matrix.clamp(first_column + c));
+      const auto operand = Ending::gather(product, matrix.clamp(first_column + c));
 #pragma unroll
       for (int p = 0; p < Components; ++p) {
         const Scalar value = has_component(p) ? load_once(values + p * kStripRows) : Scalar(0);
@@ -157,7 +158,7 @@ __device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, std:
     if (!has_component(p)) break;
     visit_terms<1>(matrix, at, block, first_component + p, share,
                    [&](int, std::uint32_t column, Scalar value, bool present) {
-                     accumulate(matrix, x, column, value, present, sums[p]);
+                     accumulate<Ending>(matrix, product, column, value, present, sums[p]);
                    });
     if (const Count row = Count(at.first_row(block)) + first_component + p; row < matrix.rows) finish(row, sums[p]);
   }
@@ -165,7 +166,9 @@ __device__ void sum_block_row(const DiagonalsView &matrix, const Scalar *x, std:
 
 // More components save loads of x, fewer give more threads. These were the fastest on Hopper.
 template <int B>
-constexpr int kComponentsPerThread = B == kAnyBlock ? 4 : 2;
+constexpr int kComponentsPerThread = B == kAnyBlock ? 4
+                                     : B == 1       ? 1
+                                                    : 2;
 
 template <int B>
 struct BlockRows {
@@ -174,25 +177,29 @@ struct BlockRows {
 
   template <class Ending>
   __device__ void sum_rows(Count thread, const Product &product, Scalar *terms) const {
-    sum_block_row<B, kComponentsPerThread<B>>(matrix, product.x, thread / kWarpSize, {}, [&](Count row, Scalar sum) {
-      finish_row<Ending>(product, row, sum, terms);
-    });
+    sum_block_row<Ending, B, kComponentsPerThread<B>>(
+        matrix, product, thread / kWarpSize, {},
+        [&](Count row, const auto &sum) { finish_row<Ending>(product, row, sum, terms); });
   }
 };
 
 // One row of a remainder. The threads of a block row read its blocks column by column.
-template <int B>
-__device__ Scalar sum_blocks(const RemainderView &matrix, Index listed, int component, Share share, const Scalar *x) {
+template <class Ending, int B>
+__device__ auto sum_blocks(const RemainderView &matrix, Index listed, int component, Share share,
+                           const Product &product) {
   const int block = B == kAnyBlock ? matrix.block : B;
   const Span blocks = share.of(matrix.start[listed], matrix.start[listed + 1]);
-  Scalar sum = 0;
+  typename Ending::Sum sum{};
 #pragma unroll(B == kAnyBlock ? 1 : 4)
   for (CsrIndex j = blocks.begin; j < blocks.end; ++j) {
     const Scalar *const values = matrix.values + Count(j) * block * block + component;
     const Index first_column = matrix.block_column[j] * block;
 #pragma unroll(B == kAnyBlock ? 4 : B)
-    for (int c = 0; c < block; ++c)
-      sum += times(load_early(values + c * block), load_early(x + min(first_column + c, matrix.cols - 1)));
+    for (int c = 0; c < block; ++c) {
+      const Scalar value = load_early(values + c * block);
+      const auto operand = Ending::gather(product, min(first_column + c, matrix.cols - 1));
+      if (!is_zero(value)) sum += value * operand;
+    }
   }
   return sum;
 }
@@ -209,7 +216,7 @@ struct RemainderRows {
     const int component = int(std::uint32_t(thread) % block);
     if (listed >= std::uint32_t(matrix.listed)) return;
     const Count row = Count(matrix.block_row_of(listed)) * block + component;
-    const Scalar sum = sum_blocks<B>(matrix, listed, component, {}, product.x);
+    const auto sum = sum_blocks<Ending, B>(matrix, listed, component, {}, product);
     if (row < matrix.rows) finish_row<Ending>(product, row, sum, terms);
   }
 };
@@ -262,10 +269,10 @@ struct FewRows {
     const Share share{int(warp) & ((1 << shift) - 1), shift};
     Index own_row = -1;
     if (Ending::kSums > 0) __syncthreads(); // the turn before has read `sums`
-    sum_block_row<kAnyBlock, 1>(matrix, product.x, warp >> shift, share, [&](Index row, Scalar sum) {
+    sum_block_row<Ending, kAnyBlock, 1>(matrix, product, warp >> shift, share, [&](Index row, Scalar sum) {
       const int block = remainder.block;
-      if (block == 1) sum += sum_blocks<1>(remainder, row, 0, share, product.x);
-      else if (block > 1) sum += sum_blocks<kAnyBlock>(remainder, row / block, row % block, share, product.x);
+      if (block == 1) sum += sum_blocks<Ending, 1>(remainder, row, 0, share, product);
+      else if (block > 1) sum += sum_blocks<Ending, kAnyBlock>(remainder, row / block, row % block, share, product);
       sums[threadIdx.x] = sum;
       own_row = row;
     });
@@ -289,30 +296,37 @@ __global__ void __launch_bounds__(kChunkThreads) sum_chunks(RemainderView chunks
 
 Count strip_count(const DiagonalsView &matrix) { return ceil_div(matrix.rows, Count(kStripRows) * matrix.block); }
 
+template <int B>
+Count threads_of_block_rows(const DiagonalsView &matrix) {
+  return strip_count(matrix) * ceil_div(matrix.block, kComponentsPerThread<B>) * kWarpSize;
+}
+
 } // namespace
 
 void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const Product &product) {
   const Count strips = strip_count(matrix);
-  if (has_few_rows(matrix.rows)) {
+  if (product.vectors.count == 1 && has_few_rows(matrix.rows)) {
     const Count threads = strips * matrix.block * kWarpSize;
     int shift = 0;
     while (threads << shift < kEnoughThreads && kWarpSize << shift < FewRows::kThreads) ++shift;
     return launch_product(FewRows{matrix, remainder, shift}, threads << shift, product);
   }
   with_block_size(matrix.block, [&](auto b) {
-    constexpr int B = decltype(b)::value;
-    if constexpr (B == 1) launch_product(ScalarRows{matrix}, ceil_div(strips, kPanelStrips) * kWarpSize, product);
-    else
-      launch_product(BlockRows<B>{matrix}, strips * ceil_div(matrix.block, kComponentsPerThread<B>) * kWarpSize,
-                     product);
+    constexpr int B = decltype(b)::value, kForGroups = B == 1 ? 1 : kAnyBlock;
+    if (product.vectors.count > 1)
+      launch_group_product(BlockRows<kForGroups>{matrix}, threads_of_block_rows<kForGroups>(matrix), product);
+    else if constexpr (B == 1) launch_product(ScalarRows{matrix}, ceil_div(strips, kPanelStrips) * kWarpSize, product);
+    else launch_product(BlockRows<B>{matrix}, threads_of_block_rows<B>(matrix), product);
   });
-  if (remainder.listed > 0) multiply(remainder, {product.x, product.y, product.y, product.scale});
+  if (remainder.listed > 0) multiply(remainder, product.accumulating());
 }
 
 void multiply(const RemainderView &matrix, const Product &product) {
   with_block_size(matrix.block, [&](auto b) {
-    constexpr int B = decltype(b)::value;
-    if constexpr (B >= 3)
+    constexpr int B = decltype(b)::value, kForGroups = B == 1 ? 1 : kAnyBlock;
+    if (product.vectors.count > 1)
+      launch_group_product(RemainderRows<kForGroups>{matrix}, Count(matrix.listed) * matrix.block, product);
+    else if constexpr (B >= 3)
       launch_product(RemainderRowsSharingX<B>{matrix}, ceil_div(matrix.listed, kWarpSize / B) * kWarpSize, product);
     else launch_product(RemainderRows<B>{matrix}, Count(matrix.listed) * matrix.block, product);
   });

@@ -2,19 +2,18 @@
 
 #include "core/vectors.hpp"
 #include "mat/diagonal/kernels.hpp"
-#include "sparse/blocks.hpp"
 
 #include <algorithm>
 
 namespace slant {
 
-DiagonalOperator::DiagonalOperator(const Executor &exec, const Csr &csr, const OperatorSettings &settings)
-    : exec_(exec), rows_(csr.rows), cols_(csr.cols), settings_(settings) {
+DiagonalOperator::DiagonalOperator(const Executor &exec, const Csr &csr, const OperatorSettings &settings, Rival rival)
+    : exec_(exec), rows_(csr.rows), cols_(csr.cols), settings_(settings), rival_(rival) {
   const ShortRows matrix(csr);
-  const int block = settings.block == OperatorSettings::kDetectBlock ? detect_block_size(exec, matrix) : settings.block;
+  const int block = settings.block;
   long_rows_.emplace(exec, matrix);
   cost_.emplace(exec, matrix, block, long_rows_->entries());
-  choice_ = choose_layout(find_diagonals(exec, matrix, block), block, cols_, settings.format, *cost_);
+  choice_ = choose_layout(find_diagonals(exec, matrix, block), block, cols_, settings.format, *cost_, rival);
   lists_.emplace(exec, choice_.layout);
   remainder_entries_ = cost_->short_entries() - choice_.layout.covered_entries;
   if (remainder_entries_ > 0 && !choice_.layout.diagonals.empty())
@@ -50,7 +49,7 @@ bool DiagonalOperator::pack_compressed(const ShortRows &matrix) {
     bool missed = false;
     codings = dictionaries.codings(&missed);
     if (missed) continue;
-    // The sample may have seen only zeros in the remainder, so CSR gets one more chance.
+    // The sample may have seen only zeros in the remainder, so the rival gets one more chance.
     const auto needs_dictionary = [](Coding coding) { return coding == Coding::Constant || coding == Coding::Coded; };
     if (arrange(codings, &dictionaries) &&
         std::any_of(codings.of_diagonal.begin(), codings.of_diagonal.end(), needs_dictionary))
@@ -65,11 +64,11 @@ void DiagonalOperator::pack_uncompressed(const ShortRows &matrix) {
   if (arrange(codings, nullptr) && !codings.of_diagonal.empty()) diagonals_->fill(matrix, lists_->view(), nullptr);
 }
 
-// Makes room for diagonals with these codings, keeping the storage if it fits. Returns false if CSR is better.
+// Makes room for diagonals with these codings, keeping the storage if it fits. Returns false if the rival is better.
 bool DiagonalOperator::arrange(const Codings &codings, const Dictionaries *dictionaries) {
   const double cost = cost_->compressed(choice_.layout, codings, remainder_entries_);
-  if (settings_.format == Format::Auto && cost > cost_->csr()) {
-    reason_for_csr_ = "diagonals do not pay: " + rounded(cost) + " bytes per nonzero against " + rounded(cost_->csr());
+  if (settings_.format == Format::Auto && cost > rival_.cost) {
+    reason_for_rival_ = "diagonals do not pay: " + rounded(cost) + " bytes per nonzero against " + rounded(rival_.cost);
     diagonals_.reset();
     return false;
   }
@@ -102,7 +101,7 @@ Count DiagonalOperator::bytes() const {
 
 Description DiagonalOperator::describe() const {
   const int block = choice_.layout.block;
-  if (!diagonals_) return {Format::Csr, block, reason_for_csr_, {}};
+  if (!diagonals_) return {rival_.format, block, reason_for_rival_, {}};
   const auto count = [&](Coding coding) {
     return std::to_string(std::count(diagonals_->codings().begin(), diagonals_->codings().end(), coding));
   };

@@ -14,14 +14,15 @@ namespace slant {
 
 class DiagonalOperator final : public Operator {
 public:
-  // Analyses the pattern, which must have entries. No packed array is allocated yet.
-  DiagonalOperator(const Executor &exec, const Csr &csr, const OperatorSettings &settings);
+  // Analyses the pattern, which must have entries, in blocks of a known size. No packed array is allocated yet.
+  DiagonalOperator(const Executor &exec, const Csr &csr, const OperatorSettings &settings, Rival rival);
 
-  // It may find that CSR serves these values better. It then holds nothing, and must not be applied.
+  // It may find that the rival serves these values better. It then holds nothing, and must not be applied.
   void update(const Csr &csr) override;
+  bool pays() const { return diagonals_.has_value(); }
   void apply(const Product &product) override;
 
-  Format format() const override { return diagonals_ ? choice_.format : Format::Csr; }
+  Format format() const override { return choice_.format; }
   Count bytes() const override;
   Description describe() const override;
 
@@ -34,7 +35,8 @@ private:
   Index rows_, cols_;
   OperatorSettings settings_;
   Choice choice_{Format::Csr, {}, {}};
-  std::string reason_for_csr_;
+  Rival rival_;
+  std::string reason_for_rival_;
   Count remainder_entries_ = 0;
   bool keep_remainder_ = true;
 
@@ -42,7 +44,7 @@ private:
   std::optional<CostModel> cost_;
   std::optional<DiagonalLists> lists_;
   std::optional<LongRows> long_rows_;
-  // Set by packing, unless the values call for CSR.
+  // Set by packing, unless the values call for the rival.
   std::optional<Diagonals> diagonals_;
   std::optional<Remainder> remainder_;
   std::optional<ZeroColumns> zero_columns_;

@@ -84,7 +84,4 @@ struct RemainderView {
   SLANT_HD Index block_row_of(Count k) const { return block_row ? block_row[k] : Index(k); }
 };
 
-// value * x, except that a zero value gives zero for any x.
-SLANT_HD inline Scalar times(Scalar value, Scalar x) { return value * (is_zero(value) ? Scalar(0) : x); }
-
 } // namespace slant

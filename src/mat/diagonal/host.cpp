@@ -109,22 +109,26 @@ Lanes add_terms(const DiagonalsView &matrix, const Strip &strip, int component, 
   return sum;
 }
 
-void multiply_rows(const DiagonalsView matrix, const Product product, Ending &ending) {
+void multiply_strip(const DiagonalsView &matrix, Count first, const Product &product) {
   Lanes scratch;
+  const auto window_at = [&](Index offset) { return window(product.x, matrix.cols, first + offset, 1, scratch); };
+  const Lanes sum = add_terms(matrix, Strip(matrix, first / kStripRows), 0, window_at, {});
+  if (first + kStripRows > matrix.rows) {
+    scratch = sum;
+    for (Count i = first; i < matrix.rows; ++i) store_row(product, i, scratch.values()[i - first]);
+  } else if (product.addend) {
+    for_each_pack([&](int p, int l) {
+      store_pack(product.y + first + l, load_pack(product.addend + first + l) + sum.pack[p] * product.scale);
+    });
+  } else {
+    for_each_pack([&](int p, int l) { store_pack(product.y + first + l, sum.pack[p] * product.scale); });
+  }
+}
+
+void multiply_rows(const DiagonalsView matrix, const Product product, Ending &ending) {
   for (Count first = 0; first < matrix.rows; first += kStripRows) {
-    const auto window_at = [&](Index offset) { return window(product.x, matrix.cols, first + offset, 1, scratch); };
     ending.reach(first);
-    const Lanes sum = add_terms(matrix, Strip(matrix, first / kStripRows), 0, window_at, {});
-    if (first + kStripRows > matrix.rows) {
-      scratch = sum;
-      for (Count i = first; i < matrix.rows; ++i) store_row(product, i, scratch.values()[i - first]);
-    } else if (product.addend) {
-      for_each_pack([&](int p, int l) {
-        store_pack(product.y + first + l, load_pack(product.addend + first + l) + sum.pack[p] * product.scale);
-      });
-    } else {
-      for_each_pack([&](int p, int l) { store_pack(product.y + first + l, sum.pack[p] * product.scale); });
-    }
+    for_each_vector(product, [&](const Product &one) { multiply_strip(matrix, first, one); });
   }
 }
 
@@ -143,20 +147,22 @@ void multiply_block_rows(const DiagonalsView matrix, const Product product, Endi
   Lanes scratch;
   for (Count s = 0, first = 0; first < matrix.rows; ++s, first += Count(kStripRows) * block) {
     const Strip strip(matrix, s);
-    const auto window_at = [&](Index offset) { return window(product.x, matrix.cols, first + offset, block, scratch); };
     ending.reach(first);
-    std::fill(sums.begin(), sums.end(), Lanes{});
-    Count slot = 0;
-    for (Index d = 0; d < strip.dense_count(); ++d)
-      for (int c = 0; c < block; ++c) {
-        const Scalar *const x = window_at(strip.dense_offset(d) + c);
-        for (Lanes &sum : sums) accumulate(strip.varying(slot++), x, sum);
-      }
-    for (int component = 0; component < block; ++component)
-      sums[component] = add_terms(matrix, strip, component, window_at, sums[component]);
-    for (Count l = 0, i = first; l < kStripRows; ++l)
-      for (int component = 0; component < block && i < matrix.rows; ++component)
-        store_row(product, i++, sums[component].values()[l]);
+    for_each_vector(product, [&](const Product &one) {
+      const auto window_at = [&](Index offset) { return window(one.x, matrix.cols, first + offset, block, scratch); };
+      std::fill(sums.begin(), sums.end(), Lanes{});
+      Count slot = 0;
+      for (Index d = 0; d < strip.dense_count(); ++d)
+        for (int c = 0; c < block; ++c) {
+          const Scalar *const x = window_at(strip.dense_offset(d) + c);
+          for (Lanes &sum : sums) accumulate(strip.varying(slot++), x, sum);
+        }
+      for (int component = 0; component < block; ++component)
+        sums[component] = add_terms(matrix, strip, component, window_at, sums[component]);
+      for (Count l = 0, i = first; l < kStripRows; ++l)
+        for (int component = 0; component < block && i < matrix.rows; ++component)
+          store_row(one, i++, sums[component].values()[l]);
+    });
   }
 }
 
@@ -165,25 +171,26 @@ void multiply_blocks(const RemainderView &matrix, const Product &product, Ending
   const int block = B == kAnyBlock ? matrix.block : B;
   auto sums = one_for_each_component<B, Scalar>(block);
   for (Index k = 0; k < matrix.listed; ++k) {
-    const auto sum_row = [&](auto multiply) {
-      std::fill(sums.begin(), sums.end(), Scalar(0));
-      const Scalar *value = matrix.values + Count(matrix.start[k]) * block * block;
-      for (CsrIndex j = matrix.start[k]; j < matrix.start[k + 1]; ++j) {
-        const Count first = Count(matrix.block_column[j]) * block;
-        if (B != 1) prefetch(value, block * block);
-        for (int c = 0; c < block; ++c) {
-          const Scalar x = B == 1 || first + c < matrix.cols ? product.x[first + c] : Scalar(0);
-          for (Scalar &sum : sums) sum += multiply(*value++, x);
+    const Count first_row = Count(matrix.block_row_of(k)) * block;
+    ending.reach(first_row);
+    for_each_vector(product, [&](const Product &one) {
+      const auto sum_row = [&](auto multiply) {
+        std::fill(sums.begin(), sums.end(), Scalar(0));
+        const Scalar *value = matrix.values + Count(matrix.start[k]) * block * block;
+        for (CsrIndex j = matrix.start[k]; j < matrix.start[k + 1]; ++j) {
+          const Count first = Count(matrix.block_column[j]) * block;
+          if (B != 1) prefetch(value, block * block);
+          for (int c = 0; c < block; ++c) {
+            const Scalar x = B == 1 || first + c < matrix.cols ? one.x[first + c] : Scalar(0);
+            for (Scalar &sum : sums) sum += multiply(*value++, x);
+          }
         }
-      }
-    };
-    // A hole that meets an Inf gives NaN, so only a row with a NaN needs the slower product that skips zeros.
-    sum_row([](Scalar value, Scalar x) { return value * x; });
-    if (std::any_of(sums.begin(), sums.end(), [](Scalar sum) { return std::isnan(real_part(sum)); })) sum_row(times);
-
-    const Count first = Count(matrix.block_row_of(k)) * block;
-    ending.reach(first);
-    for (Count r = 0; r < block && first + r < matrix.rows; ++r) store_row(product, first + r, sums[r]);
+      };
+      // A hole that meets an Inf gives NaN, so only a row with a NaN needs the slower product that skips zeros.
+      sum_row([](Scalar value, Scalar x) { return value * x; });
+      if (std::any_of(sums.begin(), sums.end(), [](Scalar sum) { return std::isnan(real_part(sum)); })) sum_row(times);
+      for (Count r = 0; r < block && first_row + r < matrix.rows; ++r) store_row(one, first_row + r, sums[r]);
+    });
   }
 }
 
@@ -197,7 +204,7 @@ void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const
     else run_vectorised([&] { multiply_block_rows<B>(matrix, product, ending); });
   });
   ending.complete(matrix.rows);
-  if (remainder.listed > 0) multiply(remainder, {product.x, product.y, product.y, product.scale});
+  if (remainder.listed > 0) multiply(remainder, product.accumulating());
 }
 
 void multiply(const RemainderView &matrix, const Product &product) {

@@ -15,8 +15,10 @@ constexpr double kRemainderPenalty = 1.75; // scattered loads, and a second pass
 constexpr double kTie = 1.05;
 
 // A compressed slot takes a bit or a byte, but no fewer instructions, and a code's lookup is as slow as a value's load.
-double bytes_per_slot(Coding coding) {
+// In blocks it is slower still, since each coded position loads x for itself.
+double bytes_per_slot(Coding coding, int block) {
   if (coding == Coding::Dropped) return 0;
+  if (coding == Coding::Coded && block > 1) return 1.5 * sizeof(Scalar);
   return coding == Coding::Constant ? 0.5 * sizeof(Scalar) : sizeof(Scalar);
 }
 
@@ -38,14 +40,12 @@ std::string rounded(double value) {
 }
 
 CostModel::CostModel(const Executor &exec, const ShortRows &matrix, int block, Count long_entries)
-    : entries_(double(matrix.entries)), rows_(matrix.rows), short_entries_(matrix.entries - long_entries),
-      long_entries_(long_entries), remainder_bytes_(kRemainderPenalty * kCsrEntryBytes) {
+    : entries_(double(matrix.entries)), short_entries_(matrix.entries - long_entries), long_entries_(long_entries),
+      remainder_bytes_(kRemainderPenalty * kCsrEntryBytes) {
   if (block == 1) return;
   if (const double fill = block_fill(exec, matrix, block); blocks_pay(block, fill))
     remainder_bytes_ = bytes_per_entry(block, fill);
 }
-
-double CostModel::csr() const { return kCsrEntryBytes + rows_ * sizeof(Index) / entries_; }
 
 double CostModel::uncompressed(const Layout &layout) const {
   return total(double(layout.slots()) * sizeof(Scalar), layout, short_entries_ - layout.covered_entries);
@@ -54,7 +54,7 @@ double CostModel::uncompressed(const Layout &layout) const {
 double CostModel::compressed(const Layout &layout, const Codings &codings, Count remainder) const {
   double bytes = 0;
   for (std::size_t d = 0; d < layout.diagonals.size(); ++d)
-    bytes += double(layout.diagonals[d].slots) * bytes_per_slot(codings.of_diagonal[d]);
+    bytes += double(layout.diagonals[d].slots) * bytes_per_slot(codings.of_diagonal[d], layout.block);
   return total(bytes, layout, codings.keep_remainder ? remainder : 0);
 }
 
@@ -65,7 +65,8 @@ double CostModel::total(double diagonal_bytes, const Layout &layout, Count remai
          entries_;
 }
 
-Choice choose_layout(const DiagonalRuns &found, int block, Index cols, Format wanted, const CostModel &cost) {
+Choice choose_layout(const DiagonalRuns &found, int block, Index cols, Format wanted, const CostModel &cost,
+                     Rival rival) {
   if (wanted != Format::Auto) return {wanted, plan(found, block, cols, wanted), "requested"};
 
   std::vector<Format> formats{Format::Dia, Format::Brcsd1, Format::Brcsd2};
@@ -78,7 +79,7 @@ Choice choose_layout(const DiagonalRuns &found, int block, Index cols, Format wa
     costs.push_back(cost.uncompressed(layouts.back()));
     reason += std::string(name_of(format)) + " " + rounded(costs.back()) + ", ";
   }
-  reason += "CSR " + rounded(cost.csr()) + ")";
+  reason += std::string(name_of(rival.format)) + " " + rounded(rival.cost) + ")";
 
   const double least = *std::min_element(costs.begin(), costs.end());
   std::size_t chosen = 0;
