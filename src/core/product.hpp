@@ -7,12 +7,12 @@ namespace slant {
 
 enum class Operation { Plain, Transposed, Hermitian };
 
-// A diagonal matrix. By default it is the identity.
+// A diagonal matrix, `constant` times `values`. By default it is the identity.
 struct Weights {
-  const Scalar *values = nullptr; // null if all are `constant`
+  const Scalar *values = nullptr; // null for ones
   Scalar constant = 1;
 
-  SLANT_HD Scalar operator[](Count i) const { return values ? load_early(values + i) : constant; }
+  SLANT_HD Scalar operator[](Count i) const { return values ? constant * load_early(values + i) : constant; }
   bool is_identity() const { return !values && constant == Scalar(1); }
 };
 

@@ -34,6 +34,13 @@ __attribute__((flatten)) void run_vectorised(const Kernel &kernel) {
 }
 #endif
 
+// For a kernel that streams through memory, and is about to read these values.
+template <class Stored>
+void prefetch(const Stored *values, int count) {
+  constexpr int kLine = 64 / sizeof(Stored), kAhead = 4096 / sizeof(Stored); // far enough to hide memory's latency
+  for (int v = 0; v < count; v += kLine) __builtin_prefetch(values + v + kAhead, 0, 2);
+}
+
 // Consecutive scalars that +, - and * treat one by one. A complex number is a vector already.
 #ifdef PETSC_USE_COMPLEX
 using Pack = Scalar;

@@ -12,8 +12,6 @@ namespace slant::host {
 namespace {
 
 constexpr int kStripPacks = kStripRows / kPackSize;
-constexpr int kLineValues = 64 / sizeof(Scalar);
-constexpr int kPrefetchValues = 4096 / sizeof(Scalar); // far enough ahead to hide memory latency
 
 // One value for each row of a strip.
 struct alignas(sizeof(Pack)) Lanes {
@@ -26,10 +24,6 @@ template <class Body>
 void for_each_pack(const Body &body) {
 #pragma GCC unroll 32
   for (int p = 0; p < kStripPacks; ++p) body(p, p * kPackSize);
-}
-
-void prefetch(const Scalar *values, int count) {
-  for (int v = 0; v < count; v += kLineValues) __builtin_prefetch(values + v + kPrefetchValues, 0, 2);
 }
 
 // The stored data of one strip. Each accessor gives a function from a lane to the pack of values that starts there.

@@ -8,51 +8,71 @@
 namespace slant::host {
 namespace {
 
-// Sums the lanes from `first` on that fill `Packs` packs: together while all have steps, and then one by one.
-template <int B, int Packs, class Stored, class Column>
-void sum_lanes(const SliceLane *lanes, int first, const Stored *values, const Column &column, const Scalar *x,
-               Scalar (&sums)[B][kSliceLanes]) {
-  constexpr int kLanes = Packs * kPackSize;
-  const auto value_at = [=](int step, int c, int r) { return values + ((Count(step) * B + c) * B + r) * kSliceLanes; };
-  int common = kMostSteps, most = 0;
-  for (int l = first; l < first + kLanes; ++l) {
-    common = std::min<int>(common, lanes[l].steps);
-    most = std::max<int>(most, lanes[l].steps);
+constexpr int kSlicePacks = kSliceLanes / kPackSize;
+
+// Sums the lanes of a slice: all together while all have steps, then a pack at a time, and then one by one.
+template <int B, class Stored, class Column>
+struct LaneSums {
+  const SliceLane *lanes;
+  const Stored *values;
+  Column column;
+  const Scalar *x;
+
+  const Stored *values_at(int step, int c, int r) const { return values + ((Count(step) * B + c) * B + r) * kSliceLanes; }
+
+  // Since the rows are sorted, no lane of an aligned group has more steps than its first, or fewer than its last.
+  int common_steps(int first, int count) const { return lanes[first + count - 1].steps; }
+
+  void add_pack(int step, int first, Pack (&sums)[B]) const {
+    for (int c = 0; c < B; ++c) {
+      const Pack operand = make_pack([&](int k) { return x[column(step * kSliceLanes + first + k) * B + c]; });
+      for (int r = 0; r < B; ++r) {
+        const Pack value = load_pack(values_at(step, c, r) + first);
+        sums[r] += value * (B == 1 ? operand : keep_where_nonzero(value, operand));
+      }
+    }
   }
 
-  Pack packs[B][Packs] = {};
-  for (int step = 0; step < common; ++step)
-    for (int p = 0, l = first; p < Packs; ++p, l += kPackSize)
-      for (int c = 0; c < B; ++c) {
-        const Pack operand = make_pack([&](int k) { return x[column(step * kSliceLanes + l + k) * B + c]; });
-        for (int r = 0; r < B; ++r) {
-          const Pack value = load_pack(value_at(step, c, r) + l);
-          packs[r][p] += value * (B == 1 ? operand : keep_where_nonzero(value, operand));
-        }
+  void add_lane(int step, int l, Scalar (&sums)[B][kSliceLanes]) const {
+    for (int c = 0; c < B; ++c) {
+      const Scalar operand = x[column(step * kSliceLanes + l) * B + c];
+      for (int r = 0; r < B; ++r) {
+        const auto value = Scalar(values_at(step, c, r)[l]);
+        sums[r][l] += B == 1 ? value * operand : times(value, operand);
       }
-  for (int r = 0; r < B; ++r)
-    for (int p = 0; p < Packs; ++p) store_pack(&sums[r][first + p * kPackSize], packs[r][p]);
+    }
+  }
 
-  for (int l = first; most > common && l < first + kLanes; ++l)
-    for (int step = common; step < lanes[l].steps; ++step)
-      for (int c = 0; c < B; ++c) {
-        const Scalar operand = x[column(step * kSliceLanes + l) * B + c];
-        for (int r = 0; r < B; ++r) {
-          const auto value = Scalar(value_at(step, c, r)[l]);
-          sums[r][l] += B == 1 ? value * operand : times(value, operand);
-        }
-      }
-}
+  void operator()(int steps, Scalar (&sums)[B][kSliceLanes]) const {
+    Pack packs[kSlicePacks][B] = {};
+    const int of_all = common_steps(0, kSliceLanes);
+    for (int step = 0; step < of_all; ++step) {
+      prefetch(values_at(step, 0, 0), B * B * kSliceLanes);
+#pragma GCC unroll 8
+      for (int p = 0; p < kSlicePacks; ++p) add_pack(step, p * kPackSize, packs[p]);
+    }
+    for (int p = 0; p < kSlicePacks; ++p)
+      for (int r = 0; r < B; ++r) store_pack(&sums[r][p * kPackSize], packs[p][r]);
+    for (int first = 0; of_all < steps && first < kSliceLanes; first += kPackSize) {
+      if (lanes[first].steps == of_all) break;
+      const int of_pack = common_steps(first, kPackSize);
+      Pack pack[B];
+      for (int r = 0; r < B; ++r) pack[r] = load_pack(&sums[r][first]);
+      for (int step = of_all; step < of_pack; ++step) add_pack(step, first, pack);
+      for (int r = 0; r < B; ++r) store_pack(&sums[r][first], pack[r]);
+      for (int l = first; lanes[first].steps > of_pack && l < first + kPackSize; ++l)
+        for (int step = of_pack; step < lanes[l].steps; ++step) add_lane(step, l, sums);
+    }
+  }
+};
 
 template <int B, class Stored>
 void multiply_slice(const SlicedView &matrix, Count s, const Product &product) {
-  constexpr int kPacks = B == 1 ? 2 : 1;
   const Slice slice = matrix.slices[s];
   const SliceLane *const lanes = matrix.lanes + s * kSliceLanes;
   Scalar sums[B][kSliceLanes];
-  const auto sum_all = [&](const auto &column) {
-    for (int first = 0; first < slice.rows << slice.lane_bits; first += kPacks * kPackSize)
-      sum_lanes<B, kPacks>(lanes, first, matrix.values_of<Stored>(slice), column, product.x, sums);
+  const auto sum_all = [&](auto column) {
+    LaneSums<B, Stored, decltype(column)>{lanes, matrix.values_of<Stored>(slice), column, product.x}(slice.steps, sums);
   };
   if (slice.has_codes)
     sum_all([&, codes = matrix.codes_of(slice)](int slot) { return Count(matrix.decode(s, codes[slot])); });
@@ -63,9 +83,11 @@ void multiply_slice(const SlicedView &matrix, Count s, const Product &product) {
       for (int l = first; l < first + half; ++l)
         for (int r = 0; r < B; ++r) sums[r][l] += sums[r][l + half];
 
-  for (int l = 0; l < slice.rows << slice.lane_bits; l += 1 << slice.lane_bits)
+  const int lanes_of_row = 1 << slice.lane_bits, used_lanes = slice.rows << slice.lane_bits;
+#pragma GCC unroll 4
+for (int l = 0; l < used_lanes; l += lanes_of_row)
     for (int r = 0; r < B; ++r) {
-      const Count row = Count(slice.first_row + lanes[l].row) * B + r;
+      const Count row = (Count(slice.first_row) + lanes[l].row) * B + r;
       Scalar sum = sums[r][l];
       if constexpr (!std::is_same_v<Stored, Scalar>)
         sum = (matrix.rounding ? sum + Scalar(matrix.rounding[row]) * product.x[row] : sum) * matrix.unit;
