@@ -142,6 +142,28 @@ SLANT_EXTERN PetscErrorCode PCParILUTSetOrdering(PC pc, PCSlantOrdering ordering
 /* The most rows in a domain, or PETSC_DECIDE. */
 SLANT_EXTERN PetscErrorCode PCParILUTSetDomainSize(PC pc, PetscInt rows);
 
+/* Algebraic multigrid that sets up on the GPU. It takes modes from MatSetNearNullSpace() or PCSetCoordinates(). */
+#define PCSLANTAMG "slantamg"
+
+typedef enum {
+  PC_SLANTAMG_CYCLE_AUTO, /* V, with a second visit to the level below a scalar stencil */
+  PC_SLANTAMG_CYCLE_V,
+  PC_SLANTAMG_CYCLE_W
+} PCSlantAMGCycleType;
+SLANT_EXTERN const char *const PCSlantAMGCycleTypes[];
+
+/* Logically collective. These do nothing to a preconditioner of another type. */
+/* A link is strong from this share of its point's strongest. */
+SLANT_EXTERN PetscErrorCode PCSlantAMGSetStrength(PC pc, PetscReal strength);
+SLANT_EXTERN PetscErrorCode PCSlantAMGSetSmoothingSteps(PC pc, PetscInt steps);
+SLANT_EXTERN PetscErrorCode PCSlantAMGSetCycleType(PC pc, PCSlantAMGCycleType type);
+/* The most rows of the level that is inverted. */
+SLANT_EXTERN PetscErrorCode PCSlantAMGSetCoarseSize(PC pc, PetscInt rows);
+/* Whether an isotropic stencil is coarsened by boxes, and not by aggregates. */
+SLANT_EXTERN PetscErrorCode PCSlantAMGSetBoxes(PC pc, PetscBool boxes);
+/* Whether the transfers are kept while new values resemble those that they were made for. */
+SLANT_EXTERN PetscErrorCode PCSlantAMGSetReuse(PC pc, PetscBool reuse);
+
 /* How a preconditioner stores its off-diagonal values. Pivots, vectors and arithmetic stay in PETSc's precision. */
 typedef enum { SLANT_PRECISION_DOUBLE, SLANT_PRECISION_SINGLE } SlantPrecision;
 SLANT_EXTERN const char *const SlantPrecisions[];

@@ -4,7 +4,10 @@ add_library(slant_objects OBJECT)
 # Glue, and plans that run on the host alone.
 slant_unit(slant_objects glue CXX
     glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp glue/operands.cpp glue/revision.cpp
-    glue/unused_types.cpp register.cpp pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
+    glue/unused_types.cpp register.cpp pc/adapter.cpp pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp
+    pc/swept_pc.cpp)
+slant_unit(slant_objects amg_glue CXX
+    pc/amg/hierarchy.cpp pc/amg/near_null_space.cpp pc/amg/slantamg.cpp sparse/host_product.cpp)
 slant_unit(slant_objects aij CXX
     mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/exposure.cpp mat/aij/lifecycle.cpp
     mat/aij/products.cpp mat/aij/retyping.cpp mat/aij/stock.cpp mat/aij/storage_type.cpp mat/aij/view.cpp
@@ -35,6 +38,10 @@ slant_unit(slant_objects parilut ${SLANT_PLAN_LANGUAGE}
     pc/parilut/candidates.cpp pc/parilut/default_order.cpp pc/parilut/elimination.cpp pc/parilut/fill_restriction.cpp
     pc/parilut/host.cpp pc/parilut/probe.cpp pc/parilut/scaled_matrix.cpp pc/parilut/selection.cpp
     pc/parilut/sorted_rows.cpp pc/parilut/threshold.cpp)
+slant_unit(slant_objects block_products ${SLANT_PLAN_LANGUAGE} core/replay.cpp sparse/block_csr.cpp sparse/product.cpp)
+slant_unit(slant_objects amg ${SLANT_PLAN_LANGUAGE}
+    pc/amg/aggregates.cpp pc/amg/aggregation.cpp pc/amg/boxes.cpp pc/amg/dense_inverse.cpp pc/amg/knots.cpp
+    pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/scaling.cpp pc/amg/smoother.cpp)
 
 # Kernels, whose time goes to their own code.
 target_sources(slant_objects PRIVATE

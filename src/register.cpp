@@ -6,6 +6,7 @@
 #include "ksp/cg/cg.hpp"
 #include "ksp/tgmres/tgmres.hpp"
 #include "mat/aij/storage_type.hpp"
+#include "pc/amg/slantamg.hpp"
 #include "pc/lusgs/lusgs.hpp"
 #include "pc/parilut/parilut.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 bool registered = false;
 
 constexpr char kCgName[] = KSPSLANTCG, kBicgstabName[] = KSPSLANTBCGS, kTgmresName[] = KSPTGMRES;
-constexpr char kLusgsName[] = PCLUSGS, kParilutName[] = PCPARILUT;
+constexpr char kLusgsName[] = PCLUSGS, kParilutName[] = PCPARILUT, kAmgName[] = PCSLANTAMG;
 
 template <class Solver, const char *...Names>
 PetscErrorCode WatchSolvers() {
@@ -45,8 +46,9 @@ PetscErrorCode SlantRegisterAll() {
   PetscCall(slant::RegisterTgmres());
   PetscCall(slant::RegisterLusgs());
   PetscCall(slant::RegisterParilut());
+  PetscCall(slant::RegisterSlantAmg());
   PetscCall((WatchSolvers<KSP, kCgName, kBicgstabName, kTgmresName>()));
-  PetscCall((WatchSolvers<PC, kLusgsName, kParilutName>()));
+  PetscCall((WatchSolvers<PC, kLusgsName, kParilutName, kAmgName>()));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,6 +1,6 @@
 #include "ksp/system.hpp"
 
-#include "pc/swept_pc.hpp"
+#include "pc/adapter.hpp"
 
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
@@ -72,8 +72,8 @@ PetscErrorCode System::OpenPreconditioner() {
   if (!only_applies) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SystemDiagonal::Suits(ksp_->pc, &is_diagonal));
   if (is_diagonal) jacobi_.emplace();
-  if (SweptPc *const swept = SweptPc::Of(ksp_->pc); swept && !is_parallel_)
-    PetscCall(swept->Lend(exec_, OperationOf(ksp_), &preconditioner_));
+  if (PcAdapter *const own = PcAdapter::Of(ksp_->pc); own && !is_parallel_)
+    PetscCall(own->Lend(exec_, OperationOf(ksp_), &preconditioner_));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -171,7 +171,7 @@ PetscErrorCode System::Precondition(Vector &r, Vector &z, const Measure &measure
       multiply_by_identity(exec_, rows_, {r.data(), nullptr, z.data(), 1, *jacobi_, DotsOf(measure)});
     }));
   else
-    PetscCall(RunLogged(exec_, events.sweep, ksp_->pc, preconditioner_->flops(),
+    PetscCall(RunLogged(exec_, PcAdapter::Of(ksp_->pc)->apply_event(), ksp_->pc, preconditioner_->flops(),
                         [&] { preconditioner_->apply(OperationOf(ksp_), r.data(), z.data()); }));
   PetscCall(PetscLogEventEnd(PC_Apply, ksp_->pc, 0, 0, 0));
   if (measure.sums) PetscCall(jacobi_ ? AddUp(*measure.sums) : Finish(z, measure));

@@ -14,8 +14,6 @@ public:
 
   // Takes a matrix with the pattern that it was made for, and returns the first row without a usable pivot.
   virtual std::optional<Index> update(const Csr &matrix) = 0;
-  // Transposes what the last update left, whatever has become of the matrix since. It lasts until the next update.
-  virtual void prepare_transpose() = 0;
   virtual bool has_transpose() const = 0;
 
   // z = M^-1 r, or z = M^-T r if transposed. r may be z.

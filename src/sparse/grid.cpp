@@ -94,6 +94,14 @@ Boxes shape_boxes(Strides strides, Index points, Index size) {
 
 } // namespace
 
+std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph) {
+  constexpr Count kSamples = 64; // the caller checks every row
+  const Count samples = std::min<Count>(kSamples, graph.rows);
+  const Strides strides = find_strides(stencil_offsets(sample_edges(exec, graph, samples), samples), graph.rows);
+  if (strides.unit > 1 || strides.plane % strides.line != 0 || graph.rows % strides.plane != 0) return std::nullopt;
+  return Grid{{strides.line, strides.plane / strides.line, graph.rows / strides.plane}};
+}
+
 std::optional<Boxes> find_boxes(const Executor &exec, const Csr &graph, Index size) {
   constexpr Index kTestSize = 512; // small boxes cut most edges even of a perfect grid
   const Count samples = std::min<Count>(kSampledRows, graph.rows);

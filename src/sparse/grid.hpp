@@ -8,6 +8,27 @@
 
 namespace slant {
 
+// Points in natural order, the first axis fastest.
+struct Grid {
+  struct Place {
+    Index along[3];
+  };
+
+  Index side[3];
+
+  SLANT_HD Place place_of(Index point) const {
+    const Index line = point / side[0], plane = line / side[1];
+    return {{point - line * side[0], line - plane * side[1], plane}};
+  }
+  SLANT_HD Index point_at(Place place) const {
+    return place.along[0] + side[0] * (place.along[1] + side[1] * place.along[2]);
+  }
+  Index points() const { return side[0] * side[1] * side[2]; }
+};
+
+// The grid that a sample of rows suggests, if it has as many points as the graph. Other rows may not fit it.
+std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph);
+
 struct Boxes {
   Index line, plane;  // the points in one line and one plane of the grid
   Index side[3];      // of a box

@@ -31,10 +31,11 @@ public:
 private:
   PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) override;
   PetscErrorCode ViewMethod(PetscViewer viewer) const override;
-  PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const override;
+  PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix,
+                          std::shared_ptr<Preconditioner> *plan) const override;
   PetscInt sweeps() const override { return options.sweeps; }
   PetscErrorCode BeforeSetUp() override;
-  PetscErrorCode BeforeUpdate(SweepPlan &plan) const override;
+  PetscErrorCode BeforeUpdate(Preconditioner &plan) const override;
 
   std::vector<Real> outside_sums_;
 };
@@ -93,7 +94,7 @@ PetscErrorCode Lusgs::ViewMethod(PetscViewer viewer) const {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const {
+PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<Preconditioner> *plan) const {
   const LusgsOptions &o = options;
   GaussSeidelSettings settings;
   PetscInt block = o.block_size;
@@ -123,7 +124,7 @@ PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::sha
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Lusgs::BeforeUpdate(SweepPlan &plan) const {
+PetscErrorCode Lusgs::BeforeUpdate(Preconditioner &plan) const {
   PetscFunctionBegin;
   if (!outside_sums_.empty()) SlantCall(static_cast<GaussSeidel &>(plan).set_outside_sums(outside_sums_));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -35,7 +35,8 @@ public:
 private:
   PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) override;
   PetscErrorCode ViewMethod(PetscViewer viewer) const override;
-  PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const override;
+  PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix,
+                          std::shared_ptr<Preconditioner> *plan) const override;
 };
 
 PetscErrorCode Parilut::SetFromOptions(OptionItems PetscOptionsObject) {
@@ -114,7 +115,7 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<SweepPlan> *plan) const {
+PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<Preconditioner> *plan) const {
   const ParilutOptions &o = options;
   FactorizationSettings settings;
   PetscInt block;

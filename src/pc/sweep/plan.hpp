@@ -15,6 +15,8 @@ class SweepPlan : public Preconditioner {
 public:
   explicit SweepPlan(const Executor &exec) : exec_(exec) {}
 
+  // Transposes what the last update left, whatever has become of the matrix since. It lasts until the next update.
+  virtual void prepare_transpose() = 0;
   bool has_transpose() const override { return transposed_triangles.has_value(); }
   void apply(Operation operation, const Scalar *r, Scalar *z) override {
     (operation == Operation::Plain ? triangles : transposed_triangles)->apply(r, z);

@@ -1,0 +1,60 @@
+// The way from a level to the next: a prolongator P, a restrictor R, and the coarse matrix.
+#pragma once
+
+#include "core/product.hpp"
+#include "pc/amg/links.hpp"
+#include "pc/amg/modes.hpp"
+#include "sparse/grid.hpp"
+
+#include <optional>
+#include <string>
+
+namespace slant::amg {
+
+// A level's matrix, while it is set up.
+struct LevelMatrix {
+  Csr plain;
+  BlockCsr blocks;
+  Links links;
+};
+
+// How aggregates are smoothed. The first level that has any decides for all.
+struct Strategy {
+  Symmetry symmetry;
+  int steps;
+  bool filters; // along the strong links of the traces, and not by the whole matrix
+};
+
+// What a level learns from the one above.
+struct Guide {
+  Modes modes;
+  std::optional<Grid> grid;
+  std::optional<Strategy> strategy;
+};
+
+class Coarsening {
+public:
+  virtual ~Coarsening() = default;
+
+  // The coarse matrix for new values, with the pattern that it had; none if P and R do not suit them.
+  virtual std::optional<OwnedBlockCsr> reuse(const LevelMatrix &) const { return std::nullopt; }
+
+  // coarse = R fine, and fine += P coarse. In the transposed cycle, P' and R' take each other's place.
+  virtual void restrict(Operation operation, const Scalar *fine, Scalar *coarse) const = 0;
+  virtual void prolong(Operation operation, const Scalar *coarse, Scalar *fine) const = 0;
+
+  virtual std::string describe() const = 0;
+  // Of P and R.
+  virtual Count entries() const = 0;
+  virtual Count bytes() const = 0;
+
+  Guide below;
+};
+
+// Without a coarsening, there is no coarse level.
+struct Coarsened {
+  std::unique_ptr<Coarsening> coarsening;
+  OwnedBlockCsr matrix;
+};
+
+} // namespace slant::amg

@@ -1,0 +1,222 @@
+#include "pc/amg/hierarchy.hpp"
+
+#include "core/vectors.hpp"
+#include "pc/amg/aggregation.hpp"
+#include "pc/amg/boxes.hpp"
+
+#include <algorithm>
+
+namespace slant::amg {
+
+Count Level::bytes() const {
+  return (inverse ? inverse->bytes() : matrix->bytes() + smoother->bytes()) + (coarsening ? coarsening->bytes() : 0) +
+         b.bytes() + x.bytes() + scratch.bytes();
+}
+
+Hierarchy::Hierarchy(Context context, Modes modes) : context_(std::move(context)), top_{std::move(modes), {}, {}} {}
+
+void Hierarchy::cycle(Operation operation, std::size_t depth, const Scalar *b, Scalar *x, bool from_zero) {
+  Level &level = levels_[depth];
+  if (level.inverse) return level.inverse->apply(operation, b, x);
+
+  Operator &matrix = (*level.matrix)[operation];
+  Scalar *const scratch = level.scratch.data();
+  level.smoother->smooth(operation, matrix, b, x, from_zero, scratch);
+  if (level.coarsening) {
+    Level &next = levels_[depth + 1];
+    matrix.apply({x, b, scratch, -1});
+    level.coarsening->restrict(operation, scratch, next.b.data());
+    if (depth == 0 && operation == Operation::Plain && coarse_levels_) coarse_levels_->run();
+    else solve_coarse(operation, depth + 1);
+    level.coarsening->prolong(operation, next.x.data(), x);
+  }
+  level.smoother->smooth(operation, matrix, b, x, false, scratch);
+}
+
+void Hierarchy::solve_coarse(Operation operation, std::size_t depth) {
+  for (int visit = 0; visit < visits(depth); ++visit)
+    cycle(operation, depth, levels_[depth].b.data(), levels_[depth].x.data(), visit == 0);
+}
+
+int Hierarchy::visits(std::size_t depth) const {
+  if (depth == 0 || levels_[depth].inverse) return 1;
+  return context_.settings.cycle == Cycle::W || (depth == 1 && visits_twice_) ? 2 : 1;
+}
+
+void Hierarchy::apply(Operation operation, const Scalar *r, Scalar *z) {
+  Level &finest = levels_.front();
+  const auto scale = [&](bool is_left, const Scalar *from, Scalar *to) {
+    const Weights weights{scaling_ ? (is_left ? scaling_->left : scaling_->right).data() : nullptr};
+    multiply_by_identity(context_.exec, finest.rows, {from, nullptr, to, 1, weights});
+  };
+  if (scaling_ || r == z) scale(operation == Operation::Plain, std::exchange(r, finest.b.data()), finest.b.data());
+  cycle(operation, 0, r, z, true);
+  if (scaling_) scale(operation != Operation::Plain, z, z);
+}
+
+void Hierarchy::smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) {
+  if (from_zero) return apply(Operation::Plain, b, x);
+  matrix->apply({x, b, scratch, -1});
+  apply(Operation::Plain, scratch, scratch);
+  multiply_by_identity(context_.exec, levels_.front().rows, {scratch, x, x});
+}
+
+std::optional<Index> Hierarchy::update(const Csr &matrix) {
+  const Executor &exec = context_.exec;
+  coarse_levels_.reset();
+  Buffer<Scalar> scaled;
+  const std::optional<Index> failed = context_.in_phase(Phase::Links, [&] {
+    if (const auto row = first_row_not_finite(exec, matrix)) return row;
+    const bool may_scale = context_.settings.block == 1 && modes() == 0 && matrix.rows > context_.settings.coarse_size;
+    scaling_ = may_scale ? find_scaling(exec, matrix) : std::nullopt;
+    if (scaling_) scaled = scaled_values(exec, matrix, *scaling_);
+    return std::optional<Index>();
+  });
+  if (failed) return levels_.clear(), failed;
+
+  build_levels(scaling_ ? matrix.with_values(scaled.data()) : matrix);
+  context_.in_phase(Phase::Probe, [&] { choose_cycle(); });
+  if (levels_.size() > 2)
+    context_.in_phase(Phase::Pack,
+                      [&] { coarse_levels_.emplace(exec, [this] { solve_coarse(Operation::Plain, 1); }); });
+  return std::nullopt;
+}
+
+void Hierarchy::build_levels(const Csr &matrix) {
+  const auto both_forms = [&](const auto &...given) {
+    return context_.in_phase(Phase::Links, [&] { return BothForms(context_.exec, given...); });
+  };
+  std::optional<OwnedBlockCsr> coarse = set_up_level(0, both_forms(matrix, context_.settings.block));
+  for (std::size_t depth = 1; coarse; ++depth) coarse = set_up_level(depth, both_forms(coarse->view()));
+}
+
+// A level that exists already has the pattern of this matrix, since a new coarsening removes all levels below it.
+std::optional<OwnedBlockCsr> Hierarchy::set_up_level(std::size_t depth, const BothForms &forms) {
+  const Executor &exec = context_.exec;
+  const Csr &plain = forms.plain();
+  if (depth == levels_.size()) {
+    Level &made = levels_.emplace_back();
+    made.rows = plain.rows, made.entries = plain.entries, made.block = forms.blocks().height;
+    made.b = {exec, plain.rows};
+    if (depth > 0) made.x = {exec, plain.rows};
+  }
+  Level &level = levels_[depth];
+  if (level.rows <= context_.settings.coarse_size) {
+    context_.in_phase(Phase::Invert, [&] { level.inverse.emplace(exec, plain); });
+    return std::nullopt;
+  }
+
+  context_.in_phase(Phase::Pack, [&] {
+    if (level.matrix) return level.matrix->update(plain);
+    const bool may_be_stencil = depth == 0 || levels_[depth - 1].has_boxes();
+    level.matrix.emplace(context_, plain, level.block, may_be_stencil ? Format::Auto : kIrregular);
+    level.scratch = {exec, level.rows};
+  });
+  const int fields = std::min(context_.settings.block, level.block);
+  const OwnedLinks links = context_.in_phase(Phase::Links, [&] { return OwnedLinks(exec, forms.blocks(), fields); });
+  return coarsen(depth, {plain, forms.blocks(), links.view()}, links.has_live_points());
+}
+
+// The first of these that works: the coarsening that the level has, boxes, and aggregates.
+std::optional<OwnedBlockCsr> Hierarchy::coarsen(std::size_t depth, const LevelMatrix &matrix, bool has_live_points) {
+  const Executor &exec = context_.exec;
+  const Guide &guide = depth == 0 ? top_ : levels_[depth - 1].coarsening->below;
+  Level &level = levels_[depth];
+  std::optional<OwnedBlockCsr> coarse = level.coarsening ? level.coarsening->reuse(matrix) : std::nullopt;
+  const auto adopt = [&](Coarsened made) {
+    level.coarsening = std::move(made.coarsening);
+    if (level.coarsening) coarse = std::move(made.matrix);
+  };
+
+  level.is_reused = coarse.has_value();
+  if (!coarse) level.coarsening.reset(), levels_.resize(depth + 1);
+  if (!coarse && has_live_points && context_.settings.tries_boxes && modes() == 0)
+    context_.in_phase(Phase::Boxes, [&] {
+      if (const auto grid = depth == 0 ? guess_grid(exec, matrix.blocks.pattern) : guide.grid)
+        adopt(coarsen_by_boxes(exec, matrix, *grid));
+    });
+  context_.in_phase(Phase::Smoother, [&] {
+    const auto kind = level.has_boxes() ? Smoother::Level::Stencil
+                      : depth == 0      ? Smoother::Level::Finest
+                                        : Smoother::Level::Coarse;
+    level.smoother.emplace(context_, matrix, (*level.matrix)[Operation::Plain], kind);
+  });
+  if (!coarse && has_live_points) adopt(coarsen_by_aggregates(context_, matrix, guide, level.smoother->pivots()));
+  return coarse;
+}
+
+// Boxes interpolate poorly, but their coarse level is cheap, so a second visit to it pays.
+void Hierarchy::choose_cycle() {
+  visits_twice_ = false;
+  const bool is_scalar_stencil = levels_[0].has_boxes() && levels_[0].block == 1;
+  if (context_.settings.cycle == Cycle::Auto && is_scalar_stencil && !levels_[1].inverse)
+    visits_twice_ = !over_corrects(1);
+
+  // A scalar stencil that has only boxes is diagonally dominant on every level.
+  const auto is_safe = [&](const Level &level) {
+    return !level.coarsening || (level.has_boxes() && is_scalar_stencil);
+  };
+  for (dropped_levels_ = 0; !std::all_of(levels_.begin(), levels_.end(), is_safe) && amplifies(); ++dropped_levels_) {
+    levels_.pop_back();
+    levels_.back().coarsening.reset();
+  }
+}
+
+// With B for one visit, two make 2 B - B A B, which is definite only while the eigenvalues of B A stay under two. Boxes
+// can exceed that, on a few smooth modes, if thin barriers lie between them. Power steps look for those.
+bool Hierarchy::over_corrects(std::size_t depth) {
+  constexpr int kSteps = 3;
+  constexpr Real kLargestEigenvalue = 1.8;
+  const Executor &exec = context_.exec;
+  Level &level = levels_[depth];
+  Scalar *const b = level.b.data(), *const x = level.x.data();
+  fill_with_noise(exec, level.rows, 0, x);
+  cycle(Operation::Plain, depth, x, b, true);
+  cycle(Operation::Plain, depth, b, x, true);
+  Real before = 0;
+  for (int step = 1; step <= kSteps; ++step) {
+    if (step == kSteps) before = largest_magnitude(exec, level.rows, x);
+    (*level.matrix)[Operation::Plain].apply({x, nullptr, b});
+    cycle(Operation::Plain, depth, b, x, true);
+  }
+  return !(largest_magnitude(exec, level.rows, x) <= kLargestEigenvalue * before);
+}
+
+// Whether a cycle multiplies some error many times over. A solver that watches the preconditioned residual could then
+// stop far from the solution. The first cycle may do so just because the unknowns differ in their units.
+bool Hierarchy::amplifies() {
+  constexpr Real kMostGrowth = 30;
+  const Executor &exec = context_.exec;
+  const Index rows = levels_[0].rows;
+  const auto zero = Buffer<Scalar>::zeros(exec, rows);
+  Scalar *const error = levels_[0].b.data();
+  const auto size_after_cycle = [&] {
+    cycle(Operation::Plain, 0, zero.data(), error, false);
+    return largest_magnitude(exec, rows, error);
+  };
+  fill_with_noise(exec, rows, 0, error);
+  const Real first = size_after_cycle();
+  return !(first <= 1 || size_after_cycle() <= kMostGrowth * first);
+}
+
+double Hierarchy::flops() const {
+  double total = 0, times = 1;
+  for (std::size_t depth = 0; depth < levels_.size(); ++depth) {
+    const Level &level = levels_[depth];
+    const int steps = 2 * context_.settings.smoothing_steps;
+    times *= visits(depth);
+    total += 2 * times *
+             double(level.inverse ? Count(level.rows) * level.rows
+                                  : steps * (level.entries + Count(level.rows) * level.block));
+    if (level.coarsening) total += 2 * times * double(level.coarsening->entries());
+  }
+  return total;
+}
+
+Count Hierarchy::bytes() const {
+  Count total = top_.modes.value.bytes() + (scaling_ ? scaling_->left.bytes() + scaling_->right.bytes() : 0);
+  for (const Level &level : levels_) total += level.bytes();
+  return total;
+}
+
+} // namespace slant::amg

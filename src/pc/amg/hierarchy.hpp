@@ -1,0 +1,75 @@
+// Algebraic multigrid: the levels, their setup, and the cycle. docs/slantamg.md describes the method.
+#pragma once
+
+#include "core/replay.hpp"
+#include "pc/amg/dense_inverse.hpp"
+#include "pc/amg/packed.hpp"
+#include "pc/amg/scaling.hpp"
+#include "pc/amg/smoother.hpp"
+#include "pc/preconditioner.hpp"
+
+#include <deque>
+
+namespace slant::amg {
+
+// It has an inverse, or else a matrix and a smoother. Without a coarsening it is the last.
+struct Level {
+  Index rows = 0;
+  Count entries = 0;
+  int block = 1;
+  std::optional<DenseInverse> inverse;
+  std::optional<Packed> matrix;
+  std::optional<Smoother> smoother;
+  std::unique_ptr<Coarsening> coarsening;
+  bool is_reused = false;       // the coarsening was made for earlier values
+  Buffer<Scalar> b, x, scratch; // the finest level has no x, and needs b only for a copy
+
+  bool has_boxes() const { return coarsening && coarsening->below.grid; }
+  Count bytes() const;
+};
+
+class Hierarchy final : public Preconditioner {
+public:
+  Hierarchy(Context context, Modes modes);
+  Hierarchy(const Hierarchy &) = delete;
+  Hierarchy &operator=(const Hierarchy &) = delete;
+
+  // Only entries that are not finite make it fail.
+  std::optional<Index> update(const Csr &matrix) override;
+  bool has_transpose() const override { return context_.settings.transposes; }
+  void apply(Operation operation, const Scalar *r, Scalar *z) override;
+  void smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) override;
+  double flops() const override;
+
+  const std::deque<Level> &levels() const { return levels_; }
+  // How often the cycle goes to this level from the one above.
+  int visits(std::size_t depth) const;
+  // The levels at the bottom that were given up, since the cycle amplified errors with them.
+  int dropped_levels() const { return dropped_levels_; }
+  int modes() const { return top_.modes.count; }
+  bool is_scaled() const { return scaling_.has_value(); }
+  Count bytes() const;
+
+private:
+  void build_levels(const Csr &matrix);
+  // Returns the next level's matrix, if there is one.
+  std::optional<OwnedBlockCsr> set_up_level(std::size_t depth, const BothForms &forms);
+  std::optional<OwnedBlockCsr> coarsen(std::size_t depth, const LevelMatrix &matrix, bool has_live_points);
+  void choose_cycle();
+  bool over_corrects(std::size_t depth);
+  bool amplifies();
+
+  // Improves x as a solution of op(A) x = b on this level.
+  void cycle(Operation operation, std::size_t depth, const Scalar *b, Scalar *x, bool from_zero);
+  void solve_coarse(Operation operation, std::size_t depth);
+
+  Context context_;
+  Guide top_;
+  std::optional<Scaling> scaling_;
+  std::deque<Level> levels_;
+  bool visits_twice_ = false; // level 1, in the automatic cycle
+  int dropped_levels_ = 0;
+  std::optional<Replay> coarse_levels_; // solve_coarse() for level 1, in the plain cycle
+};
+
+} // namespace slant::amg

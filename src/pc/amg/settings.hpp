@@ -1,0 +1,53 @@
+// What a user chooses about a hierarchy, and how its setup reports its phases.
+#pragma once
+
+#include "core/dispatch.hpp"
+#include "core/executor.hpp"
+
+#include <functional>
+
+namespace slant::amg {
+
+inline constexpr int kLargestBlock = kLargestTunedBlock; // also the most modes
+inline constexpr int kMostSmoothingSteps = 8;
+inline constexpr Index kLargestCoarseSize = 2000;
+
+// The order is that of PCSlantAMGCycleType.
+enum class Cycle { Auto, V, W };
+
+struct Settings {
+  Real strength = 0.3; // a link is strong from this share of its point's strongest
+  int smoothing_steps = 2;
+  Cycle cycle = Cycle::Auto;
+  Index coarse_size = 200; // a level of at most so many rows is inverted
+  bool tries_boxes = true;
+  bool reuses = true; // the transfers, while new values resemble those that they were made for
+  Precision precision = Precision::Single;
+  int block = 1;
+  bool transposes = false; // whether it can apply its transpose too
+};
+
+enum class Phase { Links, Boxes, Aggregate, Transfer, Pattern, Galerkin, Pack, Smoother, Invert, Probe, kCount };
+// Told when each phase begins and ends. Phases do not nest.
+using PhaseLog = std::function<void(Phase, bool begins)>;
+
+// What every step of a setup needs.
+struct Context {
+  Executor exec;
+  Settings settings;
+  PhaseLog log;
+
+  template <class Work>
+  auto in_phase(Phase phase, const Work &work) const {
+    struct Scope {
+      const PhaseLog &log;
+      Phase phase;
+      ~Scope() { log(phase, false); }
+    };
+    log(phase, true);
+    const Scope scope{log, phase};
+    return work();
+  }
+};
+
+} // namespace slant::amg

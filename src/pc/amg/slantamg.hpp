@@ -1,0 +1,9 @@
+#pragma once
+
+#include "glue/petsc.hpp"
+
+namespace slant {
+
+PetscErrorCode RegisterSlantAmg();
+
+} // namespace slant

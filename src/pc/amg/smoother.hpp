@@ -1,0 +1,61 @@
+// Steps x += w_k D^-1 (b - A x), with Chebyshev's weights for [1/3, 1]. D is made so large that the spectrum of D^-1 A
+// lies in the unit disc, so the steps converge for any definite matrix: Baker, Falgout, Kolev and Yang, "Multigrid
+// smoothers for ultraparallel computing", SIAM J. Sci. Comput. 33(5), 2011. Without blocks, D holds the rows' 1-norms.
+#pragma once
+
+#include "mat/operator.hpp"
+#include "pc/amg/coarsening.hpp"
+#include "pc/amg/knots.hpp"
+#include "pc/amg/settings.hpp"
+
+namespace slant::amg {
+
+// A block diagonal matrix, times `scale`.
+struct InversePivots {
+  const Scalar *value = nullptr;
+  int size = 1;
+  Real scale = 1;
+  int row_stride = 1, column_stride = 1;
+
+  SLANT_HD Scalar row_times(Count point, int r, const Scalar *x) const {
+    const Scalar *const row = value + point * size * size + r * row_stride;
+    Scalar sum = 0;
+    for (int c = 0; c < size; ++c) sum += load_early(row + c * column_stride) * x[c];
+    return sum * scale;
+  }
+  InversePivots as(Operation operation) const {
+    return operation == Operation::Plain ? *this : InversePivots{value, size, scale, column_stride, row_stride};
+  }
+};
+
+class Smoother {
+public:
+  // What suits a level. On a dominant stencil the bounds from 1-norms are sharp. Elsewhere, blocks get their bound
+  // from power steps, and the finest level without blocks is searched for knots.
+  enum class Level { Stencil, Finest, Coarse };
+
+  // `packed` multiplies by the matrix.
+  Smoother(const Context &context, const LevelMatrix &matrix, Operator &packed, Level level);
+
+  // `packed` multiplies by op(A). `scratch` is as long as x.
+  void smooth(Operation operation, Operator &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) const;
+
+  // D^-1, but for knots, scaled so that D^-1 A has a spectral radius of about one.
+  InversePivots pivots() const;
+  Count points_in_knots() const { return knots_ ? knots_->points() : 0; }
+  Count bytes() const { return inverse_.bytes() + (knots_ ? knots_->bytes() : 0); }
+
+private:
+  Real weight(int step) const;
+  void smooth_points(Operation operation, Operator &packed, const Scalar *b, Scalar *x, bool from_zero,
+                     Scalar *scratch) const;
+
+  Executor exec_;
+  Index rows_;
+  int block_, steps_;
+  Buffer<Scalar> inverse_; // with blocks, those of D^-1 by columns; without, w_k D^-1 for each step
+  Real radius_ = 1, bound_ = 1;
+  std::optional<Knots> knots_;
+};
+
+} // namespace slant::amg
