@@ -8,7 +8,7 @@ bin=$1/bin
 shift
 (($#)) || set -- memcheck racecheck initcheck
 
-matrices='MatProducts.*Worst*:MatProducts.*Model*/bdia:MatProducts.*Rect*/diaadaptive:MatLayouts.Notice*:*GpuIsFull:*GpuIsFull/diaadaptive:Bdia.*EveryBlockSize'
+matrices='MatProducts.*Worst*:MatProducts.*Model*/bdia:MatProducts.*Rect*/diaadaptive:MatLayouts.Notice*:*GpuIsFull:*GpuIsFull/diaadaptive:Bdia.*EveryBlockSize:MatDense.*/bdia:MatArrays.*/bdia:MatDerived.*/bdia'
 solver='Tgmres.Crosses*:Tgmres.*Flexible*:Krylov.*Monitors*:Krylov.*Shells*:Krylov.*Guess*:Krylov.*GpuIsFull*:Bicgstab.Restarts*'
 sweeps='Lusgs.BlockPivots*:Lusgs.RowsOfEvery*:Lusgs.*Transpose:Lusgs.DeviceMatches*:Precision.Changes*'
 factors='Parilut.DeviceMatches*:Parilut.FallsBack*:Parilut.KeepsItsPattern*'

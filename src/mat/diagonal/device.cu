@@ -172,7 +172,7 @@ constexpr int kComponentsPerThread = B == kAnyBlock ? 4
 
 template <int B>
 struct BlockRows {
-  static constexpr int kThreads = 128, kLeastBlocks = 0;
+  [[maybe_unused]] static constexpr int kThreads = 128, kLeastBlocks = 0; // groups need only the first
   DiagonalsView matrix;
 
   template <class Ending>

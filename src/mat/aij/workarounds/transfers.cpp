@@ -39,10 +39,11 @@ PetscErrorCode CreateInterpolation(DM coarse, DM fine, Mat *interpolation, Vec *
   PetscFunctionBegin;
   if (!FindStorageType(coarse->mattype)) PetscFunctionReturn(stock(coarse, fine, interpolation, scale));
   *interpolation = nullptr;
-  PetscCall(CreateTransfer(coarse, interpolation, [&](MatType type) -> PetscErrorCode {
+  const auto create = [&](MatType type) -> PetscErrorCode {
     if (is_da) PetscCall(CreateMultilinearInterpolation(coarse, fine, type, interpolation));
     return *interpolation ? PETSC_SUCCESS : stock(coarse, fine, interpolation, is_da ? nullptr : scale);
-  }));
+  };
+  PetscCall(CreateTransfer(coarse, interpolation, create));
   // This takes a product, which must wait for the guard.
   if (is_da && scale) PetscCall(DMCreateInterpolationScale(coarse, fine, *interpolation, scale));
   PetscFunctionReturn(PETSC_SUCCESS);
