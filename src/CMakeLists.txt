@@ -41,7 +41,8 @@ slant_unit(slant_objects parilut ${SLANT_PLAN_LANGUAGE}
 slant_unit(slant_objects block_products ${SLANT_PLAN_LANGUAGE} core/replay.cpp sparse/block_csr.cpp sparse/product.cpp)
 slant_unit(slant_objects amg ${SLANT_PLAN_LANGUAGE}
     pc/amg/aggregates.cpp pc/amg/aggregation.cpp pc/amg/boxes.cpp pc/amg/dense_inverse.cpp pc/amg/knots.cpp
-    pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/scaling.cpp pc/amg/smoother.cpp)
+    pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/row_scales.cpp pc/amg/scaling.cpp
+    pc/amg/smoother.cpp)
 
 # Kernels, whose time goes to their own code.
 target_sources(slant_objects PRIVATE

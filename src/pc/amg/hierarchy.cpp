@@ -13,7 +13,10 @@ Count Level::bytes() const {
          b.bytes() + x.bytes() + scratch.bytes();
 }
 
-Hierarchy::Hierarchy(Context context, Modes modes) : context_(std::move(context)), top_{std::move(modes), {}, {}} {}
+Hierarchy::Hierarchy(Context context, Modes modes) : context_(std::move(context)) {
+  if (context_.settings.block == 1 && is_a_scale(context_.exec, modes)) scaling_mode_ = std::move(modes.value);
+  else top_.modes = std::move(modes);
+}
 
 void Hierarchy::cycle(Operation operation, std::size_t depth, const Scalar *b, Scalar *x, bool from_zero) {
   Level &level = levels_[depth];
@@ -45,13 +48,14 @@ int Hierarchy::visits(std::size_t depth) const {
 
 void Hierarchy::apply(Operation operation, const Scalar *r, Scalar *z) {
   Level &finest = levels_.front();
-  const auto scale = [&](bool is_left, const Scalar *from, Scalar *to) {
-    const Weights weights{scaling_ ? (is_left ? scaling_->left : scaling_->right).data() : nullptr};
-    multiply_by_identity(context_.exec, finest.rows, {from, nullptr, to, 1, weights});
-  };
-  if (scaling_ || r == z) scale(operation == Operation::Plain, std::exchange(r, finest.b.data()), finest.b.data());
+  Weights before{scaling_.left.data()}, after{scaling_.right.data()};
+  if (operation != Operation::Plain) std::swap(before, after);
+  if (r == z || !before.is_identity()) {
+    multiply_by_identity(context_.exec, finest.rows, {r, nullptr, finest.b.data(), 1, before});
+    r = finest.b.data();
+  }
   cycle(operation, 0, r, z, true);
-  if (scaling_) scale(operation != Operation::Plain, z, z);
+  if (!after.is_identity()) multiply_by_identity(context_.exec, finest.rows, {z, nullptr, z, 1, after});
 }
 
 void Hierarchy::smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) {
@@ -67,14 +71,14 @@ std::optional<Index> Hierarchy::update(const Csr &matrix) {
   Buffer<Scalar> scaled;
   const std::optional<Index> failed = context_.in_phase(Phase::Links, [&] {
     if (const auto row = first_row_not_finite(exec, matrix)) return row;
-    const bool may_scale = context_.settings.block == 1 && modes() == 0 && matrix.rows > context_.settings.coarse_size;
-    scaling_ = may_scale ? find_scaling(exec, matrix) : std::nullopt;
-    if (scaling_) scaled = scaled_values(exec, matrix, *scaling_);
+    if (context_.settings.block == 1 && top_.modes.count == 0 && matrix.rows > context_.settings.coarse_size)
+      scaling_ = find_scaling(exec, matrix, scaling_mode_);
+    if (is_scaled()) scaled = scaled_values(exec, matrix, scaling_);
     return std::optional<Index>();
   });
   if (failed) return levels_.clear(), failed;
 
-  build_levels(scaling_ ? matrix.with_values(scaled.data()) : matrix);
+  build_levels(is_scaled() ? matrix.with_values(scaled.data()) : matrix);
   context_.in_phase(Phase::Probe, [&] { choose_cycle(); });
   if (levels_.size() > 2)
     context_.in_phase(Phase::Pack,
@@ -130,7 +134,7 @@ std::optional<OwnedBlockCsr> Hierarchy::coarsen(std::size_t depth, const LevelMa
 
   level.is_reused = coarse.has_value();
   if (!coarse) level.coarsening.reset(), levels_.resize(depth + 1);
-  if (!coarse && has_live_points && context_.settings.tries_boxes && modes() == 0)
+  if (!coarse && has_live_points && context_.settings.tries_boxes && guide.modes.count == 0)
     context_.in_phase(Phase::Boxes, [&] {
       if (const auto grid = depth == 0 ? guess_grid(exec, matrix.blocks.pattern) : guide.grid)
         adopt(coarsen_by_boxes(exec, matrix, *grid));
@@ -214,7 +218,7 @@ double Hierarchy::flops() const {
 }
 
 Count Hierarchy::bytes() const {
-  Count total = top_.modes.value.bytes() + (scaling_ ? scaling_->left.bytes() + scaling_->right.bytes() : 0);
+  Count total = top_.modes.value.bytes() + scaling_mode_.bytes() + scaling_.left.bytes() + scaling_.right.bytes();
   for (const Level &level : levels_) total += level.bytes();
   return total;
 }

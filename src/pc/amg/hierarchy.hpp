@@ -46,8 +46,8 @@ public:
   int visits(std::size_t depth) const;
   // The levels at the bottom that were given up, since the cycle amplified errors with them.
   int dropped_levels() const { return dropped_levels_; }
-  int modes() const { return top_.modes.count; }
-  bool is_scaled() const { return scaling_.has_value(); }
+  int modes() const { return top_.modes.count + int(scaling_mode_.size() > 0); }
+  bool is_scaled() const { return !scaling_.is_identity(); }
   Count bytes() const;
 
 private:
@@ -65,7 +65,8 @@ private:
 
   Context context_;
   Guide top_;
-  std::optional<Scaling> scaling_;
+  Buffer<Scalar> scaling_mode_; // a single mode that the scaling turns into the constants
+  Scaling scaling_;
   std::deque<Level> levels_;
   bool visits_twice_ = false; // level 1, in the automatic cycle
   int dropped_levels_ = 0;
