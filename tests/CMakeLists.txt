@@ -13,6 +13,7 @@ if(TARGET slant_files)
   target_link_libraries(slant-tests PRIVATE slant_files)
 endif()
 slant_unit(slant-tests solvers CXX ${solver_tests})
+slant_unit(slant-tests multigrid CXX petsc/amg_test.cpp petsc/amg_traps_test.cpp)
 target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
 
 # unit/ tests plans and kernels alone. It links an archive, and so only the objects that it uses.
@@ -20,6 +21,7 @@ add_library(slant_internals STATIC)
 target_link_libraries(slant_internals PUBLIC slant_objects)
 add_executable(slant-unit-tests)
 slant_unit(slant-unit-tests unit CXX unit/main.cpp unit/operator_test.cpp unit/parilut_phases_test.cpp)
+slant_unit(slant-unit-tests multigrid_parts CXX unit/multigrid_parts_test.cpp)
 target_link_libraries(slant-unit-tests PRIVATE slant_internals GTest::gtest)
 target_include_directories(slant-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 slant_test(unit NEEDS_ONLY_SLANTS_CUDA slant-unit-tests --gtest_brief=1)
@@ -56,7 +58,7 @@ if(PETSC_TUTORIALS)
 endif()
 
 foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDerived MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut
-              PcInPetsc Precision Soundness Waves Random Collection)
+              PcInPetsc AmgInPetsc Precision Soundness Waves Random Collection)
   set(filter ${suite}.*)
   if(suite STREQUAL MatLayouts)
     slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)
@@ -66,6 +68,8 @@ foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDerived MatInPetsc 
     slant_test(${suite}.${ranks} ${MPIEXEC} -n ${ranks} $<TARGET_FILE:slant-tests> --gtest_brief=1 --gtest_filter=${filter})
   endforeach()
 endforeach()
+
+slant_test(Amg slant-tests --gtest_brief=1 --gtest_filter=Amg.*:AmgTraps.*)
 
 foreach(script check compare loading options ranks solve)
   slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/${script}.sh)

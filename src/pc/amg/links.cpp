@@ -128,10 +128,14 @@ OwnedBlockCsr strong_part(const Executor &exec, const Links &links, Real strengt
   for_each_row(
       exec, traces, SLANT_LAMBDA(Count i, Team team) {
         const Span row = live_row(links, i);
-        const Real bar = strength * strongest_link(links, i, team), excess = std::max(links.excess[i], Real(0));
-        Real total = 0;
-        team.share(row, [&](CsrIndex k) { total += reaches(links.weight(i, k), bar) ? links.weight(i, k) : 0; });
-        total = team.sum(total);
+        const Real bar = strength * strongest_link(links, i, team);
+        Real total = 0, all = 0;
+        team.share(row, [&](CsrIndex k) {
+          const Real weight = links.weight(i, k);
+          total += reaches(weight, bar) ? weight : 0, all += weight;
+        });
+        total = team.sum(total), all = team.sum(all);
+        const Real excess = std::max(std::min(links.excess[i], links.diagonal[i] - all), Real(0));
         const Real norm = 2 * total + excess, scale = norm > 0 ? 1 / norm : 0;
         CsrIndex next = start[i];
         for (CsrIndex first = row.begin; first < row.end; first += team.size) {

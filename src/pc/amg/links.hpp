@@ -56,7 +56,8 @@ private:
 OwnedBlockCsr mean_of_both_ways(const Executor &exec, const Links &links, const Csr &flipped);
 
 // The rows of live points, with only their strong links and what excess is positive, divided by their 1-norms. So its
-// spectrum lies in the unit disc.
+// spectrum lies in the unit disc. Links through a transpose get the smaller excess of row and column, so that R keeps
+// the constants wherever the matrix conserves.
 OwnedBlockCsr strong_part(const Executor &exec, const Links &links, Real strength);
 
 // Among live points, and but for rounding. A real symmetric matrix is Hermitian.

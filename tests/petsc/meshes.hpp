@@ -1,0 +1,165 @@
+// Problems on which multigrid stands or falls, and solves with it.
+#pragma once
+
+#include "preconditioners.hpp"
+
+#include <array>
+#include <map>
+#include <memory>
+
+namespace slant::test {
+
+// The link from cell i to cell j, along an axis. j is -1 beyond the boundary.
+using Conductance = std::function<double(PetscInt i, PetscInt j, int axis)>;
+
+inline double Unit(PetscInt, PetscInt, int) { return 1; }
+inline double Insulated(PetscInt, PetscInt j, int) { return j < 0 ? 0 : 1; }
+
+// Finite volumes on m cells along each axis.
+inline Problem Cells(PetscInt m, int dimensions, const Conductance &conductance, double reaction = 0) {
+  const PetscInt n = dimensions == 2 ? m * m : m * m * m;
+  return {n, n, 1, [=](PetscInt i, Row &row) {
+            row.push_back({i, reaction});
+            for (PetscInt axis = 0, stride = 1; axis < dimensions; ++axis, stride *= m)
+              for (const PetscInt step : {-1, 1}) {
+                const PetscInt place = i / stride % m + step, j = place < 0 || place >= m ? -1 : i + step * stride;
+                const double link = conductance(i, j, int(axis));
+                row[0].value += link;
+                if (j >= 0) row.push_back({j, -link});
+              }
+          }};
+}
+
+// Harmonic means of a conductivity for each cell.
+inline Conductance Harmonic(const std::function<double(PetscInt)> &conductivity) {
+  return [=](PetscInt i, PetscInt j, int) { return 2 / (1 / conductivity(i) + 1 / conductivity(j < 0 ? i : j)); };
+}
+
+// Each entry becomes change(i, j, value).
+inline Problem Changed(Problem problem, const std::function<double(PetscInt, PetscInt, double)> &change) {
+  problem.fill = [change, base = problem.fill](PetscInt i, Row &row) {
+    base(i, row);
+    for (model::Entry &entry : row) entry.value = change(i, entry.column, entry.value);
+  };
+  return problem;
+}
+
+inline Problem Times(double factor, const Problem &problem) {
+  return Changed(problem, [=](PetscInt, PetscInt, double value) { return factor * value; });
+}
+
+// Two problems that do not touch.
+inline Problem Beside(const Problem &first, const Problem &second) {
+  const PetscInt n = first.rows + second.rows;
+  return {n, n, 1, [=](PetscInt i, Row &row) {
+            if (i < first.rows) return first.fill(i, row);
+            second.fill(i - first.rows, row);
+            for (model::Entry &entry : row) entry.column += first.rows;
+          }};
+}
+
+// Sums what `add_all` hands to add(i, j, value).
+using AddEntry = std::function<void(PetscInt, PetscInt, double)>;
+inline Problem Summed(PetscInt n, PetscInt block, const std::function<void(const AddEntry &)> &add_all) {
+  const auto rows = std::make_shared<std::vector<std::map<PetscInt, double>>>(n);
+  add_all([&](PetscInt i, PetscInt j, double value) { (*rows)[i][j] += value; });
+  return {n, n, block, [=](PetscInt i, Row &row) {
+            for (const auto &[j, value] : (*rows)[i]) row.push_back({j, value});
+          }};
+}
+
+// Trilinear elements with Poisson's ratio 0.3, on m^3 points. Springs hold the points of the first plane.
+struct ElasticBody {
+  PetscInt m;
+  double thickness = 1; // of a brick that is one wide and deep
+  double spring = 1;
+
+  std::vector<PetscReal> coordinates() const {
+    std::vector<PetscReal> all;
+    for (PetscInt i = 0; i < m * m * m; ++i)
+      for (const PetscInt place : {i % m, i / m % m, i / m / m})
+        all.push_back(PetscReal(place) * (all.size() % 3 == 2 ? thickness : 1));
+    return all;
+  }
+
+  // The integral over a brick of corner p's derivative along axis a times corner q's along axis b.
+  double integral(int p, int a, int q, int b) const {
+    double product = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double h = axis == 2 ? thickness : 1, sp = p >> axis & 1 ? 1 : -1, sq = q >> axis & 1 ? 1 : -1;
+      product *= a == axis && b == axis ? sp * sq / h
+                 : a == axis            ? sp / 2
+                 : b == axis            ? sq / 2
+                                        : h / (sp == sq ? 3 : 6);
+    }
+    return product;
+  }
+
+  Problem problem() const {
+    constexpr double kLambda = 0.3 / (1.3 * 0.4), kMu = 1 / 2.6;
+    std::array<std::array<double, 24>, 24> brick{};
+    for (int r = 0; r < 24; ++r)
+      for (int c = 0; c < 24; ++c) {
+        const int p = r / 3, a = r % 3, q = c / 3, b = c % 3;
+        brick[r][c] = kLambda * integral(p, a, q, b) + kMu * integral(p, b, q, a);
+        for (int axis = 0; axis < 3 && a == b; ++axis) brick[r][c] += kMu * integral(p, axis, q, axis);
+      }
+    return Summed(3 * m * m * m, 3, [&](const AddEntry &add) {
+      for (PetscInt i = 0; i < m * m * m; ++i) {
+        for (int a = 0; a < 3 && i < m * m; ++a) add(3 * i + a, 3 * i + a, spring);
+        if (std::max({i % m, i / m % m, i / m / m}) == m - 1) continue;
+        const auto unknown = [&](int r) { return 3 * (i + r / 3 % 2 + m * (r / 6 % 2 + m * (r / 12))) + r % 3; };
+        for (int r = 0; r < 24; ++r)
+          for (int c = 0; c < 24; ++c) add(unknown(r), unknown(c), brick[r][c]);
+      }
+    });
+  }
+
+  Owned<MatNullSpace, MatNullSpaceDestroy> rigid_motions(Mat A) const {
+    Vector points;
+    PetscInt begin, end;
+    Owned<MatNullSpace, MatNullSpaceDestroy> motions;
+    const std::vector<PetscReal> all = coordinates();
+    OK(MatCreateVecs(A, points.out(), nullptr));
+    OK(VecGetOwnershipRange(points, &begin, &end));
+    for (PetscInt i = begin; i < end; ++i) OK(VecSetValue(points, i, all[i], INSERT_VALUES));
+    OK(VecAssemblyBegin(points));
+    OK(VecAssemblyEnd(points));
+    OK(MatNullSpaceCreateRigidBody(points, motions.out()));
+    return motions;
+  }
+};
+
+// Its values are real in a complex build too.
+inline Matrix RealMatrix(const Problem &problem, MatType type = FastMatrix()) {
+  Matrix A;
+  OK(model::Assemble(PETSC_COMM_WORLD, problem, type, A.out()));
+  return A;
+}
+
+inline const std::string kAmg = "-pc_type slantamg -ksp_rtol 1e-8 -ksp_norm_type unpreconditioned -ksp_max_it 100 ";
+inline const std::string kAmgCg = kAmg + "-ksp_type slantcg ", kAmgGmres = kAmg + "-ksp_type tgmres ";
+
+// The solve must succeed, to a true residual of about 1e-8.
+inline PetscInt IterationsOf(KSP ksp, Vec b) {
+  const Outcome outcome = Solve(ksp, b);
+  EXPECT_GT(outcome.reason, 0) << ViewOf(PcOf(ksp));
+  EXPECT_LT(outcome.residual, 2e-8);
+  return outcome.iterations;
+}
+
+inline PetscInt IterationsOf(KSP ksp) {
+  Mat A;
+  OK(KSPGetOperators(ksp, &A, nullptr));
+  return IterationsOf(ksp, Rhs(A));
+}
+
+inline PetscInt AmgIterations(const Problem &problem, const std::string &options = kAmgCg) {
+  return IterationsOf(MakeSolver(RealMatrix(problem), options));
+}
+
+inline bool Shows(PC pc, const std::string &text) { return ViewOf(pc).find(text) != std::string::npos; }
+inline bool Shows(KSP ksp, const std::string &text) { return Shows(PcOf(ksp), text); }
+inline double Complexity(KSP ksp) { return NumberIn(PcOf(ksp), "operator complexity: "); }
+
+} // namespace slant::test
