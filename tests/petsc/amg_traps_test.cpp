@@ -273,14 +273,15 @@ TEST(AmgInPetsc, RepeatsBitForBit) {
 TEST(AmgInPetsc, WorksUnderOtherSolversAndPreconditioners) {
   const Matrix scalar = RealMatrix(Cells(48, 2, Unit)), fields = RealMatrix(model::Parse("block3d:9:2"));
   const PetscInt bound = Ranks() == 1 ? 30 : 60;
-  for (const std::string options :
-       {"-ksp_type cg", "-ksp_type bicg", "-ksp_type slantbcgs", "-ksp_type gmres -pc_type asm -sub_pc_type slantamg",
-        "-ksp_type gmres -pc_type gamg -mg_levels_ksp_type richardson -mg_levels_pc_type slantamg"})
-    EXPECT_LE(IterationsOf(MakeSolver(scalar, kAmg + options)), bound) << options;
-  const ScopedOptions for_the_splits("-fieldsplit_pc_type slantamg");
-  const Solver ksp = MakeSolver(fields, kAmgGmres + "-pc_type fieldsplit");
-  EXPECT_LE(IterationsOf(ksp), bound);
-  EXPECT_NE(ViewOf(ksp).find("type: slantamg"), std::string::npos);
+  const ScopedOptions for_inner_solvers(
+      "-sub_pc_type slantamg -fieldsplit_pc_type slantamg -mg_levels_pc_type slantamg "
+      "-mg_levels_ksp_type richardson");
+  for (const std::string options : {"-ksp_type cg", "-ksp_type bicg", "-ksp_type slantbcgs", "-pc_type asm",
+                                    "-pc_type gamg", "-pc_type fieldsplit"}) {
+    const Solver ksp = MakeSolver(options == "-pc_type fieldsplit" ? fields : scalar, kAmg + options);
+    EXPECT_LE(IterationsOf(ksp), bound) << options;
+    EXPECT_NE(ViewOf(ksp).find("type: slantamg"), std::string::npos) << options;
+  }
 }
 
 TEST(AmgInPetsc, TakesModesAndEmptyRanks) {

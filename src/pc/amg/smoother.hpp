@@ -53,7 +53,7 @@ private:
   Executor exec_;
   Index rows_;
   int block_, steps_;
-  Buffer<Scalar> inverse_; // with blocks, those of D^-1 by columns; without, w_k D^-1 for each step
+  Buffer<Scalar> inverse_; // the blocks of D^-1, by columns
   Real radius_ = 1, bound_ = 1;
   std::optional<Knots> knots_;
 };
