@@ -18,7 +18,9 @@ struct LaneSums {
   Column column;
   const Scalar *x;
 
-  const Stored *values_at(int step, int c, int r) const { return values + ((Count(step) * B + c) * B + r) * kSliceLanes; }
+  const Stored *values_at(int step, int c, int r) const {
+    return values + ((Count(step) * B + c) * B + r) * kSliceLanes;
+  }
 
   // Since the rows are sorted, no lane of an aligned group has more steps than its first, or fewer than its last.
   int common_steps(int first, int count) const { return lanes[first + count - 1].steps; }
@@ -85,7 +87,7 @@ void multiply_slice(const SlicedView &matrix, Count s, const Product &product) {
 
   const int lanes_of_row = 1 << slice.lane_bits, used_lanes = slice.rows << slice.lane_bits;
 #pragma GCC unroll 4
-for (int l = 0; l < used_lanes; l += lanes_of_row)
+  for (int l = 0; l < used_lanes; l += lanes_of_row)
     for (int r = 0; r < B; ++r) {
       const Count row = (Count(slice.first_row) + lanes[l].row) * B + r;
       Scalar sum = sums[r][l];

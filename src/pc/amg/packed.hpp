@@ -30,6 +30,6 @@ private:
 };
 
 // For matrices that come from aggregates, in which a search for diagonals would find none.
-inline constexpr Format kIrregular = Format::Csr;
+inline constexpr Format kIrregular = Format::Sliced;
 
 } // namespace slant::amg

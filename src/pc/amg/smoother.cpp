@@ -12,24 +12,18 @@ constexpr double kLowestDamped = 1.0 / 3; // a wider interval can amplify the mo
 constexpr int kPowerSteps = 10;
 constexpr Real kPowerMargin = 1.1; // the steps themselves stay stable up to 4/3 of their bound
 
-struct StepWeights {
-  Real of[kMostSmoothingSteps];
-};
-
 // An empty row gets a unit pivot.
-Buffer<Scalar> weighted_inverse_norms(const Executor &exec, const Links &links, StepWeights weights, int steps) {
+Buffer<Scalar> inverse_norms(const Executor &exec, const Links &links) {
   const Csr a = links.traces;
-  Buffer<Scalar> inverses(exec, Count(a.rows) * steps);
+  Buffer<Scalar> inverses(exec, a.rows);
   Scalar *const inverse = inverses.data();
   for_each_row(
       exec, a, SLANT_LAMBDA(Count i, Team team) {
         Real norm = 0;
         team.share(a.row(i), [&](CsrIndex k) { norm += magnitude(a.value[k]); });
         norm = team.sum(norm);
-        if (team.lane > 0) return;
         const Scalar sign = is_zero(links.orientation[i]) ? Scalar(1) : links.orientation[i];
-        for (int step = 0; step < steps; ++step)
-          inverse[Count(step) * a.rows + i] = sign * (weights.of[step] / (norm > 0 ? norm : 1));
+        if (team.lane == 0) inverse[i] = norm > 0 ? sign * (1 / norm) : sign;
       });
   return inverses;
 }
@@ -118,9 +112,7 @@ Smoother::Smoother(const Context &context, const LevelMatrix &matrix, Operator &
     : exec_(context.exec), rows_(matrix.plain.rows), block_(matrix.blocks.height),
       steps_(context.settings.smoothing_steps) {
   if (block_ == 1) {
-    StepWeights weights{};
-    for (int step = 0; step < steps_; ++step) weights.of[step] = weight(step);
-    inverse_ = weighted_inverse_norms(exec_, matrix.links, weights, steps_);
+    inverse_ = inverse_norms(exec_, matrix.links);
     if (level == Level::Finest) knots_.emplace(exec_, matrix.links, context.settings.transposes);
     return;
   }
@@ -139,9 +131,7 @@ Real Smoother::weight(int step) const {
   return Real(2 / (1 + kLowestDamped + (1 - kLowestDamped) * std::cos(M_PI * (step + 0.5) / steps_)));
 }
 
-InversePivots Smoother::pivots() const {
-  return {inverse_.data(), block_, 1 / (block_ == 1 ? weight(0) : radius_), 1, block_};
-}
+InversePivots Smoother::pivots() const { return {inverse_.data(), block_, 1 / radius_, 1, block_}; }
 
 void Smoother::smooth(Operation operation, Operator &packed, const Scalar *b, Scalar *x, bool from_zero,
                       Scalar *scratch) const {
@@ -163,7 +153,7 @@ void Smoother::smooth_points(Operation operation, Operator &packed, const Scalar
     std::swap(from, to);
   }
   for (int step = 0; step < steps_; ++step, from_zero = false, std::swap(from, to)) {
-    const Weights weights{inverse_.data() + Count(step) * rows_};
+    const Weights weights{inverse_.data(), weight(step)};
     if (from_zero) multiply_by_identity(exec_, rows_, {b, nullptr, to, 1, weights});
     else packed.apply({from, b, to, -1, weights, {}, from});
     if (knots_) knots_->step(operation, weight(step), b, from_zero ? nullptr : from, to);
