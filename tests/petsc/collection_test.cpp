@@ -67,7 +67,11 @@ TEST_F(Collection, ParilutHalvesTheIterationsOfIlu0) {
     SCOPED_TRACE(path);
     const Matrix stock = Loaded(path, MATAIJ), A = Converted(stock, FastMatrix());
     const Outcome own = Solve(A, Ones(A), options + "parilut");
-    EXPECT_TRUE(own.reason < 0 || own.residual <= 1e-8);
+    const bool is_at_floor = own.reason == KSP_CONVERGED_HAPPY_BREAKDOWN;
+    const PetscReal reachable =
+        is_at_floor ? 3 * Solve(stock, Ones(stock), "-ksp_type preonly -pc_type lu").residual : 1e-8;
+    EXPECT_TRUE(own.reason < 0 || own.residual <= reachable)
+        << own.reason << ", " << own.residual << " of " << reachable;
     if (HasZeroOnDiagonal(stock)) continue; // stock ILU refuses a missing entry there
     const Outcome ilu0 = Solve(stock, Ones(stock), options + "ilu");
     if (ilu0.reason < 0) continue;
