@@ -38,7 +38,7 @@ set_target_properties(empty-program PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # What the tests of the library need, without the applications.
 add_custom_target(core-tests)
-add_dependencies(core-tests slant-tests slant-unit-tests empty-program)
+add_dependencies(core-tests slant-tests slant-unit-tests slant-bench empty-program)
 if(TARGET slant-solve)
   add_dependencies(core-tests slant-solve)
 endif()

@@ -6,9 +6,6 @@
 namespace slant {
 namespace {
 
-// A core is limited by instructions as much as by bytes, and slices waste none on padding.
-constexpr double kSlicedCostOnHost = 0.8;
-
 // Whether diagonals pay depends on how well their values compress, so each update may change the format. Their rival
 // is a format that suits any pattern.
 class ChosenOperator : public Operator {
@@ -22,7 +19,7 @@ public:
     if (settings.format == Format::Auto || settings.format == Format::Sliced) {
       const SlicedEstimate slices = estimate_slices(exec, matrix, settings_.block, settings.precision);
       sliced_block_ = slices.block;
-      rival_ = {Format::Sliced, slices.bytes_per_entry * (exec.on_device() ? 1 : kSlicedCostOnHost)};
+      rival_ = {Format::Sliced, slices.bytes_per_entry};
     }
     if (settings.format != Format::Sliced) diagonal_.emplace(exec, matrix, settings_, rival_);
   }

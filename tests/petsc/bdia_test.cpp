@@ -100,8 +100,9 @@ TEST(Bdia, UnstructuredBlocksTakeOneIndexEach) {
   MatInfo info;
   PetscInt64 bytes;
   OK(MatGetInfo(A, MAT_LOCAL, &info));
+  EXPECT_THAT(InfoOf(A), testing::ContainsRegex("sliced, .* of 5x5 blocks"));
+  OK(MatSlantSetFormat(A, SLANT_MAT_FORMAT_INDEXED));
   OK(MatSlantGetPackedBytes(A, &bytes));
-  EXPECT_EQ(FormatOf(A), SLANT_MAT_FORMAT_INDEXED);
   EXPECT_NEAR(double(bytes) / info.nz_used, sizeof(PetscScalar) + 4.0 / 25, 0.1);
 }
 

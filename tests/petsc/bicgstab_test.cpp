@@ -55,12 +55,14 @@ TEST(Bicgstab, RestartsAfterALoadOnADirichletRowAlone) {
 
 TEST(Bicgstab, AnInconsistentSystemEndsPromptlyWithAFiniteIterate) {
   const Matrix singular = Diagonal(300, [](PetscInt i) { return i % 2; });
-  for (const std::string &side : kSides) {
-    const Outcome outcome = Solve(singular, Rhs(singular), side + "-pc_type none");
-    EXPECT_LT(outcome.reason, 0);
-    EXPECT_LT(outcome.iterations, 50);
-    EXPECT_TRUE(std::isfinite(outcome.residual));
-  }
+  for (const std::string &side : kSides)
+    for (int seed = 0; seed < 20; ++seed) { // rounding decides whether x overflows
+      const Outcome outcome =
+          Solve(singular, RandomVector(singular, Side::Rows, seed, nullptr), side + "-pc_type none");
+      EXPECT_LT(outcome.reason, 0);
+      EXPECT_LT(outcome.iterations, 50);
+      EXPECT_TRUE(std::isfinite(outcome.residual));
+    }
 }
 
 TEST(Bicgstab, DoesNotTrustAResidualThatHasDrifted) {

@@ -127,7 +127,7 @@ for name in wang4 jnlbrng1 sherman3; do
   file=$SLANT_DATA/matrices/$name.mtx.gz
   [[ -e $file ]] || { echo "not solving $name: $file is missing" && continue; }
   succeeds "$solve" -f "$file"
-  ((is_complex)) || prints '^storage diaadaptive, format (dia|brcsd)' # complex padding costs more
+  prints "^storage diaadaptive, format $([[ $name == sherman3 ]] && echo sliced || echo '(dia|brcsd)')"
   awk '/^true residual/ { exit !($3 <= 1e-8) }' out || fail "$name: the residual is above 1e-8"
   cat out
 done

@@ -40,16 +40,17 @@ void complete_step(const Executor &exec, Count n, const Vectors &vectors, Projec
         const Scalar alpha = projection.alpha(), omega = smoothing.omega();
         const Scalar beta =
             is_zero(alpha) || is_zero(omega) ? Scalar(0) : quotient(smoothing.rho(), projection.sigma() * omega);
-        const bool moves_x = is_finite(omega);
         loop([=](Count i, Scalar *terms) {
           const Scalar weight = vectors.jacobi[i], s = vectors.r[i], p = vectors.p[i], x = vectors.x[i];
           const Scalar p_hat = has_hats ? load_early(vectors.p_hat + i) : p;
           const Scalar s_hat = has_hats ? load_early(vectors.s_hat + i) : weight * s;
           const Scalar r = s - omega * load_early(vectors.t + i), v = load_early(vectors.v + i);
-          if (moves_x) vectors.x[i] = x + alpha * p_hat + omega * s_hat;
+          // In a null space x can overflow while r stays small. It then stays finite, and the norm tells.
+          const Scalar next_x = x + alpha * p_hat + omega * s_hat;
+          vectors.x[i] = is_finite(next_x) ? next_x : x;
           vectors.r[i] = r;
           vectors.p[i] = weight * (r - beta * omega * v) + beta * p;
-          terms[0] += squared_magnitude(r);
+          terms[0] += squared_magnitude(is_finite(next_x) ? r : next_x);
         });
       });
 }

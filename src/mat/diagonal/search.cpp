@@ -15,11 +15,12 @@ constexpr double kRemainderPenalty = 1.75; // scattered loads, and a second pass
 constexpr double kTie = 1.05;
 
 // A compressed slot takes a bit or a byte, but no fewer instructions, and a code's lookup is as slow as a value's load.
-// In blocks it is slower still, since each coded position loads x for itself.
-double bytes_per_slot(Coding coding, int block) {
-  if (coding == Coding::Dropped) return 0;
-  if (coding == Coding::Coded && block > 1) return 1.5 * sizeof(Scalar);
-  return coding == Coding::Constant ? 0.5 * sizeof(Scalar) : sizeof(Scalar);
+// Outside a dense block each position also loads x for itself, at a stride. A core feels both more than a GPU does.
+SlotWeights weights_for(const Executor &exec, int block, double fill) {
+  constexpr double kFull = 0.9;
+  if (exec.on_device()) return {1, 0.5, block > 1 ? 1.5 : 1};
+  if (block == 1) return {1, 0.75, 1.25};
+  return {fill < kFull ? 1.25 : 1, 1.25, 1.75};
 }
 
 Layout plan(const DiagonalRuns &found, int block, Index cols, Format format) {
@@ -42,9 +43,9 @@ std::string rounded(double value) {
 CostModel::CostModel(const Executor &exec, const ShortRows &matrix, int block, Count long_entries)
     : entries_(double(matrix.entries)), short_entries_(matrix.entries - long_entries), long_entries_(long_entries),
       remainder_bytes_(kRemainderPenalty * kCsrEntryBytes) {
-  if (block == 1) return;
-  if (const double fill = block_fill(exec, matrix, block); blocks_pay(block, fill))
-    remainder_bytes_ = bytes_per_entry(block, fill);
+  const double fill = block > 1 ? block_fill(exec, matrix, block) : 1;
+  weights_ = weights_for(exec, block, fill);
+  if (block > 1 && blocks_pay(block, fill)) remainder_bytes_ = bytes_per_entry(block, fill);
 }
 
 double CostModel::uncompressed(const Layout &layout) const {
@@ -54,7 +55,7 @@ double CostModel::uncompressed(const Layout &layout) const {
 double CostModel::compressed(const Layout &layout, const Codings &codings, Count remainder) const {
   double bytes = 0;
   for (std::size_t d = 0; d < layout.diagonals.size(); ++d)
-    bytes += double(layout.diagonals[d].slots) * bytes_per_slot(codings.of_diagonal[d], layout.block);
+    bytes += double(layout.diagonals[d].slots) * sizeof(Scalar) * weights_[codings.of_diagonal[d]];
   return total(bytes, layout, codings.keep_remainder ? remainder : 0);
 }
 

@@ -14,6 +14,16 @@ struct Rival {
   double cost;
 };
 
+// What a slot of each coding costs, in values read.
+struct SlotWeights {
+  double varying, constant, coded;
+
+  double operator[](Coding coding) const {
+    if (coding == Coding::Dropped) return 0;
+    return coding == Coding::Varying ? varying : coding == Coding::Constant ? constant : coded;
+  }
+};
+
 // Bytes for each nonzero that a product reads, weighted by how well they can be read.
 class CostModel {
 public:
@@ -30,6 +40,7 @@ private:
   double entries_;
   Count short_entries_, long_entries_;
   double remainder_bytes_;
+  SlotWeights weights_{};
 };
 
 struct Choice {
