@@ -150,7 +150,7 @@ TEST(AmgTraps, MatricesThatMultigridDoesNotSuit) {
     EXPECT_TRUE(outcome.reason < 0 || outcome.residual < 1e-5) << outcome.residual;
     EXPECT_FALSE(PetscIsInfOrNanReal(outcome.residual));
   }
-  EXPECT_TRUE(Shows(MakePc(RealMatrix(convection(50, -50)), kAmg), "coarse levels dropped"));
+  EXPECT_TRUE(Shows(MakePc(RealMatrix(Cells(64, 2, Unit, -0.5)), kAmg), "coarse levels dropped"));
 }
 
 TEST(AmgTraps, AHierarchyThatGoesStale) {

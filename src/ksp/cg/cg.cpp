@@ -10,6 +10,7 @@
 // each step in the pass for the next direction, so it is exactly the iterate that the norm belongs to.
 #include "ksp/cg/cg.hpp"
 
+#include "ksp/accuracy.hpp"
 #include "ksp/cg/lanczos.hpp"
 #include "ksp/cg/passes.hpp"
 #include "ksp/krylov.hpp"
@@ -39,6 +40,7 @@ private:
   PetscErrorCode UpdateDirection(System &system, PetscInt k, bool moves_x);
   PetscErrorCode CheckCurvature(System &system, PetscInt k);
   PetscErrorCode CheckRho(System &system, PetscInt k);
+  PetscErrorCode CheckLongSteps(System &system);
   cg::StepLength StepTo(System &system, PetscInt k) const;
 
   bool conjugates() const { return !PetscDefined(USE_COMPLEX) || type == KSP_CG_HERMITIAN; }
@@ -49,7 +51,7 @@ private:
 
   // The host's copies of the latest scalars.
   Scalar rho_ = 0, beta_ = 0, curvature_ = 0;
-  Real first_squared_norm_ = 0;
+  Real first_squared_norm_ = 0, first_step_ = 0, longest_step_ = 0;
 };
 
 PetscErrorCode Cg::Iterate(System &system) {
@@ -62,6 +64,7 @@ PetscErrorCode Cg::Iterate(System &system) {
   PetscCall(system.Reserve(kVectors, kSums));
   PetscCall(system.Residual(system.vector(kR), system.vector(kQ)));
   if (!resumes()) lanczos.clear();
+  first_step_ = longest_step_ = 0;
   for (PetscInt k = 0;; ++k) {
     const bool runs_ahead = can_run_ahead && ExpectsToGoOn();
     Scalar squared_norm = 0;
@@ -82,6 +85,7 @@ PetscErrorCode Cg::Iterate(System &system) {
     if (ksp_->reason) break;
     if (!runs_ahead) PetscCall(UpdateDirection(system, k, false));
   }
+  PetscCall(CheckLongSteps(system));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -143,9 +147,29 @@ PetscErrorCode Cg::CheckCurvature(System &system, PetscInt k) {
 #if PETSC_VERSION_GE(3, 19, 0)
     if (ksp_->converged_neg_curve && conjugates()) ksp_->reason = KSP_CONVERGED_NEG_CURVE;
 #endif
-  } else if (ksp_->calc_sings && !resumes()) {
-    SlantCall(lanczos.append(real_part(quotient(rho_, curvature_)), magnitude(beta_)));
+    PetscFunctionReturn(PETSC_SUCCESS);
   }
+  const Scalar step = quotient(rho_, curvature_);
+  if (k == 1) first_step_ = magnitude(step);
+  longest_step_ = std::max(longest_step_, magnitude(step));
+  if (ksp_->calc_sings && !resumes()) SlantCall(lanczos.append(real_part(step), magnitude(beta_)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// If b lies outside the range of a singular matrix, a good preconditioner soon leads to a direction whose curvature is
+// only rounding. After the huge step along it, the recurrence converges, but says nothing about x.
+PetscErrorCode Cg::CheckLongSteps(System &system) {
+  const bool is_by_tolerance = ksp_->reason == KSP_CONVERGED_RTOL || ksp_->reason == KSP_CONVERGED_ATOL;
+  PetscReal relative_residual;
+
+  PetscFunctionBegin;
+  if (!is_by_tolerance || !has_default_test() || ksp_->normtype != KSP_NORM_UNPRECONDITIONED ||
+      longest_step_ * PETSC_SQRT_MACHINE_EPSILON <= first_step_)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(EstimateBackwardError(system, PETSC_MAX_REAL, &relative_residual));
+  if (relative_residual > std::max<PetscReal>(1e-3, 100 * ksp_->ttol / ksp_->rnorm0) &&
+      std::isfinite(relative_residual))
+    ksp_->reason = KSP_DIVERGED_BREAKDOWN;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

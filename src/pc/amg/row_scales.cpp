@@ -10,10 +10,10 @@ constexpr Count kRatioSamples = 4096;
 constexpr Real kClearGain = 10; // by which the scales must lessen the asymmetry
 constexpr Real kWidestScale = 1e15;
 
-// |a_ji / a_ij| for entry k of row i, or zero if either is.
+// a_ji / a_ij for entry k of row i, or zero unless that is positive.
 SLANT_HD Real ratio_along(const Csr &a, Count i, CsrIndex k) {
   const CsrIndex mirror = find(a.column, a.row(a.column[k]), i, a.row(i).end - 1 - k);
-  return mirror < 0 || is_zero(a.value[k]) ? 0 : magnitude(a.value[mirror]) / magnitude(a.value[k]);
+  return mirror < 0 || is_zero(a.value[k]) ? 0 : std::max(real_part(quotient(a.value[mirror], a.value[k])), Real(0));
 }
 
 // The product of the ratios around a loop of three or four links that starts with entry k of row i; one if there is
