@@ -7,7 +7,7 @@ set -euo pipefail
 
 tables=(solution scaling products layouts blocks unstructured vectors transposed collection solves krylov precision
   lusgs-apply lusgs-solve lusgs-sor smoother parilut-factor parilut-quality parilut-solve parilut-reuse parilut-collection
-  kgs reactor euler)
+  multigrid multigrid-reuse kgs reactor euler)
 root=$(realpath "$(dirname "$0")/..")
 build=$(realpath "$1")
 shift
@@ -56,6 +56,7 @@ storage_for() { [[ $1 == block3d* ]] && echo "-mat_type bdia" || echo "-mat_type
 source "$root/bench/tables/krylov.sh"
 source "$root/bench/tables/lusgs.sh"
 source "$root/bench/tables/matrices.sh"
+source "$root/bench/tables/multigrid.sh"
 source "$root/bench/tables/parilut.sh"
 source "$root/bench/tables/programs.sh"
 source "$root/bench/tables/solution.sh"

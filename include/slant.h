@@ -153,9 +153,13 @@ typedef enum {
 } PCSlantAMGCycleType;
 SLANT_EXTERN const char *const PCSlantAMGCycleTypes[];
 
+typedef enum { PC_SLANTAMG_SMOOTHER_CHEBYSHEV, PC_SLANTAMG_SMOOTHER_LUSGS } PCSlantAMGSmootherType;
+SLANT_EXTERN const char *const PCSlantAMGSmootherTypes[];
+
 /* Logically collective. These do nothing to a preconditioner of another type. */
 /* A link is strong from this share of its point's strongest. */
 SLANT_EXTERN PetscErrorCode PCSlantAMGSetStrength(PC pc, PetscReal strength);
+SLANT_EXTERN PetscErrorCode PCSlantAMGSetSmootherType(PC pc, PCSlantAMGSmootherType type);
 SLANT_EXTERN PetscErrorCode PCSlantAMGSetSmoothingSteps(PC pc, PetscInt steps);
 SLANT_EXTERN PetscErrorCode PCSlantAMGSetCycleType(PC pc, PCSlantAMGCycleType type);
 /* The most rows of the level that is inverted. */
@@ -175,7 +179,8 @@ SLANT_EXTERN PetscErrorCode PCSlantSetPrecision(PC pc, SlantPrecision precision)
 /*
   Not collective. These describe one of Slant's preconditioners after its setup.
   The first gives the first global row without a usable pivot, or -1; it is the same on every rank.
-  The second lists this rank's rows, counted from zero, in the order of the forward sweep. The caller destroys the list.
+  The second is for lusgs and parilut.
+  It lists this rank's rows, counted from zero, in the order of the forward sweep. The caller destroys the list.
 */
 SLANT_EXTERN PetscErrorCode PCSlantGetFailedRow(PC pc, PetscInt *row);
 SLANT_EXTERN PetscErrorCode PCSlantGetRowOrder(PC pc, IS *rows);

@@ -7,7 +7,7 @@ slant_unit(slant_objects glue CXX
     glue/unused_types.cpp register.cpp pc/adapter.cpp pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp
     pc/swept_pc.cpp)
 slant_unit(slant_objects amg_glue CXX pc/amg/near_null_space.cpp pc/amg/slantamg.cpp)
-slant_unit(slant_objects amg_host_plans CXX pc/amg/hierarchy.cpp sparse/host_product.cpp)
+slant_unit(slant_objects amg_host_plans CXX pc/amg/hierarchy.cpp pc/amg/sweep_smoother.cpp sparse/host_product.cpp)
 slant_unit(slant_objects aij CXX
     mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/dense_product.cpp mat/aij/exposure.cpp
     mat/aij/lifecycle.cpp mat/aij/products.cpp mat/aij/retyping.cpp mat/aij/stock.cpp mat/aij/storage_type.cpp mat/aij/view.cpp

@@ -46,7 +46,7 @@ endif()
 # PETSc's tutorials, unmodified, where its installation has them.
 find_path(PETSC_TUTORIALS ksp/ksp/tutorials/ex45.c NO_DEFAULT_PATH PATHS ${PETSC_DIR} ${petsc_prefix} PATH_SUFFIXES share/petsc/examples/src src)
 if(PETSC_TUTORIALS)
-  foreach(tutorial ksp/ksp/tutorials/ex2 ksp/ksp/tutorials/ex45 snes/tutorials/ex19 ts/tutorials/advection-diffusion-reaction/ex5)
+  foreach(tutorial ksp/ksp/tutorials/ex2 ksp/ksp/tutorials/ex45 ksp/ksp/tutorials/ex56 snes/tutorials/ex19 ts/tutorials/advection-diffusion-reaction/ex5)
     cmake_path(GET tutorial FILENAME name)
     set(sources ${PETSC_TUTORIALS}/${tutorial}.c)
     if(name STREQUAL ex5)
@@ -72,7 +72,7 @@ endforeach()
 
 slant_test(Amg slant-tests --gtest_brief=1 --gtest_filter=Amg.*:AmgTraps.*)
 
-foreach(script check compare loading options ranks solve)
+foreach(script check compare loading multigrid options ranks solve)
   slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/${script}.sh)
 endforeach()
 slant_test(install bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/install.sh ${CMAKE_COMMAND})

@@ -12,6 +12,7 @@ matrices='MatProducts.*Worst*:MatProducts.*Model*/bdia:MatProducts.*Rect*/diaada
 solver='Tgmres.Crosses*:Tgmres.*Flexible*:Krylov.*Monitors*:Krylov.*Shells*:Krylov.*Guess*:Krylov.*GpuIsFull*:Bicgstab.Restarts*'
 sweeps='Lusgs.BlockPivots*:Lusgs.RowsOfEvery*:Lusgs.*Transpose:Lusgs.DeviceMatches*:Precision.Changes*'
 factors='Parilut.DeviceMatches*:Parilut.FallsBack*:Parilut.KeepsItsPattern*'
+multigrid='Amg.DeviceMatches*:Amg.Transposes*:Amg.Undoes*:Amg.Leaves*'
 with_shared_memory='MatProducts.RepeatBitForBit/diaadaptive:Tgmres.Repeats*:Lusgs.DeviceMatches*:Parilut.FallsBack*:Krylov.*Limit*'
 
 # under TOOL PROGRAM FILTER
@@ -24,7 +25,7 @@ for tool in "$@"; do
   if [[ $tool == racecheck ]]; then
     under "$tool" slant-tests "$with_shared_memory"
   else
-    under "$tool" slant-tests "$matrices:$solver:$sweeps:$factors"
+    under "$tool" slant-tests "$matrices:$solver:$sweeps:$factors:$multigrid"
     SLANT_LOCATION=gpu under "$tool" slant-unit-tests '*'
   fi
 done

@@ -1,6 +1,10 @@
 // slantamg on one rank: the rules that choose a hierarchy, and what it promises as a preconditioner.
 #include "meshes.hpp"
 
+#include <sys/resource.h>
+
+#include <forward_list>
+
 namespace slant::test {
 namespace {
 
@@ -131,9 +135,8 @@ TEST(Amg, LeavesTheAggregatesOfAScaleFreeGraphUnsmoothed) {
         ends.insert(ends.end(), {i, j});
       }
   });
-  const Solver ksp = MakeSolver(RealMatrix(graph), kAmgCg + "-pc_slantamg_precision double");
-  EXPECT_LE(IterationsOf(ksp), 16);
-  EXPECT_LE(AmgIterations(graph), IterationsOf(ksp) + 1);
+  const Solver ksp = MakeSolver(RealMatrix(graph), kAmgCg);
+  EXPECT_LE(IterationsOf(ksp), 12); // 17 if its hubs are left to the smoother
   EXPECT_TRUE(Shows(ksp, "unsmoothed"));
   EXPECT_LT(Complexity(ksp), 2);
 }
@@ -216,6 +219,7 @@ TEST(Amg, TransposesEveryKindOfLevel) {
     EXPECT_EQ(Distance(Applied(pc, Rhs(A)), before), 0);
   }
   const Matrix A = Assembled(Vortex(40, 1), FastMatrix());
+  ExpectTransposeMatches(A, MakePc(A, kAmg + "-pc_slantamg_precision double -pc_slantamg_smoother lusgs"));
   const Outcome outcome = Solve(MakeSolver(A, kAmgGmres), Rhs(A), nullptr, true);
   EXPECT_LT(outcome.residual, 2e-8);
   EXPECT_LE(outcome.iterations, 30);
@@ -241,6 +245,7 @@ TEST(Amg, OptionsTakeEffect) {
   EXPECT_GT(AmgIterations(problem, kAmgCg + "-pc_slantamg_smoothing_steps 1"), usual);
   EXPECT_LT(AmgIterations(problem, kAmgCg + "-pc_slantamg_smoothing_steps 3"), usual);
   EXPECT_LT(AmgIterations(problem, kAmgCg + "-pc_slantamg_cycle w"), usual);
+  EXPECT_LT(AmgIterations(problem, kAmgCg + "-pc_slantamg_smoother lusgs"), usual);
   EXPECT_EQ(AmgIterations(Cells(20, 2, Unit), kAmgCg + "-pc_slantamg_coarse_size 400"), 1);
   EXPECT_FALSE(Shows(MakePc(RealMatrix(Cells(40, 2, Unit)), kAmg + "-pc_slantamg_cycle v"), "visited twice"));
   const Problem layered = Cells(40, 2, [](PetscInt, PetscInt, int axis) { return axis ? 0.01 : 1; });
@@ -271,6 +276,44 @@ TEST(Amg, AllocatesNothingWhileItIsApplied) {
   OK(PCApply(pc, r, z));
   EXPECT_EQ(Memory().allocations, before);
 }
+
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+// While it lives, the host has only about a megabyte to give.
+class MemoryShortage {
+public:
+  MemoryShortage() {
+    OK(getrlimit(RLIMIT_DATA, &before_));
+    const rlimit none{1, before_.rlim_max};
+    OK(setrlimit(RLIMIT_DATA, &none));
+    try {
+      for (;;) hoard_.emplace_front(); // what the allocator had in reserve
+    } catch (const std::bad_alloc &) {
+      hoard_.pop_front();
+    }
+  }
+  MemoryShortage(const MemoryShortage &) = delete;
+  MemoryShortage &operator=(const MemoryShortage &) = delete;
+  ~MemoryShortage() { EXPECT_EQ(setrlimit(RLIMIT_DATA, &before_), 0); }
+
+private:
+  using Chunk = std::array<char, 1 << 20>;
+
+  rlimit before_{};
+  std::forward_list<Chunk> hoard_{1};
+};
+
+TEST(Amg, CanBeUsedAgainAfterMemoryRanOut) {
+  if (OnGpu()) GTEST_SKIP();
+  const Matrix A = RealMatrix(model::Parse("aniso2d:250"), MATAIJ);
+  const Solver ksp = MakeSolver(A, kAmgCg);
+  const std::string error = ErrorOf([&] {
+    const MemoryShortage shortage;
+    return PCSetUp(PcOf(ksp));
+  });
+  EXPECT_NE(error.find("alloc"), std::string::npos) << error;
+  EXPECT_LE(IterationsOf(ksp), 22);
+}
+#endif
 
 #ifdef PETSC_USE_COMPLEX
 // A conductor of high permeability in the middle of a square.

@@ -63,8 +63,8 @@ void finish_step(const Executor &exec, const BlockCsr &p, Real weight, InversePi
       });
 }
 
-// Long rows belong to points that are not live, so no transfer reads their part of a product.
-ProductLimits without_long_rows(const Csr &left) { return {ShortRows(left).limit}; }
+// Dense rows belong to points that are not live, so no transfer reads their part of a product.
+ProductLimits skipping_dense_rows(const Csr &left) { return {without_dense_rows(left).limit}; }
 
 // Without pivots, f is already scaled.
 OwnedBlockCsr smoothed(const Executor &exec, const BlockCsr &tentative, const BlockCsr &f, InversePivots pivots,
@@ -72,7 +72,7 @@ OwnedBlockCsr smoothed(const Executor &exec, const BlockCsr &tentative, const Bl
   OwnedBlockCsr result;
   for (int step = 0; step < steps; ++step) {
     const BlockCsr p = step == 0 ? tentative : result.view();
-    const auto pattern = shared(*product_pattern(exec, f.pattern, p.pattern, without_long_rows(f.pattern)));
+    const auto pattern = shared(*product_pattern(exec, f.pattern, p.pattern, skipping_dense_rows(f.pattern)));
     OwnedBlockCsr product = product_on(exec, pattern, f, p);
     finish_step(exec, p, smoothing_weight(step, steps), pivots, is_live, product);
     result = std::move(product);
@@ -111,7 +111,7 @@ struct GalerkinPatterns {
 };
 
 std::optional<GalerkinPatterns> galerkin_patterns(const Executor &exec, const BlockCsr &a, const Transfers &transfers) {
-  ProductLimits on_the_way = without_long_rows(a.pattern), in_the_end;
+  ProductLimits on_the_way = skipping_dense_rows(a.pattern), in_the_end;
   if (transfers.steps > 0) {
     on_the_way.row = in_the_end.row = kLongestCoarseRow;
     on_the_way.entries = kMostFillOnTheWay * a.pattern.entries;

@@ -8,6 +8,11 @@
 
 namespace slant::amg {
 
+void Level::smooth(Operation operation, const Scalar *rhs, Scalar *iterate, bool from_zero) {
+  if (sweeps) sweeps->smooth(operation, (*matrix)[operation], rhs, iterate, from_zero, scratch.data());
+  else smoother->smooth(operation, (*matrix)[operation], rhs, iterate, from_zero, scratch.data());
+}
+
 Count Level::bytes() const {
   return (inverse ? inverse->bytes() : matrix->bytes() + smoother->bytes()) + (coarsening ? coarsening->bytes() : 0) +
          b.bytes() + x.bytes() + scratch.bytes();
@@ -22,18 +27,16 @@ void Hierarchy::cycle(Operation operation, std::size_t depth, const Scalar *b, S
   Level &level = levels_[depth];
   if (level.inverse) return level.inverse->apply(operation, b, x);
 
-  Operator &matrix = (*level.matrix)[operation];
-  Scalar *const scratch = level.scratch.data();
-  level.smoother->smooth(operation, matrix, b, x, from_zero, scratch);
+  level.smooth(operation, b, x, from_zero);
   if (level.coarsening) {
     Level &next = levels_[depth + 1];
-    matrix.apply({x, b, scratch, -1});
-    level.coarsening->restrict(operation, scratch, next.b.data());
+    (*level.matrix)[operation].apply({x, b, level.scratch.data(), -1});
+    level.coarsening->restrict(operation, level.scratch.data(), next.b.data());
     if (depth == 0 && operation == Operation::Plain && coarse_levels_) coarse_levels_->run();
     else solve_coarse(operation, depth + 1);
     level.coarsening->prolong(operation, next.x.data(), x);
   }
-  level.smoother->smooth(operation, matrix, b, x, false, scratch);
+  level.smooth(operation, b, x, false);
 }
 
 void Hierarchy::solve_coarse(Operation operation, std::size_t depth) {
@@ -112,8 +115,8 @@ std::optional<OwnedBlockCsr> Hierarchy::set_up_level(std::size_t depth, const Bo
 
   context_.in_phase(Phase::Pack, [&] {
     if (level.matrix) return level.matrix->update(plain);
-    const bool may_be_stencil = depth == 0 || levels_[depth - 1].has_boxes();
-    level.matrix.emplace(context_, plain, level.block, may_be_stencil ? Format::Auto : kIrregular);
+    if (depth == 0 && top_.modes.count == 0) top_.grid = guess_grid(exec, forms.blocks().pattern);
+    level.matrix.emplace(context_, plain, level.block, guide_for(depth).grid ? Format::Auto : kIrregular);
     level.scratch = {exec, level.rows};
   });
   const int fields = std::min(context_.settings.block, level.block);
@@ -123,8 +126,7 @@ std::optional<OwnedBlockCsr> Hierarchy::set_up_level(std::size_t depth, const Bo
 
 // The first of these that works: the coarsening that the level has, boxes, and aggregates.
 std::optional<OwnedBlockCsr> Hierarchy::coarsen(std::size_t depth, const LevelMatrix &matrix, bool has_live_points) {
-  const Executor &exec = context_.exec;
-  const Guide &guide = depth == 0 ? top_ : levels_[depth - 1].coarsening->below;
+  const Guide &guide = guide_for(depth);
   Level &level = levels_[depth];
   std::optional<OwnedBlockCsr> coarse = level.coarsening ? level.coarsening->reuse(matrix) : std::nullopt;
   const auto adopt = [&](Coarsened made) {
@@ -134,19 +136,23 @@ std::optional<OwnedBlockCsr> Hierarchy::coarsen(std::size_t depth, const LevelMa
 
   level.is_reused = coarse.has_value();
   if (!coarse) level.coarsening.reset(), levels_.resize(depth + 1);
-  if (!coarse && has_live_points && context_.settings.tries_boxes && guide.modes.count == 0)
-    context_.in_phase(Phase::Boxes, [&] {
-      if (const auto grid = depth == 0 ? guess_grid(exec, matrix.blocks.pattern) : guide.grid)
-        adopt(coarsen_by_boxes(exec, matrix, *grid));
-    });
-  context_.in_phase(Phase::Smoother, [&] {
-    const auto kind = level.has_boxes() ? Smoother::Level::Stencil
-                      : depth == 0      ? Smoother::Level::Finest
-                                        : Smoother::Level::Coarse;
-    level.smoother.emplace(context_, matrix, (*level.matrix)[Operation::Plain], kind);
-  });
+  if (!coarse && has_live_points && guide.grid && context_.settings.tries_boxes)
+    adopt(context_.in_phase(Phase::Boxes, [&] { return coarsen_by_boxes(context_.exec, matrix, *guide.grid); }));
+  context_.in_phase(Phase::Smoother, [&] { set_up_smoother(depth, matrix); });
   if (!coarse && has_live_points) adopt(coarsen_by_aggregates(context_, matrix, guide, level.smoother->pivots()));
   return coarse;
+}
+
+// The transfers need the pivots of Chebyshev's steps in any case, and those steps serve where sweeps find no pivot.
+void Hierarchy::set_up_smoother(std::size_t depth, const LevelMatrix &matrix) {
+  Level &level = levels_[depth];
+  const auto kind = level.has_boxes() ? Smoother::Level::Stencil
+                    : depth == 0      ? Smoother::Level::Finest
+                                      : Smoother::Level::Coarse;
+  level.smoother.emplace(context_, matrix, (*level.matrix)[Operation::Plain], kind);
+  if (context_.settings.smoothing != Smoothing::Lusgs) return;
+  if (!level.sweeps) level.sweeps.emplace(context_, matrix.plain, level.block);
+  if (!level.sweeps->update(matrix.plain)) level.sweeps.reset();
 }
 
 // Boxes interpolate poorly, but their coarse level is cheap, so a second visit to it pays.

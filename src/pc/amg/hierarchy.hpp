@@ -6,6 +6,7 @@
 #include "pc/amg/packed.hpp"
 #include "pc/amg/scaling.hpp"
 #include "pc/amg/smoother.hpp"
+#include "pc/amg/sweep_smoother.hpp"
 #include "pc/preconditioner.hpp"
 
 #include <deque>
@@ -20,10 +21,12 @@ struct Level {
   std::optional<DenseInverse> inverse;
   std::optional<Packed> matrix;
   std::optional<Smoother> smoother;
+  std::optional<SweepSmoother> sweeps; // in the smoother's place
   std::unique_ptr<Coarsening> coarsening;
   bool is_reused = false;       // the coarsening was made for earlier values
   Buffer<Scalar> b, x, scratch; // the finest level has no x, and needs b only for a copy
 
+  void smooth(Operation operation, const Scalar *rhs, Scalar *iterate, bool from_zero);
   bool has_boxes() const { return coarsening && coarsening->below.grid; }
   Count bytes() const;
 };
@@ -52,9 +55,11 @@ public:
 
 private:
   void build_levels(const Csr &matrix);
+  const Guide &guide_for(std::size_t depth) const { return depth == 0 ? top_ : levels_[depth - 1].coarsening->below; }
   // Returns the next level's matrix, if there is one.
   std::optional<OwnedBlockCsr> set_up_level(std::size_t depth, const BothForms &forms);
   std::optional<OwnedBlockCsr> coarsen(std::size_t depth, const LevelMatrix &matrix, bool has_live_points);
+  void set_up_smoother(std::size_t depth, const LevelMatrix &matrix);
   void choose_cycle();
   bool over_corrects(std::size_t depth);
   bool amplifies();

@@ -78,12 +78,12 @@ OwnedLinks::OwnedLinks(const Executor &exec, const BlockCsr &matrix, int fields)
     : trace_values_(matrix.height > 1 ? traces_of(exec, matrix, fields) : Buffer<Scalar>()),
       traces_(matrix.pattern.with_values(matrix.height > 1 ? trace_values_.data() : matrix.value)),
       orientation_(exec, traces_.rows), diagonal_(exec, traces_.rows), excess_(exec, traces_.rows),
-      is_live_(exec, traces_.rows), has_live_points_(survey_points(exec, ShortRows(traces_), orientation_.data(),
-                                                                   diagonal_.data(), excess_.data(), is_live_.data())) {
-}
+      is_live_(exec, traces_.rows),
+      has_live_points_(survey_points(exec, without_dense_rows(traces_), orientation_.data(), diagonal_.data(),
+                                     excess_.data(), is_live_.data())) {}
 
 OwnedBlockCsr mean_of_both_ways(const Executor &exec, const Links &links, const Csr &flipped) {
-  const ShortRows traces(links.traces);
+  const ShortRows traces = without_dense_rows(links.traces);
   check_entries(2 * traces.entries);
   Buffer<CsrIndex> lengths = tabulate<CsrIndex>(
       exec, Count(traces.rows) + 1, SLANT_LAMBDA(Count i) {

@@ -8,6 +8,8 @@
 
 #include "sparse/block_csr.hpp"
 
+#include <algorithm>
+
 namespace slant::amg {
 
 struct Links {
@@ -16,7 +18,7 @@ struct Links {
   const Real *diagonal;      // |t_ii|
   const Real *excess;        // of that over the sum of the point's links
   // The other points join no aggregate, and are left to the smoother: Dirichlet rows, rows that their diagonal
-  // dominates by far, and long rows, which would fill the coarse levels.
+  // dominates by far, and dense rows, which would fill the coarse levels.
   const bool *is_live;
 
   SLANT_HD Real weight(Count i, CsrIndex k) const {
@@ -33,6 +35,13 @@ struct Links {
     return {others.pattern.with_values(others.value), orientation, diagonal, excess, is_live};
   }
 };
+
+// Without the rows that are too long to be live: borders, and the very largest hubs of a graph.
+inline ShortRows without_dense_rows(const Csr &pattern) {
+  ShortRows rows(pattern);
+  rows.limit = std::max<CsrIndex>(rows.limit, std::min(pattern.rows / 8, 2048));
+  return rows;
+}
 
 // It borrows the matrix's pattern and, without blocks, its values.
 class OwnedLinks {

@@ -12,11 +12,13 @@ inline constexpr int kLargestBlock = kLargestTunedBlock; // also the most modes
 inline constexpr int kMostSmoothingSteps = 8;
 inline constexpr Index kLargestCoarseSize = 2000;
 
-// The order is that of PCSlantAMGCycleType.
+// Their orders are those of PCSlantAMGCycleType and PCSlantAMGSmootherType.
 enum class Cycle { Auto, V, W };
+enum class Smoothing { Chebyshev, Lusgs };
 
 struct Settings {
   Real strength = 0.3; // a link is strong from this share of its point's strongest
+  Smoothing smoothing = Smoothing::Chebyshev;
   int smoothing_steps = 2;
   Cycle cycle = Cycle::Auto;
   Index coarse_size = 200; // a level of at most so many rows is inverted

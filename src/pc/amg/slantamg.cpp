@@ -10,6 +10,8 @@
 #include <slant.h>
 
 const char *const PCSlantAMGCycleTypes[] = {"auto", "v", "w", "PCSlantAMGCycleType", "PC_SLANTAMG_CYCLE_", nullptr};
+const char *const PCSlantAMGSmootherTypes[] = {"chebyshev", "lusgs", "PCSlantAMGSmootherType", "PC_SLANTAMG_SMOOTHER_",
+                                               nullptr};
 
 namespace slant {
 namespace {
@@ -26,7 +28,7 @@ constexpr char kSetCoordinates[] = "PCSetCoordinates_C";
 struct AmgOptions {
   PetscReal strength = kAmgDefaults.strength;
   PetscInt smoothing_steps = kAmgDefaults.smoothing_steps, coarse_size = kAmgDefaults.coarse_size;
-  PetscInt cycle = PC_SLANTAMG_CYCLE_AUTO;
+  PetscInt smoother = PC_SLANTAMG_SMOOTHER_CHEBYSHEV, cycle = PC_SLANTAMG_CYCLE_AUTO;
   PetscBool boxes = PETSC_TRUE, reuse = PETSC_TRUE;
 };
 
@@ -78,6 +80,8 @@ PetscErrorCode SlantAmg::SetFromOptions(OptionItems PetscOptionsObject) {
   PetscOptionsHeadBegin(PetscOptionsObject, "Slant multigrid options");
   PetscCall(PetscOptionsReal("-pc_slantamg_strength", "A link is strong from this share of its point's strongest",
                              "PCSlantAMGSetStrength", o.strength, &o.strength, nullptr));
+  PetscCall(PetscOptionsEList("-pc_slantamg_smoother", "What a smoothing step is", "PCSlantAMGSetSmootherType",
+                              PCSlantAMGSmootherTypes, 2, PCSlantAMGSmootherTypes[o.smoother], &o.smoother, nullptr));
   PetscCall(PetscOptionsInt("-pc_slantamg_smoothing_steps", "Steps before and after each coarse correction",
                             "PCSlantAMGSetSmoothingSteps", o.smoothing_steps, &o.smoothing_steps, nullptr));
   PetscCall(PetscOptionsEList("-pc_slantamg_cycle", "Whether coarse levels are visited once or twice",
@@ -91,6 +95,7 @@ PetscErrorCode SlantAmg::SetFromOptions(OptionItems PetscOptionsObject) {
                              "PCSlantAMGSetReuse", o.reuse, &o.reuse, nullptr));
   PetscOptionsHeadEnd();
   PetscCall(PCSlantAMGSetStrength(pc_, o.strength));
+  PetscCall(PCSlantAMGSetSmootherType(pc_, PCSlantAMGSmootherType(o.smoother)));
   PetscCall(PCSlantAMGSetSmoothingSteps(pc_, o.smoothing_steps));
   PetscCall(PCSlantAMGSetCycleType(pc_, PCSlantAMGCycleType(o.cycle)));
   PetscCall(PCSlantAMGSetCoarseSize(pc_, o.coarse_size));
@@ -121,6 +126,7 @@ PetscErrorCode SlantAmg::MakePlan(const Executor &exec, const Csr &matrix,
   PetscCall(MatGetBlockSize(pc_->pmat, &block));
   PetscCall(near_null_space_.Get(exec, matrix.rows, &modes));
   settings.strength = options.strength;
+  settings.smoothing = amg::Smoothing(options.smoother);
   settings.smoothing_steps = int(options.smoothing_steps);
   settings.cycle = amg::Cycle(options.cycle);
   settings.coarse_size = Index(options.coarse_size);
@@ -141,10 +147,13 @@ PetscErrorCode SlantAmg::AddTranspose(Preconditioner &, bool *is_added) {
 }
 
 PetscErrorCode SlantAmg::ViewMethod(PetscViewer viewer) const {
+  const AmgOptions &o = options;
+
   PetscFunctionBegin;
-  PetscCall(PetscViewerASCIIPrintf(
-      viewer, "strength: %g, smoothing steps: %" PetscInt_FMT ", cycle: %s, precision: %s\n", double(options.strength),
-      options.smoothing_steps, PCSlantAMGCycleTypes[options.cycle], SlantPrecisions[int(precision_)]));
+  PetscCall(PetscViewerASCIIPrintf(viewer,
+                                   "strength: %g, smoother: %s, steps: %" PetscInt_FMT ", cycle: %s, precision: %s\n",
+                                   double(o.strength), PCSlantAMGSmootherTypes[o.smoother], o.smoothing_steps,
+                                   PCSlantAMGCycleTypes[o.cycle], SlantPrecisions[int(precision_)]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -154,7 +163,8 @@ std::string TreatmentOf(const amg::Hierarchy &hierarchy, std::size_t depth) {
   std::string text = name_of((*level.matrix)[Operation::Plain].format());
   text += level.coarsening ? ", " + level.coarsening->describe() : ", only smoothed";
   if (level.coarsening && level.is_reused) text += " (reused)";
-  if (const Count points = level.smoother->points_in_knots())
+  if (level.sweeps) text += ", lusgs";
+  else if (const Count points = level.smoother->points_in_knots())
     text += ", " + std::to_string(points) + " points in knots";
   return hierarchy.visits(depth) > 1 ? text + ", visited twice" : text;
 }
@@ -213,6 +223,10 @@ using slant::SlantAmg;
 PetscErrorCode PCSlantAMGSetStrength(PC pc, PetscReal strength) {
   return SetOption<SlantAmg>(pc, &AmgOptions::strength, strength, strength >= 0 && strength <= 1,
                              "The strength must lie between 0 and 1");
+}
+
+PetscErrorCode PCSlantAMGSetSmootherType(PC pc, PCSlantAMGSmootherType type) {
+  return SetOption<SlantAmg>(pc, &AmgOptions::smoother, type);
 }
 
 PetscErrorCode PCSlantAMGSetSmoothingSteps(PC pc, PetscInt steps) {

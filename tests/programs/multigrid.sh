@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# PETSc's own tutorials, unmodified, must converge in few iterations with slantamg.
+# shellcheck source=tests/programs/common.sh
+source "$(dirname "$0")/common.sh"
+skip_without "$SLANT_BUILD/tutorials/ex56"
+
+# converges_within ITERATIONS TUTORIAL OPTION...
+converges_within() {
+  succeeds "$SLANT_BUILD/tutorials/$2" -dll_append "$library" -pc_type slantamg -ksp_rtol 1e-8 -ksp_converged_reason -ksp_view "${@:3}"
+  omits DIVERGED
+  prints "levels: [2-9].*on the $([[ $SLANT_LOCATION == gpu ]] && echo GPU || echo host)"
+  awk -v most="$1" '/Linear solve converged/ { ++solves; if ($NF > most) slow = 1 } END { exit !solves || slow }' out ||
+    fail "$2 takes over $1 iterations"
+}
+
+converges_within 14 ex45 -da_refine 2 -dm_mat_type diaadaptive
+converges_within 25 ex19 -da_refine 4 -lidvelocity 100 -grashof 1e3 -dm_mat_type bdia
+for modes in "" -use_mat_nearnullspace; do
+  converges_within 20 ex56 -ne 9 -ksp_type slantcg -mat_type bdia $modes
+  prints 'modes: 6'
+done
