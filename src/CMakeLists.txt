@@ -30,7 +30,7 @@ slant_unit(slant_objects sparse ${SLANT_PLAN_LANGUAGE}
     sparse/blocks.cpp sparse/clusters.cpp sparse/column_order.cpp sparse/diagonal_search.cpp
     sparse/graph.cpp sparse/grid.cpp sparse/transpose.cpp)
 slant_unit(slant_objects formats ${SLANT_PLAN_LANGUAGE}
-    mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/long_rows.cpp
+    mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/long_rows/long_rows.cpp
     mat/diagonal/remainder.cpp mat/sliced/slices.cpp mat/sliced/values.cpp mat/zero_columns.cpp)
 slant_unit(slant_objects sweep ${SLANT_PLAN_LANGUAGE}
     pc/lusgs/stability.cpp pc/sweep/ordering.cpp pc/sweep/pivots.cpp pc/sweep/schedule.cpp pc/sweep/stored_rows.cpp
@@ -50,8 +50,8 @@ target_sources(slant_objects PRIVATE
     ksp/tgmres/host.cpp mat/csr/host.cpp mat/diagonal/host.cpp mat/host_ending.cpp mat/sliced/host.cpp pc/sweep/host.cpp)
 if(SLANT_CUDA)
   target_sources(slant_objects PRIVATE
-      core/device.cu ksp/tgmres/device.cu mat/csr/device.cu mat/diagonal/device.cu mat/sliced/device.cu
-      pc/parilut/device.cu pc/sweep/device.cu)
+      core/device.cu ksp/tgmres/device.cu mat/csr/device.cu mat/diagonal/device.cu
+      mat/long_rows/device.cu mat/sliced/device.cu pc/parilut/device.cu pc/sweep/device.cu)
   target_compile_definitions(slant_objects PUBLIC SLANT_HAVE_CUDA)
   target_link_libraries(slant_objects PUBLIC ${SLANT_CUDA_RUNTIME})
 endif()

@@ -60,36 +60,45 @@ struct Product {
 // Kernels read the matrix once for this many vectors.
 inline constexpr int kGroupVectors = 8;
 
+SLANT_HD inline Scalar entry_or_zero(const Scalar *vector, Count i) {
+  return vector ? load_early(vector + i) : Scalar(0);
+}
+
+// Ends a row of an unfused product.
+SLANT_HD inline void store_row(const Product &p, Count row, Scalar sum) {
+  p.y[row] = (p.addend ? p.addend[row] : Scalar(0)) + sum * p.scale;
+}
+
 // A kernel computes the rows of A x from what an ending gathers of x, and hands each to that ending. It loads the
 // operands of all its rows before it finishes the first, so that those loads overlap. `terms` are the caller's share of
 // the dots.
-struct PlainEnding {
+struct RowEnding {
   static constexpr int kSums = 0;
   using Sum = Scalar;
-  using Operands = Scalar;
+  struct Operands {
+    Scalar addend, weight, base;
+  };
 
   SLANT_HD static Sum gather(const Product &p, Index column) { return load_early(p.x + column); }
-  SLANT_HD static Operands load(const Product &p, Count row) { return p.addend ? p.addend[row] : Scalar(0); }
-  SLANT_HD static void finish(const Product &p, Count row, Operands addend, Scalar sum, Scalar *) {
-    p.y[row] = addend + sum * p.scale;
+  SLANT_HD static Operands load(const Product &p, Count row) {
+    return {p.addend ? p.addend[row] : Scalar(0), p.weights[row], entry_or_zero(p.base, row)};
+  }
+  SLANT_HD static Scalar finish(const Product &p, Count row, const Operands &at, Scalar sum, Scalar *) {
+    return p.y[row] = at.base + at.weight * (at.addend + sum * p.scale);
   }
 };
 
-struct FusedEnding {
+struct FusedEnding : RowEnding {
   static constexpr int kSums = Dots::kAll;
-  using Sum = Scalar;
-  struct Operands {
-    Scalar addend, weight, base, u, w;
+  struct Operands : RowEnding::Operands {
+    Scalar u, w;
   };
 
-  SLANT_HD static Sum gather(const Product &p, Index column) { return PlainEnding::gather(p, column); }
   SLANT_HD static Operands load(const Product &p, Count row) {
-    const auto entry = [=](const Scalar *vector) { return vector ? load_early(vector + row) : Scalar(0); };
-    return {PlainEnding::load(p, row), p.weights[row], entry(p.base), entry(p.dots.u), entry(p.dots.w)};
+    return {RowEnding::load(p, row), entry_or_zero(p.dots.u, row), entry_or_zero(p.dots.w, row)};
   }
   SLANT_HD static void finish(const Product &p, Count row, const Operands &at, Scalar sum, Scalar *terms) {
-    const Scalar y = p.y[row] = at.base + at.weight * (at.addend + sum * p.scale);
-    add_terms(p.dots, y, at.u, at.w, terms);
+    add_terms(p.dots, RowEnding::finish(p, row, at, sum, terms), at.u, at.w, terms);
   }
 
   SLANT_HD static void add_terms(const Dots &dots, Scalar y, Scalar u, Scalar w, Scalar *terms) {

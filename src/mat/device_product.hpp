@@ -7,6 +7,7 @@
 
 #include "core/grid_reduction.hpp"
 #include "core/product.hpp"
+#include "sparse/csr.hpp"
 
 #include <functional>
 
@@ -28,6 +29,11 @@ struct GroupSum {
     for (Scalar &each : group.of) each = slant::exchange_lanes(mask, each, bits);
     return group;
   }
+  __device__ friend GroupSum load_fresh(const GroupSum *address) {
+    GroupSum group;
+    for (int v = 0; v < kGroupVectors; ++v) group.of[v] = slant::load_fresh(address->of + v);
+    return group;
+  }
 };
 
 struct GroupEnding {
@@ -45,10 +51,8 @@ struct GroupEnding {
   __device__ static Operands load(const Product &, Count) { return {}; }
   __device__ static void finish(const Product &p, Count row, Operands, const Sum &sum, Scalar *) {
 #pragma unroll
-    for (int v = 0; v < kGroupVectors; ++v) {
-      const Count at = v * p.vectors.y_stride + row;
-      if (v < p.vectors.count) PlainEnding::finish(p, at, PlainEnding::load(p, at), sum.of[v], nullptr);
-    }
+    for (int v = 0; v < kGroupVectors; ++v)
+      if (v < p.vectors.count) store_row(p, v * p.vectors.y_stride + row, sum.of[v]);
   }
 };
 
@@ -57,21 +61,43 @@ __device__ void finish_row(const Product &product, Count row, const typename End
   Ending::finish(product, row, Ending::load(product, row), sum, terms);
 }
 
-template <class Rows>
-__global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks) plain_product(Rows rows, Product product) {
-  rows.template sum_rows<PlainEnding>(thread_index(), product, nullptr);
+// This lane's share of a run of CSR entries that `lanes` lanes take in turn.
+inline constexpr int kEntriesAtOnce = 4;
+template <class Ending>
+__device__ auto sum_entries(const Product &product, const Index *columns, const Scalar *values, Span entries, int lane,
+                            int lanes) {
+  using Sum = typename Ending::Sum;
+  Sum sum{};
+  for (Count first = Count(entries.begin) + lane; first < entries.end; first += kEntriesAtOnce * lanes) {
+    Index column[kEntriesAtOnce];
+    Scalar value[kEntriesAtOnce];
+#pragma unroll
+    for (int e = 0; e < kEntriesAtOnce; ++e) {
+      const Count k = first + e * lanes;
+      column[e] = k < entries.end ? load_once(columns + k) : -1;
+      value[e] = k < entries.end ? load_once(values + k) : Scalar(0);
+    }
+#pragma unroll
+    for (int e = 0; e < kEntriesAtOnce; ++e)
+      sum += value[e] * (column[e] < 0 ? Sum{} : Ending::gather(product, column[e]));
+  }
+  return sum;
 }
 
 template <class Rows>
-__global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks)
+__global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks) plain_product(Rows rows, Product product) {
+  rows.template sum_rows<RowEnding>(thread_index(), product, nullptr);
+}
+
+// The terms of the dots take registers of their own.
+template <class Rows>
+__global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks > 4 ? 4 : Rows::kLeastBlocks)
     fused_product(Rows rows, Product product, int turns_end, ReductionScratch scratch) {
   const SumsView &sums = product.dots.sums;
   Scalar terms[FusedEnding::kSums] = {};
   for (int turn = int(blockIdx.x); turn < turns_end; turn += int(gridDim.x))
     rows.template sum_rows<FusedEnding>(Count(turn) * Rows::kThreads + threadIdx.x, product, terms);
-  if (sums.count > 0)
-    reduce_grid<Rows::kThreads>(terms, sums.count, std::plus<>{}, scratch,
-                                [&](int k, Scalar sum) { sums.set(k, sum); });
+  reduce_grid<Rows::kThreads>(terms, sums.count, std::plus<>{}, scratch, [&](int k, Scalar sum) { sums.set(k, sum); });
 }
 
 template <class Rows>
@@ -88,7 +114,7 @@ void launch_group_product(const Rows &rows, Count threads, const Product &produc
 // For one vector. A fused product must reach every row.
 template <class Rows>
 void launch_product(const Rows &rows, Count threads, const Product &product) {
-  if (!product.is_fused()) return launch(plain_product<Rows>, threads, Rows::kThreads, rows, product);
+  if (product.dots.sums.count == 0) return launch(plain_product<Rows>, threads, Rows::kThreads, rows, product);
   const auto kernel = fused_product<Rows>;
   launch(kernel, threads_to_reduce(kernel, threads, Rows::kThreads, FusedEnding::kSums * sizeof(Scalar)),
          Rows::kThreads, rows, product, int(ceil_div(threads, Rows::kThreads)), Device::get().scratch());

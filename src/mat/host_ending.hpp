@@ -6,10 +6,6 @@
 
 namespace slant::host {
 
-inline void store_row(const Product &product, Count row, Scalar sum) {
-  PlainEnding::finish(product, row, PlainEnding::load(product, row), sum, nullptr);
-}
-
 // Kernels call this for a few rows at a time, which then stay in the cache from one vector to the next.
 template <class Body>
 void for_each_vector(const Product &product, const Body &body) {

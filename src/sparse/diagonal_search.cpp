@@ -11,6 +11,8 @@ namespace {
 // Candidates are the offsets of a few rows of each panel. A diagonal that misses them all goes to the remainder, which
 // costs speed only. The step is prime, so that the probes differ in any short period of the pattern.
 constexpr int kProbes = 4, kFirstProbe = 20, kProbeStep = 29;
+// A half-filled diagonal hardly ever misses all but one of this many rows, while most candidates in a mesh do.
+constexpr int kFirstRows = 16;
 
 // The rows with one component in one panel are a group, numbered panel * block + component.
 struct Groups {
@@ -41,18 +43,19 @@ struct Groups {
     }
   }
 
-  // How many rows of the group have the offset, or zero as soon as too few can.
+  // How many rows of the group have the offset, or zero as soon as too few can, or are likely to.
   SLANT_HD Index entries_if_worth_storing(Count group, Index offset) const {
-    Index possible = kPanelRows;
+    Index missing = 0;
     CsrIndex guess = 0; // neighbouring rows mostly hold a diagonal as the same entry
-    const Count first = first_block_row(group);
-    for (Count block_row = first; block_row < first + kPanelRows; ++block_row) {
+    for (int visited = 0; visited < kPanelRows; ++visited) {
+      const Count block_row = first_block_row(group) + visited * kProbeStep % kPanelRows;
       const Span span = row(group, block_row);
       const CsrIndex k = find(matrix.column, span, block_row * block + offset, guess);
       if (k >= 0) guess = k - span.begin;
-      else if (!worth_storing(--possible, kPanelRows)) return 0;
+      else if (!worth_storing(kPanelRows - ++missing, kPanelRows)) return 0;
+      if (visited + 1 == kFirstRows && missing >= kFirstRows - 1) return 0;
     }
-    return possible;
+    return kPanelRows - missing;
   }
 };
 

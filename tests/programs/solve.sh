@@ -58,7 +58,7 @@ solves system.bin 4 '0.04 0.04'
 prints "^right-hand side from the matrix's file"
 solves general.mtx 4 '0.04 0.04' -rhs system.bin
 write system.bin.info '-ksp_max_it 1' '-ksp_view :written.txt' '-matload_block_size 2'
-solves system.bin 4 '0 1' -rhs <(printf '%s\n' "$banner array real general" '2 1' 1 3) -pc_type lu
+solves system.bin 4 '1 2' -rhs <(printf '%s\n' "$banner array real general" '2 1' 6 8) -pc_type lu
 prints '^storage bdia'
 succeeds "$SLANT_BUILD/bin/slant-bench" -problems system.bin -cases a -solve
 [[ ! -e written.txt ]] || fail "an option in the .info file was obeyed"

@@ -1,7 +1,7 @@
 // A matrix in plain CSR, which suits any pattern and needs no packing.
 #pragma once
 
-#include "mat/long_rows.hpp"
+#include "mat/long_rows/long_rows.hpp"
 #include "mat/operator.hpp"
 #include "sparse/graph.hpp"
 

@@ -9,7 +9,6 @@ namespace {
 
 struct TeamRows {
   static constexpr int kThreads = 256, kLeastBlocks = 4;
-  static constexpr int kEntriesAtOnce = 4; // for each lane
   ShortRows matrix;
   int lane_bits;
 
@@ -21,20 +20,7 @@ struct TeamRows {
     const bool finishes = team.lane == 0 && i < matrix.rows;
     typename Ending::Operands operands{};
     if (finishes) operands = Ending::load(product, i);
-    typename Ending::Sum sum{};
-    for (Count first = Count(row.begin) + team.lane; first < row.end; first += kEntriesAtOnce * team.size) {
-      Index column[kEntriesAtOnce];
-      Scalar value[kEntriesAtOnce];
-#pragma unroll
-      for (int e = 0; e < kEntriesAtOnce; ++e) {
-        const Count k = first + e * team.size;
-        column[e] = k < row.end ? load_once(matrix.column + k) : -1;
-        value[e] = k < row.end ? load_once(matrix.value + k) : Scalar(0);
-      }
-#pragma unroll
-      for (int e = 0; e < kEntriesAtOnce; ++e)
-        sum += value[e] * (column[e] < 0 ? typename Ending::Sum{} : Ending::gather(product, column[e]));
-    }
+    auto sum = sum_entries<Ending>(product, matrix.column, matrix.value, row, team.lane, team.size);
     for (int bits = team.size / 2; bits > 0; bits /= 2) sum += exchange_lanes(kFullWarp, sum, bits);
     if (finishes) Ending::finish(product, i, operands, sum, terms);
   }
@@ -44,8 +30,7 @@ struct TeamRows {
 
 void multiply(const ShortRows &matrix, const Product &product) {
   int lane_bits = 0;
-  while (1 << lane_bits < kWarpSize && Count(matrix.rows) * TeamRows::kEntriesAtOnce << lane_bits < matrix.entries)
-    ++lane_bits;
+  while (1 << lane_bits < kWarpSize && Count(matrix.rows) * kEntriesAtOnce << lane_bits < matrix.entries) ++lane_bits;
   const auto launcher = product.vectors.count > 1 ? launch_group_product<TeamRows> : launch_product<TeamRows>;
   launcher({matrix, lane_bits}, Count(matrix.rows) << lane_bits, product);
 }

@@ -3,7 +3,6 @@
 #include "mat/device_product.hpp"
 #include "mat/diagonal/kernels.hpp"
 
-#include <cub/block/block_reduce.cuh>
 #include <cub/util_ptx.cuh>
 
 namespace slant::device {
@@ -11,7 +10,6 @@ namespace {
 
 static_assert(kStripRows == kWarpSize);
 
-constexpr int kChunkThreads = 256;
 // Rows are shared among warps until there are this many threads.
 constexpr Count kEnoughThreads = 1 << 16;
 
@@ -284,16 +282,6 @@ struct FewRows {
   }
 };
 
-__global__ void __launch_bounds__(kChunkThreads) sum_chunks(RemainderView chunks, const Scalar *x, Scalar *y) {
-  using Reduce = cub::BlockReduce<Scalar, kChunkThreads>;
-  __shared__ Reduce::TempStorage scratch;
-  Scalar sum = 0;
-  for (Count j = Count(chunks.start[blockIdx.x]) + threadIdx.x; j < chunks.start[blockIdx.x + 1]; j += kChunkThreads)
-    sum += times(load_once(chunks.values + j), load_early(x + load_once(chunks.block_column + j)));
-  sum = Reduce(scratch).Sum(sum);
-  if (threadIdx.x == 0) y[blockIdx.x] = sum;
-}
-
 Count strip_count(const DiagonalsView &matrix) { return ceil_div(matrix.rows, Count(kStripRows) * matrix.block); }
 
 template <int B>
@@ -330,10 +318,6 @@ void multiply(const RemainderView &matrix, const Product &product) {
       launch_product(RemainderRowsSharingX<B>{matrix}, ceil_div(matrix.listed, kWarpSize / B) * kWarpSize, product);
     else launch_product(RemainderRows<B>{matrix}, Count(matrix.listed) * matrix.block, product);
   });
-}
-
-void multiply_chunks(const RemainderView &chunks, const Scalar *x, Scalar *y) {
-  launch(sum_chunks, Count(chunks.listed) * kChunkThreads, kChunkThreads, chunks, x, y);
 }
 
 } // namespace slant::device

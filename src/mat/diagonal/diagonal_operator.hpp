@@ -5,7 +5,7 @@
 #include "mat/diagonal/diagonals.hpp"
 #include "mat/diagonal/remainder.hpp"
 #include "mat/diagonal/search.hpp"
-#include "mat/long_rows.hpp"
+#include "mat/long_rows/long_rows.hpp"
 #include "mat/zero_columns.hpp"
 
 #include <optional>

@@ -6,9 +6,6 @@
 
 namespace slant {
 
-// A long row is summed in chunks of this many entries.
-inline constexpr int kChunkEntries = 4096;
-
 // `multiply` writes every row that its first view holds; a remainder beside it may be empty. The product may be fused
 // only if one pass finishes every row.
 namespace host {
@@ -22,8 +19,6 @@ inline bool has_few_rows(Index rows) { return rows < 1 << 18; }
 
 void multiply(const DiagonalsView &matrix, const RemainderView &remainder, const Product &product);
 void multiply(const RemainderView &matrix, const Product &product);
-// For a view with 1 x 1 blocks and rows of at most kChunkEntries entries; y is indexed by position in the list.
-void multiply_chunks(const RemainderView &chunks, const Scalar *x, Scalar *y);
 } // namespace device
 
 } // namespace slant

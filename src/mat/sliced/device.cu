@@ -7,49 +7,63 @@ namespace {
 
 static_assert(kSliceLanes == kWarpSize);
 
+// Asks for the lines of an array that a warp is about to read, so that only its first loads wait for memory.
+template <class T>
+__device__ void prefetch_by_warp(const T *array, int count) {
+  constexpr int kLine = 128 / sizeof(T);
+  for (int k = int(threadIdx.x) % kWarpSize * kLine; k < count; k += kWarpSize * kLine)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(array + k));
+}
+
 template <int B, class Stored>
 struct SlicedRows {
-  static constexpr int kThreads = 256, kLeastBlocks = B == 1 && sizeof(Scalar) <= 8 ? 4 : 2;
+  // These, and the steps taken at once, were the fastest on Hopper.
+  static constexpr int kThreads = 256, kLeastBlocks = sizeof(Scalar) > 8 || B > 3 ? 2 : B == 1 ? 6 : 3;
+  static constexpr bool kPrefetches = false;
   SlicedView matrix;
 
-  // Adds `Steps` steps of this lane, of which it has `left`. All of their loads are under way before any is used.
-  template <class Ending, int Steps>
-  __device__ void add_steps(const Product &product, const Slice &slice, Index page_offset, int step, int left,
-                            typename Ending::Sum (&sums)[B]) const {
-    const int lane = int(threadIdx.x) % kWarpSize, slot = step * kSliceLanes + lane;
-    const Stored *const values = matrix.values_of<Stored>(slice) + step * (B * B * kSliceLanes) + lane;
-    Index column[Steps];
-    Stored value[Steps][B * B];
-#pragma unroll
-    for (int s = 0; s < Steps; ++s) {
-      column[s] = 0;
-      if (s < left && slice.has_codes) column[s] = load_once(matrix.codes_of(slice) + slot + s * kSliceLanes);
-      if (s < left && !slice.has_codes) column[s] = load_once(matrix.indices_of(slice) + slot + s * kSliceLanes);
+  // Sums this lane's steps. The loads of several are under way before any is used.
+  template <class Ending, class Column>
+  __device__ void add_steps(const Product &product, const Slice &slice, const Column *columns, Index page_offset,
+                            int steps, typename Ending::Sum (&sums)[B]) const {
+    constexpr int kAtOnce = B == 1 ? 4 : B <= 3 ? 2 : 1;
+    const Stored *values = matrix.values_of<Stored>(slice);
+    if (kPrefetches) {
+      prefetch_by_warp(columns + kAtOnce * kSliceLanes, (slice.steps - kAtOnce) * kSliceLanes);
+      prefetch_by_warp(values + kAtOnce * B * B * kSliceLanes, (slice.steps - kAtOnce) * B * B * kSliceLanes);
     }
+    values += threadIdx.x % kWarpSize;
+    columns += threadIdx.x % kWarpSize;
+#pragma unroll 1
+    for (int of_slice = slice.steps; of_slice > 0; of_slice -= kAtOnce, steps -= kAtOnce) {
+      Index column[kAtOnce];
+      Stored value[kAtOnce][B * B];
 #pragma unroll
-    for (int s = 0; s < Steps; ++s)
+      for (int s = 0; s < kAtOnce; ++s) column[s] = s < steps ? Index(load_once(columns + s * kSliceLanes)) : 0;
 #pragma unroll
-      for (int k = 0; k < B * B; ++k)
-        value[s][k] = s < left ? load_once(values + (s * B * B + k) * kSliceLanes) : Stored(0);
-    if (slice.has_codes) {
+      for (int s = 0; s < kAtOnce; ++s)
 #pragma unroll
-      for (int s = 0; s < Steps; ++s) column[s] += __shfl_sync(kFullWarp, page_offset, column[s] >> kPageBits);
+        for (int k = 0; k < B * B; ++k)
+          value[s][k] = s < steps ? load_once(values + (s * B * B + k) * kSliceLanes) : Stored(0);
+      columns += kAtOnce * kSliceLanes;
+      values += kAtOnce * B * B * kSliceLanes;
+#pragma unroll
+      for (int s = 0; s < kAtOnce && std::is_same_v<Column, ColumnCode>; ++s)
+        column[s] += __shfl_sync(kFullWarp, page_offset, column[s] >> kPageBits);
+#pragma unroll
+      for (int s = 0; s < kAtOnce; ++s)
+#pragma unroll
+        for (int c = 0; c < B; ++c) {
+          const auto x = s < steps ? Ending::gather(product, column[s] * B + c) : typename Ending::Sum{};
+#pragma unroll
+          for (int r = 0; r < B; ++r)
+            if (B == 1 || value[s][c * B + r] != Stored(0)) sums[r] += Scalar(value[s][c * B + r]) * x;
+        }
     }
-#pragma unroll
-    for (int s = 0; s < Steps; ++s)
-#pragma unroll
-      for (int c = 0; c < B; ++c) {
-        const auto x = s < left ? Ending::gather(product, column[s] * B + c) : typename Ending::Sum{};
-#pragma unroll
-        for (int r = 0; r < B; ++r)
-          if (B == 1 || value[s][c * B + r] != Stored(0)) sums[r] += Scalar(value[s][c * B + r]) * x;
-      }
   }
 
   template <class Ending>
   __device__ void sum_rows(Count thread, const Product &product, Scalar *terms) const {
-    constexpr bool kIsGroup = std::is_same_v<Ending, GroupEnding>;
-    constexpr int kStepsAtOnce = B > 1 ? (B == 2 && !kIsGroup ? 2 : 1) : kIsGroup ? 2 : 4;
     const Count s = thread / kWarpSize;
     if (s >= matrix.count) return;
     const int lane = int(threadIdx.x) % kWarpSize;
@@ -58,8 +72,8 @@ struct SlicedRows {
     const Index page_offset = matrix.page_offsets ? matrix.page_offsets[s * kSlicePages + lane % kSlicePages] : 0;
 
     typename Ending::Sum sums[B] = {};
-    for (int step = 0; step < slice.steps; step += kStepsAtOnce)
-      add_steps<Ending, kStepsAtOnce>(product, slice, page_offset, step, own.steps - step, sums);
+    if (slice.has_codes) add_steps<Ending>(product, slice, matrix.codes_of(slice), page_offset, own.steps, sums);
+    else add_steps<Ending>(product, slice, matrix.indices_of(slice), 0, own.steps, sums);
     for (int bits = 1 << slice.lane_bits >> 1; bits > 0; bits /= 2)
 #pragma unroll
       for (auto &sum : sums) sum += exchange_lanes(kFullWarp, sum, bits);

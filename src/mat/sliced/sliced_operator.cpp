@@ -10,10 +10,10 @@
 namespace slant {
 namespace {
 
-// On a GPU a lane takes at most this many entries, so that no warp runs long after the others, and fewer if it would
-// otherwise leave the GPU with fewer threads than this.
-constexpr int kMostEntriesOfLane = 64, kLeastEntriesOfLane = 4;
-constexpr Count kThreadsToFillGpu = 1 << 17;
+// On a GPU a lane takes at most this many steps, so that no warp runs long after the others, and fewer if that would
+// leave the GPU with fewer threads than this.
+constexpr int kMostWantedSteps = 32;
+constexpr Count kThreadsToFillGpu = 1 << 16;
 // On the host, decoding pays only where the matrix comes from memory.
 constexpr Count kMostCachedEntries = 1 << 21;
 
@@ -26,8 +26,8 @@ ShortRows short_rows_of(const Csr &matrix) {
 
 SliceShape shape_for(const Executor &exec, Count entries, int block) {
   if (!exec.on_device()) return {kMostSteps, entries > kMostCachedEntries};
-  const auto of_lane = int(std::clamp<Count>(entries / kThreadsToFillGpu, kLeastEntriesOfLane, kMostEntriesOfLane));
-  return {std::max(1, of_lane / (block * block)), true};
+  const Count least = block > 2 ? 2 : 4, to_fill = entries / block / block / kThreadsToFillGpu;
+  return {int(std::clamp<Count>(to_fill, least, kMostWantedSteps)), true};
 }
 
 std::string percent(Count part, Count whole) { return std::to_string(whole ? (200 * part / whole + 1) / 2 : 0) + "%"; }

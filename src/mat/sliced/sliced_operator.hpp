@@ -1,7 +1,7 @@
 // A matrix of any pattern in slices, with its long rows apart.
 #pragma once
 
-#include "mat/long_rows.hpp"
+#include "mat/long_rows/long_rows.hpp"
 #include "mat/operator.hpp"
 #include "mat/sliced/values.hpp"
 #include "mat/zero_columns.hpp"

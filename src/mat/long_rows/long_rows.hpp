@@ -1,9 +1,8 @@
-// The rows that ShortRows leaves out, such as a constraint that couples every unknown. They are cut into chunks, so
-// that the whole GPU works on them.
+// A copy of the rows that ShortRows leaves out, such as a constraint that couples every unknown.
 #pragma once
 
 #include "core/buffer.hpp"
-#include "mat/diagonal/format.hpp"
+#include "mat/long_rows/kernels.hpp"
 
 namespace slant {
 
@@ -15,7 +14,6 @@ public:
   void fill(const Csr &matrix);
   // y += scale A x
   void add_product(const Product &product);
-  void add_product_with_one_vector(const Product &product);
 
   Count entries() const { return entries_; }
   Count bytes() const;
@@ -23,10 +21,10 @@ public:
 private:
   Executor exec_;
   Count entries_ = 0;
-  Buffer<Index> chunk_row_;
-  Buffer<CsrIndex> chunk_start_, chunk_source_; // in the copy, and in the CSR arrays
+  Buffer<Chunk> chunks_;
   Buffer<Index> columns_;
-  Buffer<Scalar> values_, chunk_sums_;
+  Buffer<Scalar> values_, partial_sums_;
+  Buffer<unsigned> tickets_;
 };
 
 } // namespace slant
