@@ -124,10 +124,13 @@ std::optional<GalerkinPatterns> galerkin_patterns(const Executor &exec, const Bl
   return GalerkinPatterns{shared(std::move(*halfway)), shared(std::move(*coarse))};
 }
 
+bool has_blocks(const OwnedBlockCsr &matrix) { return matrix.height > 1 || matrix.width > 1; }
+
+// A cycle multiplies by it only once. Without blocks that does not repay packing, so it is read where it lies.
 Packed packed_transfer(const Context &context, const OwnedBlockCsr &transfer) {
   return context.in_phase(Phase::Pack, [&] {
     return Packed(context, BothForms(context.exec, transfer.view()).plain(), std::gcd(transfer.height, transfer.width),
-                  kIrregular);
+                  has_blocks(transfer) ? Format::Sliced : Format::Csr, !has_blocks(transfer));
   });
 }
 
@@ -151,7 +154,7 @@ public:
     if (context_.settings.reuses) {
       likeness_ = context_.in_phase(Phase::Links, [&] { return Likeness(context_.exec, matrix.plain); });
     } else {
-      transfers_ = {{}, {}, transfers_.steps};
+      if (has_blocks(transfers_.p)) transfers_ = {{}, {}, transfers_.steps};
       patterns_ = {};
     }
   }

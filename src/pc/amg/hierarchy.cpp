@@ -116,7 +116,9 @@ std::optional<OwnedBlockCsr> Hierarchy::set_up_level(std::size_t depth, const Bo
   context_.in_phase(Phase::Pack, [&] {
     if (level.matrix) return level.matrix->update(plain);
     if (depth == 0 && top_.modes.count == 0) top_.grid = guess_grid(exec, forms.blocks().pattern);
-    level.matrix.emplace(context_, plain, level.block, guide_for(depth).grid ? Format::Auto : kIrregular);
+    const bool may_have_diagonals =
+        guide_for(depth).grid && (depth == 0 || levels_[depth - 1].matrix->format() != Format::Sliced);
+    level.matrix.emplace(context_, plain, level.block, may_have_diagonals ? Format::Auto : Format::Sliced);
     level.scratch = {exec, level.rows};
   });
   const int fields = std::min(context_.settings.block, level.block);

@@ -8,9 +8,11 @@ namespace slant::amg {
 
 class Packed {
 public:
-  // The transpose is packed too if the settings ask for it.
-  Packed(const Context &context, const Csr &matrix, int block, Format format) : entries_(matrix.entries) {
-    const OperatorSettings settings{format, block, true, context.settings.precision};
+  // The transpose is packed too if the settings ask for it. With `borrows`, the matrix must outlive a copy in CSR.
+  Packed(const Context &context, const Csr &matrix, int block, Format format, bool borrows = false)
+      : entries_(matrix.entries) {
+    const bool is_small = context.exec.on_device() && matrix.entries < kLeastPackedEntries;
+    const OperatorSettings settings{is_small ? Format::Csr : format, block, true, context.settings.precision, borrows};
     plain_ = make_operator(context.exec, matrix, settings);
     if (context.settings.transposes) transposed_ = make_operator(context.exec, Operation::Transposed, matrix, settings);
   }
@@ -21,15 +23,16 @@ public:
   }
 
   Operator &operator[](Operation operation) const { return operation == Operation::Plain ? *plain_ : *transposed_; }
+  Format format() const { return plain_->format(); }
   Count entries() const { return entries_; }
   Count bytes() const { return plain_->bytes() + (transposed_ ? transposed_->bytes() : 0); }
 
 private:
+  // A GPU's product with fewer takes little longer than its launch, so a solve would not repay a better format.
+  static constexpr Count kLeastPackedEntries = 1 << 21;
+
   Count entries_;
   std::unique_ptr<Operator> plain_, transposed_;
 };
-
-// For matrices that come from aggregates, in which a search for diagonals would find none.
-inline constexpr Format kIrregular = Format::Sliced;
 
 } // namespace slant::amg

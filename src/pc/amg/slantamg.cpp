@@ -160,7 +160,7 @@ PetscErrorCode SlantAmg::ViewMethod(PetscViewer viewer) const {
 std::string TreatmentOf(const amg::Hierarchy &hierarchy, std::size_t depth) {
   const amg::Level &level = hierarchy.levels()[depth];
   if (level.inverse) return "inverted";
-  std::string text = name_of((*level.matrix)[Operation::Plain].format());
+  std::string text = name_of(level.matrix->format());
   text += level.coarsening ? ", " + level.coarsening->describe() : ", only smoothed";
   if (level.coarsening && level.is_reused) text += " (reused)";
   if (level.sweeps) text += ", lusgs";
