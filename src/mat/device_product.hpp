@@ -100,8 +100,9 @@ __global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks > 4 ? 4 : R
   reduce_grid<Rows::kThreads>(terms, sums.count, std::plus<>{}, scratch, [&](int k, Scalar sum) { sums.set(k, sum); });
 }
 
+// The sums of a group take twice the registers.
 template <class Rows>
-__global__ void __launch_bounds__(Rows::kThreads) group_product(Rows rows, Product product) {
+__global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks / 2) group_product(Rows rows, Product product) {
   rows.template sum_rows<GroupEnding>(thread_index(), product, nullptr);
 }
 

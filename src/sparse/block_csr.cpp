@@ -10,38 +10,6 @@
 namespace slant {
 namespace {
 
-bool has_full_blocks(const Executor &exec, const Csr &matrix, int block) {
-  auto flag = Buffer<int>::zeros(exec, 1);
-  int *const has_gap = flag.data();
-  for_each_row(
-      exec, matrix, SLANT_LAMBDA(Count i, Team team) {
-        const Span row = matrix.row(i), first = matrix.row(Index(i) / block * block);
-        if (row.size() != first.size() || row.size() % block != 0) return void(*has_gap = 1);
-        // Columns ascend, so the two ends of a block settle it.
-        team.share(Span{0, row.size() / block}, [&](CsrIndex k) {
-          const Index *const own = matrix.column + row.begin + k * block;
-          const Index left = matrix.column[first.begin + k * block];
-          if (left % block != 0 || own[0] != left || own[block - 1] != left + block - 1) *has_gap = 1;
-        });
-      });
-  return fetch(exec, has_gap) == 0;
-}
-
-Pattern pattern_of_full_blocks(const Executor &exec, const Csr &matrix, int block) {
-  Pattern pattern{matrix.cols / block, {}, {exec, matrix.entries / block / block}};
-  pattern.row_start = tabulate<CsrIndex>(
-      exec, matrix.rows / block + 1, SLANT_LAMBDA(Count i) { return matrix.row_start[i * block] / (block * block); });
-  const Csr blocks = pattern.view();
-  Index *const column = pattern.column.data();
-  for_each_row(
-      exec, blocks, SLANT_LAMBDA(Count i, Team team) {
-        const Span row = blocks.row(i);
-        const Index *const plain = matrix.column + matrix.row_start[i * block];
-        team.share(row, [&](CsrIndex k) { column[k] = plain[(k - row.begin) * block] / block; });
-      });
-  return pattern;
-}
-
 Buffer<Scalar> filled_values(const Executor &exec, const Csr &matrix, const BlockCsr &blocks) {
   check_entries(blocks.entries());
   auto values = Buffer<Scalar>::zeros(exec, blocks.entries());
@@ -98,15 +66,10 @@ OwnedBlockCsr::OwnedBlockCsr(const Executor &exec, SharedPattern blocks, int blo
 
 BothForms::BothForms(const Executor &exec, const Csr &matrix, int block) : plain_(matrix), blocks_(as_blocks(matrix)) {
   if (block == 1) return;
-  const bool is_full = has_full_blocks(exec, matrix, block);
-  if (is_full) {
-    added_ = pattern_of_full_blocks(exec, matrix, block);
-  } else {
-    OwnedCsr graph = block_graph(exec, matrix, block);
-    added_ = {matrix.cols / block, std::move(graph.row_start), std::move(graph.column)};
-  }
+  OwnedCsr graph = block_graph(exec, matrix, block);
+  added_ = {matrix.cols / block, std::move(graph.row_start), std::move(graph.column)};
   blocks_ = {added_.view(), block, block, matrix.value};
-  if (is_full) return;
+  if (blocks_.entries() == matrix.entries) return;
   filled_ = filled_values(exec, matrix, blocks_);
   blocks_.value = filled_.data();
 }

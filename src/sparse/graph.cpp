@@ -65,6 +65,38 @@ SLANT_HD void visit_blocks(const ShortRows &matrix, int block, Count point, cons
     visit(j);
 }
 
+bool has_full_blocks(const Executor &exec, const Csr &matrix, int block) {
+  auto flag = Buffer<int>::zeros(exec, 1);
+  int *const has_gap = flag.data();
+  for_each_row(
+      exec, matrix, SLANT_LAMBDA(Count i, Team team) {
+        const Span row = matrix.row(i), first = matrix.row(Index(i) / block * block);
+        if (row.size() != first.size() || row.size() % block != 0) return void(*has_gap = 1);
+        // Columns ascend, so the two ends of a block settle it.
+        team.share(Span{0, row.size() / block}, [&](CsrIndex k) {
+          const Index *const own = matrix.column + row.begin + k * block;
+          const Index left = matrix.column[first.begin + k * block];
+          if (left % block != 0 || own[0] != left || own[block - 1] != left + block - 1) *has_gap = 1;
+        });
+      });
+  return fetch(exec, has_gap) == 0;
+}
+
+OwnedCsr graph_of_full_blocks(const Executor &exec, const Csr &matrix, int block) {
+  OwnedCsr graph{{}, {exec, matrix.entries / block / block}, {}};
+  graph.row_start = tabulate<CsrIndex>(
+      exec, matrix.rows / block + 1, SLANT_LAMBDA(Count i) { return matrix.row_start[i * block] / (block * block); });
+  const Csr blocks = graph.view();
+  Index *const column = graph.column.data();
+  for_each_row(
+      exec, blocks, SLANT_LAMBDA(Count i, Team team) {
+        const Span row = blocks.row(i);
+        const Index *const plain = matrix.column + matrix.row_start[i * block];
+        team.share(row, [&](CsrIndex k) { column[k] = plain[(k - row.begin) * block] / block; });
+      });
+  return graph;
+}
+
 } // namespace
 
 Buffer<Index> narrowed(const Executor &exec, const std::int64_t *columns, Count count) {
@@ -73,6 +105,7 @@ Buffer<Index> narrowed(const Executor &exec, const std::int64_t *columns, Count 
 }
 
 OwnedCsr block_graph(const Executor &exec, const Csr &matrix, int block) {
+  if (has_full_blocks(exec, matrix, block)) return graph_of_full_blocks(exec, matrix, block);
   ShortRows all_rows(matrix);
   all_rows.limit = std::numeric_limits<CsrIndex>::max();
   const Index points = matrix.rows / block;

@@ -170,7 +170,7 @@ constexpr int kComponentsPerThread = B == kAnyBlock ? 4
 
 template <int B>
 struct BlockRows {
-  [[maybe_unused]] static constexpr int kThreads = 128, kLeastBlocks = 0; // groups need only the first
+  static constexpr int kThreads = 128, kLeastBlocks = 0;
   DiagonalsView matrix;
 
   template <class Ending>
