@@ -56,7 +56,7 @@ struct LaneSums {
     for (int p = 0; p < kSlicePacks; ++p)
       for (int r = 0; r < B; ++r) store_pack(&sums[r][p * kPackSize], packs[p][r]);
     for (int first = 0; of_all < steps && first < kSliceLanes; first += kPackSize) {
-      if (lanes[first].steps == of_all) break;
+      if (lanes[first].steps == of_all) continue;
       const int of_pack = common_steps(first, kPackSize);
       Pack pack[B];
       for (int r = 0; r < B; ++r) pack[r] = load_pack(&sums[r][first]);
