@@ -13,7 +13,9 @@ DiagonalOperator::DiagonalOperator(const Executor &exec, const Csr &csr, const O
   const int block = settings.block;
   long_rows_.emplace(exec, matrix);
   cost_.emplace(exec, matrix, block, long_rows_->entries());
-  choice_ = choose_layout(find_diagonals(exec, matrix, block), block, cols_, settings.format, *cost_, rival);
+  const DiagonalRuns found = find_diagonals(exec, matrix, block);
+  if (!can_beat_rival(cost_->at_best(found), "at best ")) return;
+  choice_ = choose_layout(found, block, cols_, settings.format, *cost_, rival);
   lists_.emplace(exec, choice_.layout);
   remainder_entries_ = cost_->short_entries() - choice_.layout.covered_entries;
   if (remainder_entries_ > 0 && !choice_.layout.diagonals.empty())
@@ -21,7 +23,15 @@ DiagonalOperator::DiagonalOperator(const Executor &exec, const Csr &csr, const O
   if (remainder_entries_ == 0) lists_->note_no_remainder();
 }
 
+bool DiagonalOperator::can_beat_rival(double cost, const std::string &qualifier) {
+  if (settings_.format != Format::Auto || cost <= rival_.cost) return true;
+  reason_for_rival_ =
+      "diagonals do not pay: " + qualifier + rounded(cost) + " bytes per nonzero against " + rounded(rival_.cost);
+  return false;
+}
+
 void DiagonalOperator::update(const Csr &csr) {
+  if (!lists_) return;
   const ShortRows matrix(csr);
   if (!settings_.compress || choice_.layout.diagonals.empty() || !pack_compressed(matrix)) pack_uncompressed(matrix);
 
@@ -66,9 +76,7 @@ void DiagonalOperator::pack_uncompressed(const ShortRows &matrix) {
 
 // Makes room for diagonals with these codings, keeping the storage if it fits. Returns false if the rival is better.
 bool DiagonalOperator::arrange(const Codings &codings, const Dictionaries *dictionaries) {
-  const double cost = cost_->compressed(choice_.layout, codings, remainder_entries_);
-  if (settings_.format == Format::Auto && cost > rival_.cost) {
-    reason_for_rival_ = "diagonals do not pay: " + rounded(cost) + " bytes per nonzero against " + rounded(rival_.cost);
+  if (!can_beat_rival(cost_->compressed(choice_.layout, codings, remainder_entries_), "")) {
     diagonals_.reset();
     return false;
   }

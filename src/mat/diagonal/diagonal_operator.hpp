@@ -27,6 +27,7 @@ public:
   Description describe() const override;
 
 private:
+  bool can_beat_rival(double cost, const std::string &qualifier);
   bool pack_compressed(const ShortRows &matrix);
   void pack_uncompressed(const ShortRows &matrix);
   bool arrange(const Codings &codings, const Dictionaries *dictionaries);
@@ -40,7 +41,7 @@ private:
   Count remainder_entries_ = 0;
   bool keep_remainder_ = true;
 
-  // Set by the analysis.
+  // Set by the analysis; the lists only if some values could make diagonals pay.
   std::optional<CostModel> cost_;
   std::optional<DiagonalLists> lists_;
   std::optional<LongRows> long_rows_;

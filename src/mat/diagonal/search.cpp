@@ -48,6 +48,12 @@ CostModel::CostModel(const Executor &exec, const ShortRows &matrix, int block, C
   if (block > 1 && blocks_pay(block, fill)) remainder_bytes_ = bytes_per_entry(block, fill);
 }
 
+double CostModel::at_best(const DiagonalRuns &found) const {
+  Count covered = 0;
+  for (const DiagonalRuns::Piece &piece : found.pieces) covered += piece.entries;
+  return total(0.5 * double(covered) * sizeof(Scalar), {}, (short_entries_ - covered) * 5 / 4);
+}
+
 double CostModel::uncompressed(const Layout &layout) const {
   return total(double(layout.slots()) * sizeof(Scalar), layout, short_entries_ - layout.covered_entries);
 }

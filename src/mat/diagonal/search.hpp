@@ -30,6 +30,9 @@ public:
   CostModel(const Executor &exec, const ShortRows &matrix, int block, Count long_entries);
 
   Count short_entries() const { return short_entries_; }
+  // Were all that was found constant, and stored without padding. The remainder counts for a little more, since a
+  // slight gain would not repay the planning.
+  double at_best(const DiagonalRuns &found) const;
   // With every diagonal stored in full.
   double uncompressed(const Layout &layout) const;
   double compressed(const Layout &layout, const Codings &codings, Count remainder) const;

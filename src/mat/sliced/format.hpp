@@ -18,6 +18,10 @@ inline constexpr int kLargestSlicedBlock = 5;
 using ColumnCode = std::uint16_t;
 inline constexpr int kPageBits = 13, kSlicePages = 1 << (16 - kPageBits);
 
+SLANT_HD inline Index decode(const Index *page_offsets, ColumnCode code) {
+  return page_offsets[code >> kPageBits] + code;
+}
+
 struct alignas(16) Slice {
   std::uint32_t first_step, first_code; // in runs of kSliceLanes blocks, and codes
   Index first_row;                      // of its window
@@ -46,12 +50,11 @@ struct SlicesView {
     return reinterpret_cast<const Index *>(codes_of(slice));
   }
 
-  SLANT_HD Index decode(Count slice, ColumnCode code) const {
-    return page_offsets[slice * kSlicePages + (code >> kPageBits)] + code;
-  }
+  SLANT_HD const Index *pages_of(Count s) const { return page_offsets + s * kSlicePages; }
+
   // `slot` is step * kSliceLanes + lane.
   SLANT_HD Index column(Count s, int slot) const {
-    return slices[s].has_codes ? decode(s, codes_of(slices[s])[slot]) : indices_of(slices[s])[slot];
+    return slices[s].has_codes ? decode(pages_of(s), codes_of(slices[s])[slot]) : indices_of(slices[s])[slot];
   }
 };
 

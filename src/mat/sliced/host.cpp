@@ -15,8 +15,14 @@ template <int B, class Stored, class Column>
 struct LaneSums {
   const SliceLane *lanes;
   const Stored *values;
-  Column column;
+  const Column *columns;
+  const Index *page_offsets;
   const Scalar *x;
+
+  Count column(int slot) const {
+    if constexpr (std::is_same_v<Column, Index>) return columns[slot];
+    else return decode(page_offsets, columns[slot]);
+  }
 
   const Stored *values_at(int step, int c, int r) const {
     return values + ((Count(step) * B + c) * B + r) * kSliceLanes;
@@ -50,6 +56,7 @@ struct LaneSums {
     const int of_all = common_steps(0, kSliceLanes);
     for (int step = 0; step < of_all; ++step) {
       prefetch(values_at(step, 0, 0), B * B * kSliceLanes);
+      prefetch(columns + Count(step) * kSliceLanes, kSliceLanes);
 #pragma GCC unroll 8
       for (int p = 0; p < kSlicePacks; ++p) add_pack(step, p * kPackSize, packs[p]);
     }
@@ -73,12 +80,11 @@ void multiply_slice(const SlicedView &matrix, Count s, const Product &product) {
   const Slice slice = matrix.slices[s];
   const SliceLane *const lanes = matrix.lanes + s * kSliceLanes;
   Scalar sums[B][kSliceLanes];
-  const auto sum_all = [&](auto column) {
-    LaneSums<B, Stored, decltype(column)>{lanes, matrix.values_of<Stored>(slice), column, product.x}(slice.steps, sums);
-  };
+  const Stored *const values = matrix.values_of<Stored>(slice);
   if (slice.has_codes)
-    sum_all([&, codes = matrix.codes_of(slice)](int slot) { return Count(matrix.decode(s, codes[slot])); });
-  else sum_all([indices = matrix.indices_of(slice)](int slot) { return Count(indices[slot]); });
+    LaneSums<B, Stored, ColumnCode>{lanes, values, matrix.codes_of(slice), matrix.pages_of(s), product.x}(slice.steps,
+                                                                                                          sums);
+  else LaneSums<B, Stored, Index>{lanes, values, matrix.indices_of(slice), nullptr, product.x}(slice.steps, sums);
 
   for (int half = 1 << slice.lane_bits >> 1; half > 0; half /= 2)
     for (int first = 0; first < slice.rows << slice.lane_bits; first += 1 << slice.lane_bits)

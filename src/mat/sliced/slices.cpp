@@ -143,7 +143,7 @@ void store_columns(const Executor &exec, const Csr &graph, const SlicesView &vie
         const SliceLane own = view.lanes[t];
         const int lane = int(t % kSliceLanes), lanes = 1 << slice.lane_bits;
         const Index *const columns = graph.column + graph.row_start[slice.first_row + own.row] + (lane & (lanes - 1));
-        const Index *const page_offset = view.page_offsets + t / kSliceLanes * kSlicePages;
+        const Index *const page_offset = slice.has_codes ? view.pages_of(t / kSliceLanes) : nullptr;
         ColumnCode *const codes = all_codes + Count(slice.first_code) * kSliceLanes;
         for (int step = 0, page = 0; step < own.steps; ++step) {
           const Index column = columns[Count(step) * lanes];
