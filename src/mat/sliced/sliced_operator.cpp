@@ -14,8 +14,6 @@ namespace {
 // leave the GPU with fewer threads than this.
 constexpr int kMostWantedSteps = 32;
 constexpr Count kThreadsToFillGpu = 1 << 16;
-// On the host, decoding pays only where the matrix comes from memory.
-constexpr Count kMostCachedEntries = 1 << 21;
 
 // A block row has at most as many blocks as its rows have entries, so it fits a slice.
 ShortRows short_rows_of(const Csr &matrix) {
@@ -25,7 +23,7 @@ ShortRows short_rows_of(const Csr &matrix) {
 }
 
 SliceShape shape_for(const Executor &exec, Count entries, int block) {
-  if (!exec.on_device()) return {kMostSteps, entries > kMostCachedEntries};
+  if (!exec.on_device()) return {kMostSteps, false}; // a core takes longer to decode a column than to read it
   const Count least = block > 2 ? 2 : 4, to_fill = entries / block / block / kThreadsToFillGpu;
   return {int(std::clamp<Count>(to_fill, least, kMostWantedSteps)), true};
 }
