@@ -33,9 +33,8 @@ struct Merger {
   ProductLimits limits;
   Cursor *spilled; // by entry of the left factor, for the cursors that registers cannot hold
 
-  // Calls visit(position, column) for the columns of row i, and returns their number, or one more than the limit.
-  template <class Visit>
-  SLANT_HD Count merge(Count i, Team team, const Visit &visit) const {
+  // Stores the first `room` columns of row i, and returns the number of all, or one more than the limit.
+  SLANT_HD CsrIndex merge(Count i, Team team, Index *columns, CsrIndex room) const {
     const Span row = left.row(i);
     if (row.size() > limits.left_row) return 0;
     const Span rest{row.begin + std::min(row.size(), CsrIndex(kCursorsInRegisters * team.size)), row.end};
@@ -48,9 +47,9 @@ struct Merger {
     }
     team.share(rest, [&](CsrIndex k) { note(spilled[k] = Cursor::over(right, right.row(left.column[k]))); });
 
-    Count length = 0;
+    CsrIndex length = 0;
     for (Index column; (column = team.min(least)) != kPastEnd && length <= limits.row; ++length) {
-      visit(length, column);
+      if (team.lane == 0 && length < room) columns[length] = column;
       least = kPastEnd;
       for (int e = 0; e < kCursorsInRegisters; ++e) own[e].pass(right, column), note(own[e]);
       team.share(rest, [&](CsrIndex k) { spilled[k].pass(right, column), note(spilled[k]); });
@@ -66,52 +65,64 @@ int team_size_to_merge(const Csr &left) {
   return std::max(size, left.rows < kBusyThreads / kLargestTeam ? team_size_for(left.entries, left.rows) : 1);
 }
 
-// A team for each column of each block of the product.
-template <int Height>
+// A team for `Columns` columns of each block of the product. `Depth` is the width of a left block, or kAnyBlock.
+template <int Height, int Depth, int Columns>
 void look_up(const Executor &exec, const BlockCsr &left, const BlockCsr &right, OwnedBlockCsr &product) {
   const BlockCsr result = product.view();
   Scalar *const value = product.value.data();
-  const Count columns = result.pattern.entries * right.width;
+  const Count teams = result.pattern.entries * (right.width / Columns);
   const int most_lanes = team_size_for(left.pattern.entries, 2 * Count(left.pattern.rows));
   int lanes = 1;
-  while (lanes < most_lanes && columns * lanes < kBusyThreads) lanes *= 2;
+  while (lanes < most_lanes && teams * lanes < kBusyThreads) lanes *= 2;
   for_each_team(
-      exec, columns, lanes, SLANT_LAMBDA(Count t, Team team) {
-        const CsrIndex k = CsrIndex(t) / right.width;
-        const auto c = int(CsrIndex(t) % right.width);
+      exec, teams, lanes, SLANT_LAMBDA(Count t, Team team) {
+        const int depth = Depth == kAnyBlock ? left.width : Depth, width = Depth == 1 ? 1 : right.width;
+        const CsrIndex k = CsrIndex(t) / (width / Columns), first_column = CsrIndex(t) % (width / Columns) * Columns;
         const CsrIndex i = lower_bound(result.pattern.row_start, {1, result.pattern.rows}, k + 1) - 1;
         const Index j = result.pattern.column[k];
         const Span left_row = left.pattern.row(i);
-        Scalar sum[Height] = {};
+        Scalar sum[Height][Columns] = {};
+        // Positions are those of BlockCsr::block(), in the narrower type that all of them are known to fit.
         team.share(left_row, [&](CsrIndex l) {
           const Span right_row = right.pattern.row(left.pattern.column[l]);
           const CsrIndex m = lower_bound(right.pattern.column, right_row, j);
           if (m == right_row.end || right.pattern.column[m] != j) return;
-          const auto a = left.block(left_row, l), b = right.block(right_row, m);
-          for (int q = 0; q < left.width; ++q) {
-            const Scalar factor = right.value[b(q, c)];
-            for (int r = 0; r < Height; ++r) sum[r] += left.value[a(r, q)] * factor;
-          }
+          const Scalar *const a = left.value + (left_row.begin * (Height - 1) + l) * depth;
+          const Scalar *const b = right.value + (right_row.begin * (depth - 1) + m) * width + first_column;
+          const CsrIndex a_stride = left_row.size() * depth, b_stride = right_row.size() * width;
+          for (int q = 0; q < depth; ++q)
+            for (int r = 0; r < Height; ++r)
+              for (int c = 0; c < Columns; ++c) sum[r][c] += a[r * a_stride + q] * b[q * b_stride + c];
         });
         const auto out = result.block(result.pattern.row(i), k);
         for (int r = 0; r < Height; ++r)
-          if (const Scalar total = team.sum(sum[r]); team.lane == 0) value[out(r, c)] = total;
+          for (int c = 0; c < Columns; ++c)
+            if (const Scalar total = team.sum(sum[r][c]); team.lane == 0) value[out(r, int(first_column) + c)] = total;
       });
+}
+
+// Room for most rows of the product. Those that outgrow it are merged a second time.
+Count likely_row_length(const Csr &left, const Csr &right) {
+  const auto mean = [](const Csr &matrix) { return matrix.entries / std::max(matrix.rows, 1) + 1; };
+  return std::min(Count(right.cols), 3 * mean(left) / 2 + 2 * mean(right));
 }
 
 } // namespace
 
 std::optional<Pattern> product_pattern(const Executor &exec, const Csr &left, const Csr &right,
                                        const ProductLimits &limits) {
+  const Count room = likely_row_length(left, right);
   Buffer<Cursor> spilled(exec, left.entries);
+  Buffer<Index> drafts(exec, left.rows * room);
   Buffer<CsrIndex> lengths(exec, Count(left.rows) + 1);
+  Index *const draft = drafts.data();
   CsrIndex *const length = lengths.data();
   const Merger merger{left, right, limits, spilled.data()};
   const int lanes = team_size_to_merge(left);
   for_each_team(
       exec, left.rows, lanes, SLANT_LAMBDA(Count i, Team team) {
-        const Count count = merger.merge(i, team, [](Count, Index) {});
-        if (team.lane == 0) length[i] = CsrIndex(count);
+        const CsrIndex count = merger.merge(i, team, draft + i * room, CsrIndex(room));
+        if (team.lane == 0) length[i] = count;
       });
   const Totals<Count, 2> totals = sum_of(
       exec, left.rows, SLANT_LAMBDA(Count i) {
@@ -121,21 +132,31 @@ std::optional<Pattern> product_pattern(const Executor &exec, const Csr &left, co
   check_entries(totals[0]);
 
   Pattern pattern = pattern_with_lengths(exec, std::move(lengths), right.cols);
-  const CsrIndex *const start = pattern.row_start.data();
+  const Csr result = pattern.view();
   Index *const columns = pattern.column.data();
   for_each_team(
       exec, left.rows, lanes, SLANT_LAMBDA(Count i, Team team) {
-        Index *const out = columns + start[i];
-        merger.merge(i, team, [&](Count position, Index column) {
-          if (team.lane == 0) out[position] = column;
-        });
+        const Span row = result.row(i);
+        if (row.size() > room) merger.merge(i, team, columns + row.begin, row.size());
+        else team.share(row, [&](CsrIndex k) { columns[k] = draft[i * room + (k - row.begin)]; });
       });
   return pattern;
 }
 
+// Points, the usual numbers of fields, and elasticity with its six modes have kernels of their own.
 void multiply(const Executor &exec, const BlockCsr &left, const BlockCsr &right, OwnedBlockCsr &product) {
-  with_block_size(left.height,
-                  [&](auto height) { look_up<std::max(decltype(height)::value, 1)>(exec, left, right, product); });
+  const auto is = [&](int height, int depth, int width) {
+    return left.height == height && left.width == depth && right.width == width;
+  };
+  if (is(1, 1, 1)) return look_up<1, 1, 1>(exec, left, right, product);
+  if (is(2, 2, 2)) return look_up<2, 2, 2>(exec, left, right, product);
+  if (is(3, 3, 3) || is(3, 3, 6)) return look_up<3, 3, 3>(exec, left, right, product);
+  if (is(4, 4, 4)) return look_up<4, 4, 2>(exec, left, right, product);
+  if (is(6, 3, 6)) return look_up<6, 3, 3>(exec, left, right, product);
+  if (is(6, 6, 6)) return look_up<6, 6, 2>(exec, left, right, product);
+  with_block_size(left.height, [&](auto height) {
+    look_up<std::max(decltype(height)::value, 1), kAnyBlock, 1>(exec, left, right, product);
+  });
 }
 
 } // namespace merging

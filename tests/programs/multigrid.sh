@@ -4,9 +4,13 @@
 source "$(dirname "$0")/common.sh"
 skip_without "$SLANT_BUILD/tutorials/ex56"
 
+vectors=()
+[[ $SLANT_LOCATION == gpu ]] && vectors=(-vec_type cuda -dm_vec_type cuda)
+
 # converges_within ITERATIONS TUTORIAL OPTION...
 converges_within() {
-  succeeds "$SLANT_BUILD/tutorials/$2" -dll_append "$library" -pc_type slantamg -ksp_rtol 1e-8 -ksp_converged_reason -ksp_view "${@:3}"
+  succeeds "$SLANT_BUILD/tutorials/$2" -dll_append "$library" -pc_type slantamg -ksp_rtol 1e-8 -ksp_converged_reason -ksp_view \
+    "${vectors[@]}" "${@:3}"
   omits DIVERGED
   prints "levels: [2-9].*on the $([[ $SLANT_LOCATION == gpu ]] && echo GPU || echo host)"
   awk -v most="$1" '/Linear solve converged/ { ++solves; if ($NF > most) slow = 1 } END { exit !solves || slow }' out ||

@@ -14,15 +14,36 @@ constexpr Rank kExcluded = 0, kRoot = ~Rank(0);
 
 constexpr Index kFree = -1; // in place of an aggregate
 
-struct StrongLinks {
+// In both kinds of links, pull(i, k) is an entry's weight as a share of its diagonal, or zero unless it is strong.
+
+// Those that are strong for the point that they start from.
+struct OwnLinks {
   Links links;
   const Real *bar; // by point: the weight from which a link is strong for it
 
-  // A mutual link is strong for both its ends.
-  SLANT_HD bool holds(Count i, CsrIndex k, bool mutual) const {
-    const Index j = links.traces.column[k];
-    return reaches(links.weight(i, k), mutual ? std::max(bar[i], bar[j]) : bar[i]) && links.is_live[j];
+  SLANT_HD Csr graph() const { return links.traces; }
+  SLANT_HD Span row(Count i) const { return live_row(links, i); }
+  SLANT_HD float pull(Count i, CsrIndex k) const {
+    const Real weight = links.weight(i, k);
+    return reaches(weight, bar[i]) && links.is_live[links.traces.column[k]] ? float(weight / links.diagonal[i]) : 0;
   }
+};
+
+// Those that are strong for both their ends, and no other entries.
+struct MutualLinks {
+  Csr pattern;
+  const float *pulls;
+
+  SLANT_HD Csr graph() const { return pattern; }
+  SLANT_HD Span row(Count i) const { return pattern.row(i); }
+  SLANT_HD float pull(Count, CsrIndex k) const { return pulls[k]; }
+};
+
+struct OwnedMutualLinks {
+  Pattern pattern;
+  Buffer<float> pulls;
+
+  MutualLinks view() const { return {pattern.view(), pulls.data()}; }
 };
 
 Buffer<Real> bars_of(const Executor &exec, const Links &links, Real strength) {
@@ -36,34 +57,33 @@ Buffer<Real> bars_of(const Executor &exec, const Links &links, Real strength) {
   return bars;
 }
 
-// The mutual links alone. The search for roots walks them many times.
-Pattern mutual_graph(const Executor &exec, const StrongLinks &strong) {
-  const Csr traces = strong.links.traces;
+OwnedMutualLinks mutual_links(const Executor &exec, const OwnLinks &own) {
+  const Csr traces = own.graph();
   Buffer<CsrIndex> lengths(exec, Count(traces.rows) + 1);
-  Buffer<bool> flags(exec, traces.entries);
+  Buffer<float> by_entry(exec, traces.entries);
   CsrIndex *const length = lengths.data();
-  bool *const is_mutual = flags.data();
+  float *const pull = by_entry.data();
   for_each_row(
       exec, traces, SLANT_LAMBDA(Count i, Team team) {
         CsrIndex count = 0;
-        team.share(live_row(strong.links, i), [&](CsrIndex k) { count += is_mutual[k] = strong.holds(i, k, true); });
+        team.share(own.row(i), [&](CsrIndex k) {
+          pull[k] = own.links.weight(i, k) >= own.bar[traces.column[k]] ? own.pull(i, k) : 0;
+          count += pull[k] > 0;
+        });
         count = team.sum(count);
         if (team.lane == 0) length[i] = count;
       });
-  Pattern graph = pattern_with_lengths(exec, std::move(lengths), traces.cols);
-  const CsrIndex *const start = graph.row_start.data();
-  Index *const column = graph.column.data();
+  OwnedMutualLinks mutual{pattern_with_lengths(exec, std::move(lengths), traces.cols), {}};
+  mutual.pulls = {exec, mutual.pattern.column.size()};
+  const CsrIndex *const start = mutual.pattern.row_start.data();
+  Index *const column = mutual.pattern.column.data();
+  float *const kept_pull = mutual.pulls.data();
   for_each_row(
       exec, traces, SLANT_LAMBDA(Count i, Team team) {
-        const Span row = live_row(strong.links, i);
-        CsrIndex next = start[i];
-        for (CsrIndex first = row.begin; first < row.end; first += team.size) {
-          const CsrIndex k = first + team.lane;
-          const bool is_kept = k < row.end && is_mutual[k];
-          if (const CsrIndex out = team.claim(is_kept, next); is_kept) column[out] = traces.column[k];
-        }
+        compact(team, own.row(i), start[i], [&](CsrIndex k) { return pull[k] > 0; },
+            [&](CsrIndex k, CsrIndex out) { column[out] = traces.column[k], kept_pull[out] = pull[k]; });
       });
-  return graph;
+  return mutual;
 }
 
 SLANT_HD Rank highest_around(const Csr &graph, const Rank *rank, Count i, Team team) {
@@ -106,33 +126,36 @@ Buffer<Rank> find_roots(const Executor &exec, const Csr &graph) {
   }
 }
 
-// Orders aggregates by their pull on point i, which a hash perturbs by up to a thousandth. Zero is less than any.
-SLANT_HD std::uint64_t bid(Real pull, Count i, Index aggregate) {
-  const auto perturbed = float(pull) * (1 + 0x1p-42F * float(scramble(scramble(std::uint32_t(i)) + aggregate)));
+// Orders aggregates by their pull on point i, which a hash perturbs by up to a thousandth. Zero is less than any,
+// and stands for kFree.
+SLANT_HD std::uint64_t bid(float pull, Count i, Index aggregate) {
+  const float perturbed = pull * (1 + 0x1p-42F * float(scramble(scramble(std::uint32_t(i)) + aggregate)));
   std::uint32_t bits;
   std::memcpy(&bits, &perturbed, sizeof(bits));
   return std::uint64_t(bits) << 32 | std::uint32_t(aggregate + 1);
 }
 
-// Each free point joins the aggregate to which its strong links add up most.
-Buffer<Index> joined(const Executor &exec, const StrongLinks &strong, const Index *before, bool mutual) {
-  const Csr traces = strong.links.traces;
-  Buffer<Index> aggregates(exec, traces.rows);
+// Each free point joins the aggregate that its links pull it to most.
+template <class StrongLinks>
+Buffer<Index> joined(const Executor &exec, const StrongLinks &links, const Index *before) {
+  const Csr graph = links.graph();
+  Buffer<Index> aggregates(exec, graph.rows);
   Index *const after = aggregates.data();
   for_each_team(
-      exec, traces.rows, team_size_for(traces.entries, 2 * Count(traces.rows)), SLANT_LAMBDA(Count i, Team team) {
-        const Span row = before[i] == kFree ? live_row(strong.links, i) : Span{0, 0};
+      exec, graph.rows, team_size_for(graph.entries, 2 * Count(graph.rows)), SLANT_LAMBDA(Count i, Team team) {
+        if (before[i] != kFree) return void(after[i] = before[i]);
+        const Span row = links.row(i);
         std::uint64_t best = 0;
         team.share(row, [&](CsrIndex k) {
-          const Index candidate = before[traces.column[k]];
-          if (candidate == kFree || !strong.holds(i, k, mutual)) return;
-          Real pull = 0;
+          const Index candidate = before[graph.column[k]];
+          if (candidate == kFree || links.pull(i, k) == 0) return;
+          float total = 0;
           for (CsrIndex l = row.begin; l < row.end; ++l)
-            if (before[traces.column[l]] == candidate && strong.holds(i, l, mutual)) pull += strong.links.weight(i, l);
-          best = std::max(best, bid(pull / strong.links.diagonal[i], i, candidate));
+            if (before[graph.column[l]] == candidate) total += links.pull(i, l);
+          best = std::max(best, bid(total, i, candidate));
         });
         best = team.max(best);
-        if (team.lane == 0) after[i] = best ? Index(std::uint32_t(best) - 1) : before[i];
+        if (team.lane == 0) after[i] = Index(std::uint32_t(best)) - 1;
       });
   return aggregates;
 }
@@ -142,15 +165,17 @@ Buffer<Index> joined(const Executor &exec, const StrongLinks &strong, const Inde
 Pattern aggregate(const Executor &exec, const Links &links, Real strength) {
   const Index points = links.traces.rows;
   const Buffer<Real> bars = bars_of(exec, links, strength);
-  const StrongLinks strong{links, bars.data()};
-  const Buffer<Rank> ranks = find_roots(exec, mutual_graph(exec, strong).view());
+  const OwnLinks own{links, bars.data()};
+  const OwnedMutualLinks mutual = mutual_links(exec, own);
+  const Buffer<Rank> ranks = find_roots(exec, mutual.pattern.view());
   const Rank *const rank = ranks.data();
   const Offsets roots = offsets_of(
       exec, points, SLANT_LAMBDA(Count i) { return rank[i] == kRoot; });
   const CsrIndex *const roots_before = roots.start.data();
   Buffer<Index> aggregates = tabulate<Index>(
       exec, points, SLANT_LAMBDA(Count i) { return rank[i] == kRoot ? Index(roots_before[i]) : Index(kFree); });
-  for (const bool mutual : {true, true, false, false}) aggregates = joined(exec, strong, aggregates.data(), mutual);
+  for (int round = 0; round < 2; ++round) aggregates = joined(exec, mutual.view(), aggregates.data());
+  for (int round = 0; round < 2; ++round) aggregates = joined(exec, own, aggregates.data());
 
   const Index *const aggregate_of = aggregates.data();
   const Offsets loners = offsets_of(

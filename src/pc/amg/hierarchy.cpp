@@ -7,6 +7,12 @@
 #include <algorithm>
 
 namespace slant::amg {
+namespace {
+
+// From this level on, launches take longer than the kernels do.
+constexpr std::size_t kFirstReplayed = 2;
+
+} // namespace
 
 void Level::smooth(Operation operation, const Scalar *rhs, Scalar *iterate, bool from_zero) {
   if (sweeps) sweeps->smooth(operation, (*matrix)[operation], rhs, iterate, from_zero, scratch.data());
@@ -32,7 +38,7 @@ void Hierarchy::cycle(Operation operation, std::size_t depth, const Scalar *b, S
     Level &next = levels_[depth + 1];
     (*level.matrix)[operation].apply({x, b, level.scratch.data(), -1});
     level.coarsening->restrict(operation, level.scratch.data(), next.b.data());
-    if (depth == 0 && operation == Operation::Plain && coarse_levels_) coarse_levels_->run();
+    if (depth + 1 == kFirstReplayed && operation == Operation::Plain && small_levels_) small_levels_->run();
     else solve_coarse(operation, depth + 1);
     level.coarsening->prolong(operation, next.x.data(), x);
   }
@@ -70,7 +76,7 @@ void Hierarchy::smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_z
 
 std::optional<Index> Hierarchy::update(const Csr &matrix) {
   const Executor &exec = context_.exec;
-  coarse_levels_.reset();
+  small_levels_.reset();
   Buffer<Scalar> scaled;
   const std::optional<Index> failed = context_.in_phase(Phase::Links, [&] {
     if (const auto row = first_row_not_finite(exec, matrix)) return row;
@@ -82,10 +88,9 @@ std::optional<Index> Hierarchy::update(const Csr &matrix) {
   if (failed) return levels_.clear(), failed;
 
   build_levels(is_scaled() ? matrix.with_values(scaled.data()) : matrix);
+  if (levels_.size() > kFirstReplayed + 1)
+    context_.in_phase(Phase::Pack, [&] { small_levels_.emplace(exec, [this] { solve_coarse(Operation::Plain, kFirstReplayed); }); });
   context_.in_phase(Phase::Probe, [&] { choose_cycle(); });
-  if (levels_.size() > 2)
-    context_.in_phase(Phase::Pack,
-                      [&] { coarse_levels_.emplace(exec, [this] { solve_coarse(Operation::Plain, 1); }); });
   return std::nullopt;
 }
 
@@ -169,6 +174,7 @@ void Hierarchy::choose_cycle() {
     return !level.coarsening || (level.has_boxes() && is_scalar_stencil);
   };
   for (dropped_levels_ = 0; !std::all_of(levels_.begin(), levels_.end(), is_safe) && amplifies(); ++dropped_levels_) {
+    small_levels_.reset();
     levels_.pop_back();
     levels_.back().coarsening.reset();
   }

@@ -75,7 +75,7 @@ private:
   std::deque<Level> levels_;
   bool visits_twice_ = false; // level 1, in the automatic cycle
   int dropped_levels_ = 0;
-  std::optional<Replay> coarse_levels_; // solve_coarse() for level 1, in the plain cycle
+  std::optional<Replay> small_levels_; // their part of the plain cycle
 };
 
 } // namespace slant::amg

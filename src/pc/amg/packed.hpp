@@ -12,7 +12,9 @@ public:
   Packed(const Context &context, const Csr &matrix, int block, Format format, bool borrows = false)
       : entries_(matrix.entries) {
     const bool is_small = context.exec.on_device() && matrix.entries < kLeastPackedEntries;
-    const OperatorSettings settings{is_small ? Format::Csr : format, block, true, context.settings.precision, borrows};
+    // The diagonals of a scalar stencil are quicker in full precision than slices are in single.
+    const Precision precision = format == Format::Auto && block == 1 ? Precision::Full : context.settings.precision;
+    const OperatorSettings settings{is_small ? Format::Csr : format, block, true, precision, borrows};
     plain_ = make_operator(context.exec, matrix, settings);
     if (context.settings.transposes) transposed_ = make_operator(context.exec, Operation::Transposed, matrix, settings);
   }
