@@ -91,17 +91,19 @@ OwnedBlockCsr transposed(const Executor &exec, const BlockCsr &matrix, bool conj
       matrix.width, matrix.height);
   const BlockCsr flipped = result.view();
   Scalar *const value = result.value.data();
-  const bool is_plain = matrix.height == 1 && matrix.width == 1;
-  for_each_row(
-      exec, flipped.pattern, SLANT_LAMBDA(Count j, Team team) {
-        const Span row = flipped.pattern.row(j);
-        team.share(row, [&](CsrIndex k) {
-          const auto from = is_plain ? BlockCsr::Block{origin[k], 0}
-                                     : matrix.block(matrix.pattern.row(flipped.pattern.column[k]), origin[k]);
-          const auto to = flipped.block(row, k);
-          for (int r = 0; r < matrix.height; ++r)
-            for (int c = 0; c < matrix.width; ++c)
-              value[to(c, r)] = conjugates ? conjugate(matrix.value[from(r, c)]) : matrix.value[from(r, c)];
+  if (matrix.height == 1 && matrix.width == 1) {
+    result.value = transpose.values_of(matrix.pattern.with_values(matrix.value), conjugates);
+    return result;
+  }
+  for_each_team(
+      exec, turned.rows, team_size_for(turned.entries * flipped.width, turned.rows), SLANT_LAMBDA(Count j, Team team) {
+        const Span row = turned.row(j);
+        team.share(Span{0, row.size() * flipped.width}, [&](CsrIndex t) {
+          const CsrIndex k = row.begin + t / flipped.width;
+          const auto r = int(t % flipped.width);
+          const auto from = matrix.block(matrix.pattern.row(turned.column[k]), origin[k]), to = flipped.block(row, k);
+          for (int c = 0; c < matrix.width; ++c)
+            value[to(c, r)] = conjugates ? conjugate(matrix.value[from(r, c)]) : matrix.value[from(r, c)];
         });
       });
   return result;

@@ -268,6 +268,26 @@ TEST(Amg, RefusesBadInputByName) {
   expect_error("gave 100 points, but this rank has 125", [&] { return PCSetUp(pc); });
 }
 
+TEST(Amg, NeedsAFewTimesTheMemoryOfTheMatrix) {
+  const std::string cube = OnGpu() ? "convdiff3d:70" : "convdiff3d:30";
+  const std::pair<std::string, double> cases[] = {{cube, 3},
+                                                  {cube + ":1:4096", 3.6}, // short rows, beside which P is large
+                                                  {OnGpu() ? "aniso2d:500" : "aniso2d:200", 3},
+                                                  {OnGpu() ? "block3d:28:4:512" : "block3d:14:4:512", 3}};
+  for (const auto &[spec, kept] : cases) {
+    const Matrix A = RealMatrix(model::Parse(spec));
+    MatInfo info;
+    PetscInt rows;
+    OK(MatGetInfo(A, MAT_LOCAL, &info));
+    OK(MatGetLocalSize(A, &rows, nullptr));
+    const double csr = info.nz_used * (sizeof(PetscScalar) + sizeof(PetscInt)) + double(rows * sizeof(PetscInt));
+    const PetscInt64 before = Memory().gpu_bytes;
+    const Preconditioner pc = MakePc(A, kAmg);
+    EXPECT_LT(double(Memory().gpu_peak_bytes - before) / csr, kept + 2) << spec;
+    EXPECT_LT(1e6 * NumberIn(pc, "memory: ") / csr, kept) << spec;
+  }
+}
+
 TEST(Amg, AllocatesNothingWhileItIsApplied) {
   const Matrix A = RealMatrix(model::Parse("aniso2d:60"));
   const Preconditioner pc = MakePc(A, kAmg);

@@ -89,7 +89,8 @@ std::optional<Index> Hierarchy::update(const Csr &matrix) {
 
   build_levels(is_scaled() ? matrix.with_values(scaled.data()) : matrix);
   if (levels_.size() > kFirstReplayed + 1)
-    context_.in_phase(Phase::Pack, [&] { small_levels_.emplace(exec, [this] { solve_coarse(Operation::Plain, kFirstReplayed); }); });
+    context_.in_phase(Phase::Pack,
+                      [&] { small_levels_.emplace(exec, [this] { solve_coarse(Operation::Plain, kFirstReplayed); }); });
   context_.in_phase(Phase::Probe, [&] { choose_cycle(); });
   return std::nullopt;
 }
