@@ -79,6 +79,7 @@ PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *o
   const std::string lusgs = block > declared_block ? "lusgs -pc_lusgs_block_size " + std::to_string(block) : "lusgs";
   for (const char *relaxation : {"", " -pc_lusgs_omega 1.5"}) add(true, lusgs + relaxation);
   add(true, "parilut", false);
+  add(true, "slantamg");
   for (const bool is_slant : {true, false}) add(is_slant, "jacobi");
   const std::string stock_blocks = block > 1 && declared_block == 1 ? " -mat_block_size " + std::to_string(block) : "";
   if (block > 1 || declared_block > 1) add(false, "pbjacobi" + stock_blocks);
