@@ -70,8 +70,9 @@ PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *o
 
   const auto add = [&](bool is_slant, const std::string &preconditioner, bool suits_cg = true) {
     const char *const type = is_slant ? (block > 1 ? MATBDIA : MATDIAADAPTIVE) : *on_gpu ? MATAIJCUSPARSE : MATAIJ;
-    std::vector<std::string> solvers{is_slant ? "tgmres -ksp_tgmres_basis single" : "gmres", "bcgs"};
-    if (is_hermitian && suits_cg) solvers.emplace_back("cg");
+    const std::string family = is_slant ? "slant" : "";
+    std::vector<std::string> solvers{is_slant ? "tgmres -ksp_tgmres_basis single" : "gmres", family + "bcgs"};
+    if (is_hermitian && suits_cg) solvers.push_back(family + "cg");
     for (const std::string &solver : solvers)
       candidates->push_back(
           {is_slant, type, std::string("-ksp_type ").append(solver).append(" -pc_type ") + preconditioner});

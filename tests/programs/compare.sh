@@ -19,7 +19,7 @@ printf '%%%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 1\n1 2 1\n2 
 
 for ranks in 1 2; do
   succeeds on $ranks "$solve" -f symmetric.mtx -compare -solution x.mtx
-  for options in 'cg -pc_type lusgs' 'tgmres .*-pc_type parilut' 'gmres -pc_type gamg'; do prints "$options"; done
+  for options in 'slantcg -pc_type lusgs' 'slantbcgs -pc_type slantamg' 'tgmres .*-pc_type parilut' 'gmres -pc_type gamg'; do prints "$options"; done
   omits 'cg -pc_type parilut'
   awk '/ -mat_type .*-pc_type [^#]*$/ && $1 + 0 > 0 { print $1 }' out | sort -gc || fail "the times do not rise"
   near "$(sed -n 150p x.mtx | cut -d' ' -f1)" 2 1e-6
@@ -29,7 +29,7 @@ for ranks in 1 2; do
 done
 
 succeeds "$solve" -f upwind.mtx -compare
-omits ' cg '
+omits 'cg -pc_type'
 
 # The host's ILU raises an error here, and newer GAMGs do so within the solve. That must not end a comparison or a benchmark.
 printf '%%%%MatrixMarket matrix coordinate real general\n2 2 3\n1 2 1\n2 1 2\n2 2 3\n' >gap.mtx
