@@ -43,6 +43,7 @@ for case in a c; do prints "\| $case \| [0-9.]+ \| nan \| nan .*failed: .*missin
 prints '\| b \|.*[0-9] \|$'
 
 stops_with 'gap.mtx: the setup failed: .*missing diagonal' "$solve" -f gap.mtx -mat_type aij
+stops_with 'No apply' "$solve" -f gap.mtx -pc_type shell # fails within the solve
 
 # Stock gets the block size that Slant detects.
 awk 'BEGIN {
