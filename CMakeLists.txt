@@ -35,7 +35,7 @@ if(SLANT_WERROR)
 endif()
 
 if(SLANT_SANITIZE)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Og;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O1;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -28,8 +28,8 @@ target_include_directories(slant-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 slant_test(unit NEEDS_ONLY_SLANTS_CUDA slant-unit-tests --gtest_brief=1)
 
 # Their time goes to the library, and they build several times sooner this way.
-target_compile_options(slant-tests PRIVATE -O0)
-target_compile_options(slant-unit-tests PRIVATE -O1)
+target_compile_options(slant-tests PRIVATE -O0 -fno-sanitize=all)
+target_compile_options(slant-unit-tests PRIVATE -O1 -fno-sanitize=all)
 
 # programs/ runs whole programs. This one only starts PETSc, which loads plugins.
 add_executable(empty-program programs/empty.c)
