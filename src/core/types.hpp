@@ -67,7 +67,10 @@ SLANT_HD inline Scalar reciprocal(Scalar z) {
   const Real inverse = 1 / magnitude(z); // its square could overflow
   return conjugate(z) * inverse * inverse;
 }
-SLANT_HD inline Scalar quotient(Scalar a, Scalar b) { return a * reciprocal(b); }
+SLANT_HD inline Scalar quotient(Scalar a, Scalar b) {
+  const Real size = magnitude(b); // its reciprocal could overflow
+  return Scalar(a.re / size, a.im / size) * Scalar(b.re / size, -b.im / size);
+}
 #else
 using Scalar = Real;
 using SingleScalar = float;

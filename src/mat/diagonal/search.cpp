@@ -18,9 +18,10 @@ constexpr double kTie = 1.05;
 // Outside a dense block each position also loads x for itself, at a stride. A core feels both more than a GPU does.
 SlotWeights weights_for(const Executor &exec, int block, double fill) {
   constexpr double kFull = 0.9;
+  constexpr double kQuarter = 0.25 * sizeof(Real) / sizeof(Scalar); // of a real value: complex ones add no such work
   if (exec.on_device()) return {1, 0.5, block > 1 ? 1.5 : 1};
-  if (block == 1) return {1, 0.75, 1.25};
-  return {fill < kFull ? 1.25 : 1, 1.25, 1.75};
+  if (block == 1) return {1, 0.75, 1 + kQuarter};
+  return {fill < kFull ? 1 + kQuarter : 1, 1 + kQuarter, 1 + 3 * kQuarter};
 }
 
 Layout plan(const DiagonalRuns &found, int block, Index cols, Format format) {
