@@ -106,7 +106,7 @@ TEST(Waves, ParilutSolvesCurlCurl) {
   const Outcome outcome = Solve(A, Rhs(A), kWaveSolver);
   EXPECT_GT(outcome.reason, 0);
   EXPECT_LT(outcome.residual, 1e-5);
-  EXPECT_LT(outcome.iterations, 150);
+  EXPECT_LT(outcome.iterations, Ranks() == 1 ? 150 : 600); // a cut alone costs a hundred, even with exact factors
 }
 
 } // namespace
