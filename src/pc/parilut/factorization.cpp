@@ -123,13 +123,29 @@ bool Factorization::reuse_pattern() {
          probed(kQuickProbe) <= std::max(kTrusted, Real(1.1) * first_probe_) && is_stable();
 }
 
+// Waves reflect where a block was cut, which no probe of the block shows. Half their mass term damps them, as in
+// Erlangga, Oosterlee and Vuik, SIAM J. Sci. Comput. 27(4), 2006.
+Scalar Factorization::damping_of_cut_waves() const {
+  constexpr Real kLeastAbsorption = 1e-6; // of the mass term; less is the rounding of a Hermitian matrix's sum
+  if (std::is_same_v<Scalar, Real> || !settings_.is_cut || !is_symmetric_) return 0;
+  const Scalar sum = matrix_->signed_sum();
+  const Real mass = -real_part(sum);
+  if (!(mass > 0 && std::abs(imaginary_part(sum)) > kLeastAbsorption * mass)) return 0;
+  return directions_for(sum).front() * (mass / Real(2 * matrix_->view().rows));
+}
+
 void Factorization::factor_with_safeguards() {
+  const Scalar damping = damping_of_cut_waves();
+  const auto take_damped_steps = [&](Route route) {
+    if (!is_zero(damping)) matrix_->displace_diagonal(displacement_ = damping);
+    return take_steps(route);
+  };
   const auto is_trusted = [&] {
     complete();
     return (first_probe_ = probed(kQuickProbe)) <= kTrusted && is_stable();
   };
-  if (!(take_steps(Route::FixedPoint) <= kLargestChange && is_trusted()) &&
-      !(take_steps(Route::ExactSteps), is_trusted()))
+  if (!(take_damped_steps(Route::FixedPoint) <= kLargestChange && is_trusted()) &&
+      !(take_damped_steps(Route::ExactSteps), is_trusted()))
     choose_among_last_resorts();
   if (!failed_) first_regret_ = regret_of_pattern();
 }
@@ -161,12 +177,13 @@ void Factorization::choose_among_last_resorts() {
   };
 
   const bool has_failed = failed_.has_value();
+  const Real first_amount = std::max(Real(0.005), 3 * magnitude(displacement_));
   compete();
   attempt(Route::Ilu0, 0);
   if (has_failed && failed_) return; // a missing pivot is the matrix's fault, and a displacement would hide it
   for (const Scalar direction : directions_for(matrix_->signed_sum())) {
     Real last = kUnusable;
-    for (Real amount = 0.005; amount < (best.score < kUnusable ? 10 : 1e6) && best.score > kGood; amount *= 3) {
+    for (Real amount = first_amount; amount < (best.score < kUnusable ? 10 : 1e6) && best.score > kGood; amount *= 3) {
       const Real score = attempt(Route::ExactSteps, direction * amount);
       if (score >= last && last < kUnusable) break;
       last = score;

@@ -25,6 +25,7 @@ struct FactorizationSettings {
   Index domain_size = 0;        // as does zero
   Precision precision = Precision::Full;
   int fallback_block = 1; // as in GaussSeidelSettings
+  bool is_cut = false;    // whether the matrix is a diagonal block of a larger one
 };
 
 enum class Phase { Scale, Candidates, Select, Filter, FixedPoint, Eliminate, Schedule, Probe, kCount };
@@ -61,6 +62,7 @@ private:
   std::optional<Index> factor(const Csr &matrix);
   bool reuse_pattern();
   void factor_with_safeguards();
+  Scalar damping_of_cut_waves() const;
   void choose_among_last_resorts();
   Real take_steps(Route route);
   void keep_best(Tally budget);

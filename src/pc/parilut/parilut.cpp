@@ -118,13 +118,14 @@ PetscErrorCode Parilut::ViewMethod(PetscViewer viewer) const {
 PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::shared_ptr<Preconditioner> *plan) const {
   const ParilutOptions &o = options;
   FactorizationSettings settings;
-  PetscInt block;
+  PetscInt block, all_rows;
   const auto log = [exec, pc = pc_](Phase phase, bool begins) {
     PetscCallVoid((begins ? BeginEvent : EndEvent)(exec, phase_events[std::size_t(phase)], AsObject(pc)));
   };
 
   PetscFunctionBegin;
   PetscCall(MatGetBlockSize(pc_->pmat, &block));
+  PetscCall(MatGetSize(pc_->pmat, &all_rows, nullptr));
   settings.fill = o.fill;
   settings.shift = ToScalar(o.shift);
   settings.steps = int(o.steps);
@@ -134,6 +135,7 @@ PetscErrorCode Parilut::MakePlan(const Executor &exec, const Csr &matrix, std::s
     settings.stages = o.ordering == PC_SLANT_ORDERING_NATURAL ? Stages::Natural : Stages::Coloured;
   if (o.domain_size != PETSC_DECIDE) settings.domain_size = Index(std::min<PetscInt>(o.domain_size, matrix.rows));
   settings.precision = precision_;
+  settings.is_cut = all_rows > matrix.rows;
   settings.fallback_block = block == 1 ? GaussSeidelSettings::kDetectBlock : block <= kLargestTile ? int(block) : 1;
   SlantCall(*plan = std::make_shared<Factorization>(exec, matrix, settings, log));
   PetscFunctionReturn(PETSC_SUCCESS);

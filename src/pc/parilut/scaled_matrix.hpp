@@ -23,8 +23,8 @@ public:
 
   // Whether each entry of the unscaled matrix has the magnitude of its mirror image.
   bool is_symmetric() const { return is_symmetric_; }
-  // The sum of all row sums, each relative to its diagonal entry's sign. For a wave equation, its imaginary part tells
-  // on which side the damping lies.
+  // The sum of all row sums, each relative to its diagonal entry's sign. For a wave equation, its real part is
+  // minus the mass term, and its imaginary part tells on which side the damping lies.
   Scalar signed_sum() const;
 
   // From factors of this matrix, the values of L D + D + U for factors of the unscaled one, D being U's diagonal.
