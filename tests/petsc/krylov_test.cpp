@@ -30,19 +30,18 @@ protected:
     if (IsCg()) norms.emplace_back("-ksp_norm_type natural ");
     return norms;
   }
+  // Stock COCG stops when the real part of its curvature changes sign, which a real vector avoids here.
+  static Vector RhsFor(Mat matrix, VecType type = nullptr) {
+    Vector rhs = RandomVector(matrix, Side::Rows, 1, type);
+    if (IsCg()) OK(VecRealPart(rhs));
+    return rhs;
+  }
 
   const Matrix A = Assembled(Model(), MATDIAADAPTIVE);
-  const Vector b = RandomVector(A, Side::Rows, 1, nullptr);
+  const Vector b = RhsFor(A);
 };
 INSTANTIATE_TEST_SUITE_P(, Krylov, testing::Values("cg", "bcgs"),
                          [](const auto &test) { return std::string(test.param); });
-
-// Stock COCG stops when the real part of its curvature changes sign, which a real vector avoids here.
-Vector RealRhs(Mat A, VecType type = nullptr) {
-  Vector b = RandomVector(A, Side::Rows, 1, type);
-  OK(VecRealPart(b));
-  return b;
-}
 
 // Both follow the same recurrences, so only rounding parts them.
 void ExpectSameHistory(const std::vector<PetscReal> &own, const std::vector<PetscReal> &stock, double share) {
@@ -57,7 +56,7 @@ TEST_P(Krylov, FollowsStockWithEveryNormAndPreconditioner) {
       for (const char *pc : {"none", "jacobi", "jacobi -pc_jacobi_abs", "jacobi -pc_jacobi_type rowmax", "lusgs",
                              "lusgs -pc_lusgs_sweeps 3", "bjacobi"}) {
         SCOPED_TRACE(norm + pc + " with " + vectors);
-        const Vector rhs = RealRhs(A, vectors);
+        const Vector rhs = RhsFor(A, vectors);
         const std::string options = norm + "-ksp_rtol 1e-8 -pc_lusgs_domain_size 200 -pc_type " + pc;
         ExpectSameHistory(History(A, rhs, Own(options)), History(A, rhs, Stock(options)), IsCg() ? 0.05 : 0.2);
         EXPECT_LT(Solve(A, rhs, Own(options)).residual, 1e-6);
@@ -67,10 +66,10 @@ TEST_P(Krylov, FollowsStockWithEveryNormAndPreconditioner) {
 TEST_P(Krylov, TakesAnyMatrixType) {
   std::vector<MatType> types{MATAIJ, MATBAIJ, MATDENSE, MATBDIA};
   if (OnGpu()) types.push_back(MATAIJCUSPARSE);
-  const Outcome expected = Solve(A, RealRhs(A), Stock());
+  const Outcome expected = Solve(A, b, Stock());
   for (const MatType type : types) {
     const Matrix other = Converted(Assembled(Model(), MATAIJ), type);
-    EXPECT_LT(Distance(Solve(other, RealRhs(other), Own()).x, expected.x), 1e-7) << type;
+    EXPECT_LT(Distance(Solve(other, RhsFor(other), Own()).x, expected.x), 1e-7) << type;
   }
 }
 
@@ -129,7 +128,7 @@ TEST_P(Krylov, CallsShellsNoMoreOftenThanStock) {
   for (const std::string &norm : Norms()) {
     Shells own{A}, stock{A};
     const std::string options = norm + "-ksp_max_it 7";
-    EXPECT_LT(Distance(own.Solve(RealRhs(A), Own(options)).x, stock.Solve(RealRhs(A), Stock(options)).x), 1e-9);
+    EXPECT_LT(Distance(own.Solve(b, Own(options)).x, stock.Solve(b, Stock(options)).x), 1e-9);
     EXPECT_LE(own.products, stock.products) << norm;
     EXPECT_LE(own.applications, stock.applications) << norm;
   }
@@ -312,7 +311,7 @@ TEST_P(Krylov, RepeatsBitForBitWhereTheGpuIsFull) {
     for (const std::string &norm : Norms()) {
       OK(MatSlantSetFormat(large, format));
       const auto solve = [&](const std::string &options) {
-        return Solve(large, Rhs(large), options + norm + "-ksp_max_it 8").x;
+        return Solve(large, RhsFor(large), options + norm + "-ksp_max_it 8").x;
       };
       const Vector x = solve(Own());
       EXPECT_EQ(LocalValues(x), LocalValues(solve(Own())));
