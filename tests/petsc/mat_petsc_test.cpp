@@ -30,19 +30,6 @@ Grid MakeGrid(MatType type) {
   return grid;
 }
 
-// Without assembling.
-void SetRows(Mat from, Mat to, InsertMode mode) {
-  PetscInt begin, end, count;
-  const PetscInt *columns;
-  const PetscScalar *values;
-  OK(MatGetOwnershipRange(from, &begin, &end));
-  for (PetscInt i = begin; i < end; ++i) {
-    OK(MatGetRow(from, i, &count, &columns, &values));
-    OK(MatSetValues(to, 1, &i, count, columns, values, mode));
-    OK(MatRestoreRow(from, i, &count, &columns, &values));
-  }
-}
-
 TEST_P(MatInPetsc, SettingTheTypeAgainKeepsTheEntries) {
   const ScopedOptions options(std::string("-mat_type ") + GetParam());
   const Matrix stock = Assembled(kProblem, MATAIJ), A = EmptyLike(stock, GetParam());

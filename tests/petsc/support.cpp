@@ -103,16 +103,20 @@ void Assemble(Mat A) {
   OK(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
 }
 
-void InsertRows(Mat from, Mat to) {
+void SetRows(Mat from, Mat to, InsertMode mode) {
   PetscInt begin, end, count;
   const PetscInt *columns;
   const PetscScalar *values;
   OK(MatGetOwnershipRange(from, &begin, &end));
   for (PetscInt i = begin; i < end; ++i) {
     OK(MatGetRow(from, i, &count, &columns, &values));
-    OK(MatSetValues(to, 1, &i, count, columns, values, INSERT_VALUES));
+    OK(MatSetValues(to, 1, &i, count, columns, values, mode));
     OK(MatRestoreRow(from, i, &count, &columns, &values));
   }
+}
+
+void InsertRows(Mat from, Mat to) {
+  SetRows(from, to, INSERT_VALUES);
   Assemble(to);
 }
 

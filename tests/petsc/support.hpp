@@ -74,6 +74,7 @@ Matrix EmptyLike(Mat model, MatType type);
 void Assemble(Mat A);
 // Inserts the rows of `from` with MatSetValues(), and assembles.
 void InsertRows(Mat from, Mat to);
+void SetRows(Mat from, Mat to, InsertMode mode); // without assembling
 Matrix Converted(Mat A, MatType type);
 
 enum class Side { Columns, Rows };
