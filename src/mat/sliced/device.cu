@@ -7,19 +7,10 @@ namespace {
 
 static_assert(kSliceLanes == kWarpSize);
 
-// Asks for the lines of an array that a warp is about to read, so that only its first loads wait for memory.
-template <class T>
-__device__ void prefetch_by_warp(const T *array, int count) {
-  constexpr int kLine = 128 / sizeof(T);
-  for (int k = int(threadIdx.x) % kWarpSize * kLine; k < count; k += kWarpSize * kLine)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(array + k));
-}
-
 template <int B, class Stored>
 struct SlicedRows {
   // These, and the steps taken at once, were the fastest on Hopper.
   static constexpr int kThreads = 256, kLeastBlocks = sizeof(Scalar) > 8 || B > 3 ? 2 : B == 1 ? 6 : 3;
-  static constexpr bool kPrefetches = false;
   SlicedView matrix;
 
   // Sums this lane's steps. The loads of several are under way before any is used.
@@ -27,12 +18,7 @@ struct SlicedRows {
   __device__ void add_steps(const Product &product, const Slice &slice, const Column *columns, Index page_offset,
                             int steps, typename Ending::Sum (&sums)[B]) const {
     constexpr int kAtOnce = B == 1 ? 4 : B <= 3 ? 2 : 1;
-    const Stored *values = matrix.values_of<Stored>(slice);
-    if (kPrefetches) {
-      prefetch_by_warp(columns + kAtOnce * kSliceLanes, (slice.steps - kAtOnce) * kSliceLanes);
-      prefetch_by_warp(values + kAtOnce * B * B * kSliceLanes, (slice.steps - kAtOnce) * B * B * kSliceLanes);
-    }
-    values += threadIdx.x % kWarpSize;
+    const Stored *values = matrix.values_of<Stored>(slice) + threadIdx.x % kWarpSize;
     columns += threadIdx.x % kWarpSize;
 #pragma unroll 1
     for (int of_slice = slice.steps; of_slice > 0; of_slice -= kAtOnce, steps -= kAtOnce) {
