@@ -85,16 +85,17 @@ OwnedBlockCsr transposed(const Executor &exec, const BlockCsr &matrix, bool conj
   const Transpose transpose(exec, matrix.pattern);
   const Csr turned = transpose.pattern();
   const CsrIndex *const origin = transpose.origin();
-  OwnedBlockCsr result(
-      exec,
-      shared({turned.cols, {exec, turned.row_start, Count(turned.rows) + 1}, {exec, turned.column, turned.entries}}),
-      matrix.width, matrix.height);
+  const SharedPattern pattern =
+      shared({turned.cols, {exec, turned.row_start, Count(turned.rows) + 1}, {exec, turned.column, turned.entries}});
+  if (matrix.height == 1 && matrix.width == 1) {
+    OwnedBlockCsr plain;
+    plain.pattern = pattern;
+    plain.value = transpose.values_of(matrix.pattern.with_values(matrix.value), conjugates);
+    return plain;
+  }
+  OwnedBlockCsr result(exec, pattern, matrix.width, matrix.height);
   const BlockCsr flipped = result.view();
   Scalar *const value = result.value.data();
-  if (matrix.height == 1 && matrix.width == 1) {
-    result.value = transpose.values_of(matrix.pattern.with_values(matrix.value), conjugates);
-    return result;
-  }
   for_each_team(
       exec, turned.rows, team_size_for(turned.entries * flipped.width, turned.rows), SLANT_LAMBDA(Count j, Team team) {
         const Span row = turned.row(j);
