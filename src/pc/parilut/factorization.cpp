@@ -123,8 +123,7 @@ bool Factorization::reuse_pattern() {
          probed(kQuickProbe) <= std::max(kTrusted, Real(1.1) * first_probe_) && is_stable();
 }
 
-// Waves reflect where a block was cut, which no probe of the block shows. Half their mass term damps them, as in
-// Erlangga, Oosterlee and Vuik, SIAM J. Sci. Comput. 27(4), 2006.
+// Waves reflect where a block was cut, which no probe of the block shows. Half their mass term damps them.
 Scalar Factorization::damping_of_cut_waves() const {
   constexpr Real kLeastAbsorption = 1e-6; // of the mass term; less is the rounding of a Hermitian matrix's sum
   if (std::is_same_v<Scalar, Real> || !settings_.is_cut || !is_symmetric_) return 0;
