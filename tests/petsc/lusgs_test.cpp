@@ -95,7 +95,7 @@ TEST(Lusgs, RowsOfEveryLengthAreSwept) {
 
 TEST(Lusgs, CollisionNeverDeadlocks) {
   if (Ranks() > 1) GTEST_SKIP() << "ranks do not wait for each other";
-  const PetscInt n = 1000000;
+  const PetscInt n = OnGpu() ? 1000000 : 20000; // only a GPU has domains that wait for others
   for (const Problem &problem : {Dominant(Tridiagonal(n)), Dominant(Banded(n / 10, n / 10, {-700, -1})),
                                  Dominant(Banded(n / 10, n / 10, {1, 333})), FivePoint(201, 5, -1, -1, true)})
     for (const char *options : {"-pc_lusgs_ordering coloured", "-pc_lusgs_ordering natural"})

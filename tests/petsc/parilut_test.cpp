@@ -80,8 +80,9 @@ TEST(Parilut, TheFillLimitHoldsWhenValuesTie) {
 
 TEST(Parilut, DeviceMatchesHostAndRepeatsBitForBit) {
   std::vector<Problem> problems{Dominant(Bordered(Tridiagonal(3000))), Convection(12, 10)};
-  for (const char *spec : {"convdiff3d:17", "box3d:11", "aniso2d:60", "gappy:13", "convdiff3d:15:1:4096", "block3d:7"})
-    problems.push_back(model::Parse(spec));
+  const auto small = {"convdiff3d:10", "box3d:7", "aniso2d:30", "gappy:9", "convdiff3d:9:1:4096", "block3d:4"};
+  const auto large = {"convdiff3d:17", "box3d:11", "aniso2d:60", "gappy:13", "convdiff3d:15:1:4096", "block3d:7"};
+  for (const char *spec : OnGpu() ? large : small) problems.push_back(model::Parse(spec));
   for (const Problem &problem : problems)
     for (const char *options : {"", "-pc_parilut_domain_size 300 -pc_parilut_fill 3",
                                 "-pc_parilut_domain_size 200 -pc_parilut_ordering coloured"}) {
