@@ -8,6 +8,7 @@ project(Slant VERSION ${version} LANGUAGES NONE)
 option(BUILD_TESTING "Build the tests, which need GoogleTest" ON)
 option(SLANT_WERROR "Treat warnings as errors" OFF)
 option(SLANT_SANITIZE "Build the host code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SLANT_QUICK_BUILD "Optimise only loops and kernels" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

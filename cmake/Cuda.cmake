@@ -1,14 +1,10 @@
 # Slant's own CUDA, which does not depend on PETSc's. Include this after PETSc.cmake.
-# It defines the languages of portable sources: SLANT_PLAN_LANGUAGE for the library, and SLANT_LOOP_LANGUAGE for
-# programs that run loops over PETSc's vectors.
 
 option(SLANT_CUDA "Build the device code" ${PETSC_HAVE_CUDA})
 if(PETSC_HAVE_CUDA AND NOT SLANT_CUDA)
   message(FATAL_ERROR "This PETSc keeps vectors on the GPU, so it needs -DSLANT_CUDA=ON")
 endif()
 
-set(SLANT_PLAN_LANGUAGE CXX)
-set(SLANT_LOOP_LANGUAGE CXX)
 if(NOT SLANT_CUDA)
   message(STATUS "Slant: without CUDA")
   return()
@@ -59,10 +55,8 @@ endif()
 set(CMAKE_CUDA_ARCHITECTURES ${architectures})
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
-set(SLANT_PLAN_LANGUAGE CUDA)
 
 if(PETSC_HAVE_CUDA)
-  set(SLANT_LOOP_LANGUAGE CUDA)
   set(SLANT_CUDA_RUNTIME CUDA::cudart) # shared with PETSc
   target_link_libraries(PETSc::PETSc INTERFACE CUDA::cudart)
 else()

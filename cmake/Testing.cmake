@@ -8,9 +8,13 @@ if(NOT MPIEXEC)
 endif()
 list(JOIN MPIEXEC " " mpiexec_words)
 
-# Adds a test for the host and, in a CUDA build, one for the GPU, which skips without one.
+# Adds a test for the host and, in a CUDA build, one for the GPU, which skips without one. Ranks that wait for
+# each other spin, so a test with several takes as many of ctest's processors.
 function(slant_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test NEEDS_ONLY_SLANTS_CUDA "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 test NEEDS_ONLY_SLANTS_CUDA RANKS "")
+  if(NOT test_RANKS)
+    set(test_RANKS 1)
+  endif()
   set(locations host)
   if(PETSC_HAVE_CUDA OR (SLANT_CUDA AND test_NEEDS_ONLY_SLANTS_CUDA))
     list(APPEND locations gpu)
@@ -26,6 +30,7 @@ function(slant_test name)
         OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
         PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMP_NUM_THREADS=1
         OMPI_MCA_pml=ob1 OMPI_MCA_btl=^openib,ofi,uct OMPI_MCA_ess_singleton_isolated=1) # spares the search for networks
-    set_tests_properties(${location}.${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${location})
+    set_tests_properties(${location}.${name} PROPERTIES
+        ENVIRONMENT "${environment}" PROCESSORS ${test_RANKS} SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${location})
   endforeach()
 endfunction()

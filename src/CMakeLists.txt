@@ -2,56 +2,53 @@
 add_library(slant_objects OBJECT)
 
 # Glue, and plans that run on the host alone.
-slant_unit(slant_objects glue CXX
+slant_unit(slant_objects glue GLUE
     glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp glue/operands.cpp glue/revision.cpp
     glue/unused_types.cpp register.cpp pc/adapter.cpp pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp
     pc/swept_pc.cpp)
-slant_unit(slant_objects amg_glue CXX pc/amg/near_null_space.cpp pc/amg/slantamg.cpp)
-slant_unit(slant_objects amg_host_plans CXX pc/amg/hierarchy.cpp pc/amg/sweep_smoother.cpp sparse/host_product.cpp)
-slant_unit(slant_objects aij CXX
+slant_unit(slant_objects amg_glue GLUE
+    pc/amg/hierarchy.cpp pc/amg/near_null_space.cpp pc/amg/slantamg.cpp pc/amg/sweep_smoother.cpp)
+slant_unit(slant_objects aij GLUE
     mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/dense_product.cpp mat/aij/exposure.cpp
     mat/aij/lifecycle.cpp mat/aij/products.cpp mat/aij/retyping.cpp mat/aij/stock.cpp mat/aij/storage_type.cpp mat/aij/view.cpp
     mat/aij/workarounds/guard.cpp mat/aij/workarounds/multilinear.cpp mat/aij/workarounds/repairs.cpp
     mat/aij/workarounds/transfers.cpp mat/bdia.cpp mat/diaadaptive.cpp)
-slant_unit(slant_objects ksp CXX
+slant_unit(slant_objects ksp GLUE
     ksp/accuracy.cpp ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_diagonal.cpp
     ksp/system_matrix.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
-slant_unit(slant_objects host_plans CXX
+slant_unit(slant_objects host_plans GLUE
     ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/csr/csr_operator.cpp
     mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
     mat/diagonal/search.cpp mat/sliced/sliced_operator.cpp
     mat/transposed.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)
 
 # Portable sources, whose loops run on either executor.
-slant_unit(slant_objects vectors ${SLANT_PLAN_LANGUAGE}
-    core/sums.cpp core/vectors.cpp ksp/bicgstab/passes.cpp ksp/cg/passes.cpp)
-slant_unit(slant_objects sparse ${SLANT_PLAN_LANGUAGE}
-    core/executor.cpp core/sort.cpp
-    sparse/blocks.cpp sparse/clusters.cpp sparse/column_order.cpp sparse/diagonal_search.cpp
-    sparse/graph.cpp sparse/grid.cpp sparse/transpose.cpp)
-slant_unit(slant_objects formats ${SLANT_PLAN_LANGUAGE}
-    mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/long_rows/long_rows.cpp
-    mat/diagonal/remainder.cpp mat/sliced/slices.cpp mat/sliced/values.cpp mat/zero_columns.cpp)
-slant_unit(slant_objects sweep ${SLANT_PLAN_LANGUAGE}
+slant_unit(slant_objects core PLANS
+    core/executor.cpp core/replay.cpp core/sort.cpp core/sums.cpp core/vectors.cpp ksp/bicgstab/passes.cpp ksp/cg/passes.cpp)
+slant_unit(slant_objects sparse PLANS
+    sparse/block_csr.cpp sparse/blocks.cpp sparse/clusters.cpp sparse/column_order.cpp sparse/diagonal_search.cpp
+    sparse/graph.cpp sparse/grid.cpp sparse/product.cpp sparse/transpose.cpp
+    mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/diagonal/remainder.cpp mat/long_rows/long_rows.cpp
+    mat/sliced/slices.cpp mat/sliced/values.cpp mat/zero_columns.cpp)
+slant_unit(slant_objects factors PLANS
     pc/lusgs/stability.cpp pc/sweep/ordering.cpp pc/sweep/pivots.cpp pc/sweep/schedule.cpp pc/sweep/stored_rows.cpp
-    pc/sweep/triangles.cpp)
-slant_unit(slant_objects parilut ${SLANT_PLAN_LANGUAGE}
+    pc/sweep/triangles.cpp
     pc/parilut/candidates.cpp pc/parilut/default_order.cpp pc/parilut/elimination.cpp pc/parilut/fill_restriction.cpp
     pc/parilut/host.cpp pc/parilut/probe.cpp pc/parilut/scaled_matrix.cpp pc/parilut/selection.cpp
     pc/parilut/sorted_rows.cpp pc/parilut/threshold.cpp)
-slant_unit(slant_objects block_products ${SLANT_PLAN_LANGUAGE} core/replay.cpp sparse/block_csr.cpp sparse/product.cpp)
-slant_unit(slant_objects amg ${SLANT_PLAN_LANGUAGE}
+slant_unit(slant_objects amg PLANS
     pc/amg/aggregates.cpp pc/amg/aggregation.cpp pc/amg/boxes.cpp pc/amg/dense_inverse.cpp pc/amg/knots.cpp
     pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/row_scales.cpp pc/amg/scaling.cpp
     pc/amg/smoother.cpp)
 
 # Kernels, whose time goes to their own code.
 target_sources(slant_objects PRIVATE
-    ksp/tgmres/host.cpp mat/csr/host.cpp mat/diagonal/host.cpp mat/host_ending.cpp mat/sliced/host.cpp pc/sweep/host.cpp)
+    ksp/tgmres/host.cpp mat/csr/host.cpp mat/diagonal/host.cpp mat/host_ending.cpp mat/sliced/host.cpp pc/sweep/host.cpp
+    sparse/host_product.cpp)
 if(SLANT_CUDA)
-  target_sources(slant_objects PRIVATE
-      core/device.cu ksp/tgmres/device.cu mat/csr/device.cu mat/diagonal/device.cu
-      mat/long_rows/device.cu mat/sliced/device.cu pc/parilut/device.cu pc/sweep/device.cu)
+  slant_unit(slant_objects product_kernels DEVICE
+      mat/csr/device.cu mat/diagonal/device.cu mat/long_rows/device.cu mat/sliced/device.cu)
+  slant_unit(slant_objects solver_kernels DEVICE core/device.cu ksp/tgmres/device.cu pc/parilut/device.cu pc/sweep/device.cu)
   target_compile_definitions(slant_objects PUBLIC SLANT_HAVE_CUDA)
   target_link_libraries(slant_objects PUBLIC ${SLANT_CUDA_RUNTIME})
 endif()

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 # petsc/ tests the library through PETSc.
 add_executable(slant-tests)
-slant_unit(slant-tests matrices CXX
+slant_unit(slant-tests matrices GLUE
     petsc/bdia_test.cpp petsc/main.cpp petsc/mat_arrays_test.cpp petsc/mat_changes_test.cpp petsc/mat_dense_test.cpp
     petsc/mat_derived_test.cpp petsc/mat_layouts_test.cpp petsc/mat_petsc_test.cpp petsc/mat_products_test.cpp petsc/random_test.cpp petsc/support.cpp)
 set(solver_tests
@@ -12,17 +12,16 @@ if(TARGET slant_files)
   list(APPEND solver_tests petsc/collection_test.cpp)
   target_link_libraries(slant-tests PRIVATE slant_files)
 endif()
-slant_unit(slant-tests solvers CXX ${solver_tests})
-slant_unit(slant-tests multigrid CXX petsc/amg_test.cpp petsc/amg_traps_test.cpp)
+slant_unit(slant-tests solvers GLUE ${solver_tests})
+slant_unit(slant-tests multigrid GLUE petsc/amg_test.cpp petsc/amg_traps_test.cpp)
 target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
 
 # unit/ tests plans and kernels alone. It links an archive, and so only the objects that it uses.
 add_library(slant_internals STATIC)
 target_link_libraries(slant_internals PUBLIC slant_objects)
 add_executable(slant-unit-tests)
-slant_unit(slant-unit-tests unit CXX unit/main.cpp unit/operator_test.cpp unit/parilut_phases_test.cpp
-    unit/sliced_test.cpp)
-slant_unit(slant-unit-tests multigrid_parts CXX unit/multigrid_parts_test.cpp)
+slant_unit(slant-unit-tests unit GLUE
+    unit/main.cpp unit/multigrid_parts_test.cpp unit/operator_test.cpp unit/parilut_phases_test.cpp unit/sliced_test.cpp)
 target_link_libraries(slant-unit-tests PRIVATE slant_internals GTest::gtest)
 target_include_directories(slant-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 slant_test(unit NEEDS_ONLY_SLANTS_CUDA slant-unit-tests --gtest_brief=1)
@@ -66,19 +65,20 @@ foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDense MatDerived Ma
     continue()
   endif()
   foreach(ranks 1 2 3)
-    slant_test(${suite}.${ranks} ${MPIEXEC} -n ${ranks} $<TARGET_FILE:slant-tests> --gtest_brief=1 --gtest_filter=${filter})
+    slant_test(${suite}.${ranks} RANKS ${ranks} ${MPIEXEC} -n ${ranks} $<TARGET_FILE:slant-tests> --gtest_brief=1 --gtest_filter=${filter})
   endforeach()
 endforeach()
 
 slant_test(Amg slant-tests --gtest_brief=1 --gtest_filter=Amg.*:AmgTraps.*)
 
-foreach(script check compare loading multigrid options ranks solve)
+foreach(script check compare loading multigrid options solve)
   slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/${script}.sh)
 endforeach()
+slant_test(ranks RANKS 4 bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/ranks.sh)
 slant_test(install bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/install.sh ${CMAKE_COMMAND})
 foreach(ranks 1 4)
   foreach(types "diaadaptive;gmres" "bdia;tgmres" "diaadaptive;slantbcgs")
     list(JOIN types . name)
-    slant_test(tutorials.${name}.${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/tutorials.sh ${ranks} ${types})
+    slant_test(tutorials.${name}.${ranks} RANKS ${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/tutorials.sh ${ranks} ${types})
   endforeach()
 endforeach()

@@ -1,5 +1,5 @@
 add_library(slant_driver STATIC)
-slant_unit(slant_driver driver CXX
+slant_unit(slant_driver driver GLUE
     draft.cpp driver.cpp grid.cpp memory.cpp option_names.cpp options.cpp output.cpp paths.cpp petsc_binary.cpp solver.cpp
     star_matrix.cpp text.cpp viewer_output.cpp vtk.cpp)
 target_include_directories(slant_driver PUBLIC .)

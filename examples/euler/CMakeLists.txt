@@ -6,9 +6,9 @@ if(petsc_is_unsuited OR NOT ZLIB_FOUND)
 endif()
 
 add_executable(slant-euler)
-slant_unit(slant-euler euler CXX
+slant_unit(slant-euler euler GLUE
     airfoil.cpp boundary.cpp dual.cpp euler.cpp gmsh_counts.cpp march.cpp mesh_file.cpp plex.cpp results.cpp su2.cpp)
-slant_unit(slant-euler loops ${SLANT_LOOP_LANGUAGE} scheme.cpp)
+slant_unit(slant-euler loops LOOPS scheme.cpp)
 target_compile_options(slant-euler PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-maybe-uninitialized>) # as for C++
 target_link_libraries(slant-euler PRIVATE slant_driver slant_lines)
 install(TARGETS slant-euler DESTINATION bin)

@@ -1,6 +1,6 @@
 add_executable(slant-kgs)
-slant_unit(slant-kgs kgs CXX kgs.cpp series.cpp settings.cpp stepping_solver.cpp)
-slant_unit(slant-kgs loops ${SLANT_LOOP_LANGUAGE} fields.cpp operators.cpp scheme.cpp)
+slant_unit(slant-kgs kgs GLUE kgs.cpp series.cpp settings.cpp stepping_solver.cpp)
+slant_unit(slant-kgs loops LOOPS fields.cpp operators.cpp scheme.cpp)
 target_link_libraries(slant-kgs PRIVATE slant_driver)
 install(TARGETS slant-kgs DESTINATION bin)
 

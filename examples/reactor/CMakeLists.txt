@@ -9,10 +9,10 @@ elseif(NOT tomlplusplus_FOUND)
 endif()
 
 add_executable(slant-reactor)
-slant_unit(slant-reactor reactor CXX
+slant_unit(slant-reactor reactor GLUE
     deck.cpp deck_geometry.cpp deck_materials.cpp eigensolver.cpp key_depth.cpp mesh.cpp power.cpp reactor.cpp
     subspace.cpp toml_field.cpp)
-slant_unit(slant-reactor loops ${SLANT_LOOP_LANGUAGE} multigroup.cpp)
+slant_unit(slant-reactor loops LOOPS multigroup.cpp)
 target_link_libraries(slant-reactor PRIVATE slant_driver tomlplusplus::tomlplusplus)
 install(TARGETS slant-reactor DESTINATION bin)
 install(FILES biblis2d.toml iaea2d.toml iaea3d.toml DESTINATION share/slant)

@@ -8,13 +8,13 @@ if(NOT ZLIB_FOUND OR NOT FAST_MATRIX_MARKET_INCLUDE_DIR)
 endif()
 
 add_library(slant_files STATIC)
-slant_unit(slant_files files CXX files.cpp matrix_market.cpp)
+slant_unit(slant_files files GLUE files.cpp matrix_market.cpp)
 target_include_directories(slant_files PUBLIC .)
 target_include_directories(slant_files SYSTEM PRIVATE ${FAST_MATRIX_MARKET_INCLUDE_DIR})
 target_link_libraries(slant_files PUBLIC slant_driver PRIVATE slant_lines Threads::Threads)
 
 add_executable(slant-solve)
-slant_unit(slant-solve solve CXX accuracy.cpp candidates.cpp compare.cpp solve.cpp)
+slant_unit(slant-solve solve GLUE accuracy.cpp candidates.cpp compare.cpp solve.cpp)
 target_link_libraries(slant-solve PRIVATE slant_files ${CMAKE_DL_LIBS})
 install(TARGETS slant-solve DESTINATION bin)
 

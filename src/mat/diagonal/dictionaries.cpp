@@ -9,8 +9,8 @@ namespace slant {
 namespace {
 
 constexpr Index kLargestCode = 255;
-constexpr Index kSlotsPerCode = 16;       // keeps a dictionary small beside its diagonal
-constexpr Count kSampledBlockRows = 4096; // overflows the set of a varying diagonal, even one that few rows have
+constexpr Index kSlotsPerCode = 16;        // keeps a dictionary small beside its diagonal
+constexpr Count kDictionarySamples = 4096; // overflows the set of a varying diagonal, even one that few rows have
 
 } // namespace
 
@@ -38,7 +38,7 @@ DictionariesView Dictionaries::view() {
 
 void Dictionaries::sample(const ShortRows &matrix, const DiagonalListsView &lists) {
   const DictionariesView dictionaries = view();
-  const Count block_rows = ceil_div(matrix.rows, lists.block), samples = std::min(block_rows, kSampledBlockRows);
+  const Count block_rows = ceil_div(matrix.rows, lists.block), samples = std::min(block_rows, kDictionarySamples);
   for_each(
       exec_, samples * lists.block, SLANT_LAMBDA(Count t) {
         const auto on_member = [&](CsrIndex m, CsrIndex k) {
