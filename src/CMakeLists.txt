@@ -3,11 +3,11 @@ add_library(slant_objects OBJECT)
 
 # Glue, and plans that run on the host alone.
 slant_unit(slant_objects glue GLUE
-    glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp glue/operands.cpp glue/revision.cpp
-    glue/unused_types.cpp register.cpp pc/adapter.cpp pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp
-    pc/swept_pc.cpp)
+    glue/abi.cpp glue/local_csr.cpp glue/location.cpp glue/log.cpp glue/mpi_ranks.cpp glue/operands.cpp
+    glue/outside.cpp glue/revision.cpp glue/sf_channel.cpp glue/unused_types.cpp register.cpp
+    pc/adapter.cpp pc/lusgs/lusgs.cpp pc/off_rank.cpp pc/parilut/parilut.cpp pc/swept_pc.cpp)
 slant_unit(slant_objects amg_glue GLUE
-    pc/amg/hierarchy.cpp pc/amg/near_null_space.cpp pc/amg/slantamg.cpp pc/amg/sweep_smoother.cpp)
+    pc/amg/near_null_space.cpp pc/amg/slantamg.cpp)
 slant_unit(slant_objects aij GLUE
     mat/aij/api.cpp mat/aij/cache.cpp mat/aij/decoration.cpp mat/aij/dense_product.cpp mat/aij/exposure.cpp
     mat/aij/lifecycle.cpp mat/aij/products.cpp mat/aij/retyping.cpp mat/aij/stock.cpp mat/aij/storage_type.cpp mat/aij/view.cpp
@@ -15,16 +15,18 @@ slant_unit(slant_objects aij GLUE
     mat/aij/workarounds/transfers.cpp mat/bdia.cpp mat/diaadaptive.cpp)
 slant_unit(slant_objects ksp GLUE
     ksp/accuracy.cpp ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_diagonal.cpp
-    ksp/system_matrix.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
+    ksp/system_exchange.cpp ksp/system_matrix.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
 slant_unit(slant_objects host_plans GLUE
     ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/csr/csr_operator.cpp
     mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
     mat/diagonal/search.cpp mat/sliced/sliced_operator.cpp
-    mat/transposed.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp)
+    mat/transposed.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp
+    pc/amg/gathering.cpp pc/amg/hierarchy.cpp pc/amg/packed.cpp pc/amg/sweep_smoother.cpp)
 
 # Portable sources, whose loops run on either executor.
 slant_unit(slant_objects core PLANS
-    core/executor.cpp core/replay.cpp core/sort.cpp core/sums.cpp core/vectors.cpp ksp/bicgstab/passes.cpp ksp/cg/passes.cpp)
+    core/executor.cpp core/replay.cpp core/sort.cpp core/sums.cpp core/vectors.cpp ksp/bicgstab/passes.cpp ksp/cg/passes.cpp
+    distributed/entries.cpp distributed/exchange.cpp distributed/halo.cpp distributed/matrix.cpp distributed/numbering.cpp)
 slant_unit(slant_objects sparse PLANS
     sparse/block_csr.cpp sparse/blocks.cpp sparse/clusters.cpp sparse/column_order.cpp sparse/diagonal_search.cpp
     sparse/graph.cpp sparse/grid.cpp sparse/product.cpp sparse/transpose.cpp

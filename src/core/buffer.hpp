@@ -54,6 +54,14 @@ private:
   std::unique_ptr<T, Release> data_;
 };
 
+template <class T>
+Buffer<T> concatenated(const Executor &exec, const Buffer<T> &first, const Buffer<T> &second) {
+  Buffer<T> all(exec, first.size() + second.size());
+  exec.copy(all.data(), first.data(), first.bytes());
+  exec.copy(all.data() + first.size(), second.data(), second.bytes());
+  return all;
+}
+
 struct ReleasePinned {
   Executor exec = Executor::host();
   std::size_t bytes = 0;

@@ -42,6 +42,27 @@ Buffer<T> tabulate(const Executor &exec, Count n, const Element &element) {
   return table;
 }
 
+// {0, 1, ..., n - 1}
+template <class T>
+Buffer<T> ascending(const Executor &exec, Count n) {
+  return tabulate<T>(
+      exec, n, SLANT_LAMBDA(Count i) { return i; });
+}
+
+template <class T>
+Buffer<T> repeated(const Executor &exec, Count n, T value) {
+  return tabulate<T>(
+      exec, n, SLANT_LAMBDA(Count) { return value; });
+}
+
+// The values at these positions.
+template <class T, class Position>
+Buffer<T> gathered(const Executor &exec, const T *values, const Buffer<Position> &positions) {
+  const Position *const position = positions.data();
+  return tabulate<T>(
+      exec, positions.size(), SLANT_LAMBDA(Count k) { return values[position[k]]; });
+}
+
 // Where each of n lists begins when they are stored one after the other.
 struct Offsets {
   Buffer<CsrIndex> start; // n + 1 values
@@ -59,15 +80,15 @@ Offsets offsets_of(const Executor &exec, Count n, const Length &length) {
 }
 
 // The i in [0, n) for which keep(i) holds, ascending.
-template <class Keep>
-Buffer<Index> select(const Executor &exec, Count n, const Keep &keep) {
+template <class Position = Index, class Keep>
+Buffer<Position> select(const Executor &exec, Count n, const Keep &keep) {
   const Offsets kept = offsets_of(exec, n, keep);
-  Buffer<Index> selected(exec, kept.total);
+  Buffer<Position> selected(exec, kept.total);
   const CsrIndex *const position = kept.start.data();
-  Index *const out = selected.data();
+  Position *const out = selected.data();
   for_each(
       exec, kept.total ? n : 0, SLANT_LAMBDA(Count i) {
-        if (position[i + 1] > position[i]) out[position[i]] = Index(i);
+        if (position[i + 1] > position[i]) out[position[i]] = Position(i);
       });
   return selected;
 }

@@ -34,8 +34,7 @@ void sort_by_digit(int shift, int bits, Buffer<Key> &keys, Buffer<CsrIndex> &ori
 
 Buffer<CsrIndex> sort_keys(const Executor &exec, Buffer<Key> &keys, int bits) {
   const Count n = keys.size();
-  auto origin = tabulate<CsrIndex>(
-      exec, n, SLANT_LAMBDA(Count k) { return k; });
+  auto origin = ascending<CsrIndex>(exec, n);
   if (n < 2) return origin;
 #ifdef __CUDACC__
   if (exec.on_device()) {
@@ -53,6 +52,12 @@ Buffer<CsrIndex> sort_keys(const Executor &exec, Buffer<Key> &keys, int bits) {
   for (int shift = 0; shift < bits; shift += kDigitBits)
     sort_by_digit(shift, std::min(kDigitBits, bits - shift), keys, origin);
   return origin;
+}
+
+Buffer<Index> run_starts(const Executor &exec, const Buffer<Key> &keys) {
+  const Key *const key = keys.data();
+  return select(
+      exec, keys.size(), SLANT_LAMBDA(Count k) { return k == 0 || key[k] != key[k - 1]; });
 }
 
 } // namespace slant

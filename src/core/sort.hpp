@@ -17,4 +17,7 @@ inline int bits_below(Count limit) {
 // Sorts keys by their lowest `bits` bits, and returns where each came from. Equal ones keep their order.
 Buffer<CsrIndex> sort_keys(const Executor &exec, Buffer<Key> &keys, int bits);
 
+// The positions of the keys that differ from the one before.
+Buffer<Index> run_starts(const Executor &exec, const Buffer<Key> &keys);
+
 } // namespace slant

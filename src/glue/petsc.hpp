@@ -46,7 +46,22 @@ using OptionItems = PetscOptionItems *;
 using OptionItems = PetscOptionItems;
 #endif
 
+// A PETSc error on its way through plans that have called back into the glue.
+class PetscFailure : public std::runtime_error {
+public:
+  PetscFailure(PetscErrorCode code, const std::string &message) : std::runtime_error(message), code_(code) {}
+  PetscErrorCode code() const { return code_; }
+
+private:
+  PetscErrorCode code_;
+};
+
+inline void ThrowOnError(PetscErrorCode status) {
+  if (status != PETSC_SUCCESS) throw PetscFailure(status, "Communication between the ranks has failed");
+}
+
 inline PetscErrorCode ErrorCodeOf(const std::exception &error) {
+  if (const auto *petscs = dynamic_cast<const PetscFailure *>(&error)) return petscs->code();
   if (const auto *own = dynamic_cast<const Error *>(&error)) {
     if (own->cause() == Error::Cause::Device) return PETSC_ERR_GPU;
     return own->cause() == Error::Cause::OutOfMemory ? PETSC_ERR_MEM : PETSC_ERR_ARG_OUTOFRANGE;

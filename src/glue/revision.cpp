@@ -7,8 +7,8 @@ PetscErrorCode Revision::Read(const Executor &exec, Mat A) {
   MatInfo info{};
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectBaseTypeCompare(AsObject(A), MATSEQAIJ, &has_pattern));
-  if (!has_pattern) PetscCall(PetscObjectTypeCompareAny(AsObject(A), &has_pattern, MATSEQBAIJ, MATSEQSBAIJ, ""));
+  PetscCall(PetscObjectBaseTypeCompareAny(AsObject(A), &has_pattern, MATSEQAIJ, MATSEQBAIJ, MATSEQSBAIJ, MATMPIAIJ,
+                                          MATMPIBAIJ, MATMPISBAIJ, ""));
   PetscCall(PetscObjectGetId(AsObject(A), &id_));
   PetscCall(PetscObjectStateGet(AsObject(A), &state_));
   nonzero_state_ = kUnknown;

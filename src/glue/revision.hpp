@@ -1,4 +1,4 @@
-// Tells what has changed in a sequential matrix since something was made from it.
+// Tells what has changed in this rank's part of a matrix since something was made from it.
 #pragma once
 
 #include "core/executor.hpp"

@@ -72,7 +72,7 @@ PetscErrorCode System::OpenPreconditioner() {
   if (!only_applies) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SystemDiagonal::Suits(ksp_->pc, &is_diagonal));
   if (is_diagonal) jacobi_.emplace();
-  if (PcAdapter *const own = PcAdapter::Of(ksp_->pc); own && !is_parallel_)
+  if (PcAdapter *const own = PcAdapter::Of(ksp_->pc); own && (!is_parallel_ || own->spans_ranks()))
     PetscCall(own->Lend(exec_, OperationOf(ksp_), &preconditioner_));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -156,6 +156,7 @@ PetscErrorCode System::Multiply(Vector &x, Vector &y, const Measure &measure) {
   }
   SlantCall(dots = DotsOf(measure));
   PetscCall(matrix_.Multiply({x.data(), nullptr, y.data(), 1, {}, dots}));
+  if (measure.sums) PetscCall(AddUp(*measure.sums));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -188,6 +189,7 @@ PetscErrorCode System::ApplyPreconditioned(Vector &x, Vector &y, Vector &scratch
   } else if (jacobi_ && matrix_.is_open() && (ksp_->pc_side == PC_LEFT || !jacobi_->values)) {
     SlantCall(dots = DotsOf(measure));
     PetscCall(matrix_.Multiply({x.data(), nullptr, y.data(), 1, *jacobi_, dots}));
+    if (measure.sums) PetscCall(AddUp(*measure.sums));
   } else if (ksp_->pc_side == PC_LEFT) {
     PetscCall(Multiply(x, scratch, {}));
     PetscCall(Precondition(scratch, y, measure));

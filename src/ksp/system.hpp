@@ -65,7 +65,7 @@ public:
   // M^-1, if it is diagonal.
   const std::optional<Weights> &jacobi() const { return jacobi_; }
   // Whether a product may be queued before the host knows that it is needed: it is on the GPU and has no side effects.
-  bool can_multiply_ahead() const { return exec_.on_device() && matrix_.is_open(); }
+  bool can_multiply_ahead() const { return exec_.on_device() && matrix_.is_open() && !is_parallel_; }
   bool has_own_preconditioner() const { return jacobi_ || preconditioner_; }
 
   // All of these follow the KSP's transposition, side and null space.

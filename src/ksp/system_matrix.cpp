@@ -15,20 +15,26 @@ void SystemMatrix::Close() {
 }
 
 PetscErrorCode SystemMatrix::Acquire(Mat A, bool only_if_faster) {
-  bool is_possible, on_device;
+  bool is_sequential, on_device;
   Decoration *decoration;
+  Mat corner = A;
   MatInfo info;
 
   PetscFunctionBegin;
   Close();
-  PetscCall(MultipliesByItsEntries(A, &is_possible));
-  if (!is_possible) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(IsOnDevice(A, &on_device));
+  PetscCall(MultipliesByItsEntries(A, &is_sequential));
+  PetscCall(MultipliesByItsBlocks(A, &is_parallel_));
+  if (!is_sequential && !is_parallel_) PetscFunctionReturn(PETSC_SUCCESS);
+  if (is_parallel_) PetscCall(MatGetDiagonalBlock(A, &corner));
+  PetscCall(IsOnDevice(corner, &on_device));
   PetscCall(GetExecutor(on_device, &exec_));
   PetscCall(GetStorage(A, &decoration));
   if (decoration) PetscCall(GetPackedBlock(A, &decoration));
+  // On the host, stock's CSR product finds blocks. But all ranks must choose alike, whichever of them have packed.
+  const bool takes_csr = on_device || !only_if_faster || (is_parallel_ && decoration);
   if (decoration && decoration->cache.is_packed()) operator_ = decoration->cache.packed();
-  else if (on_device || !only_if_faster) PetscCall(AcquireCsr(A)); // on the host, stock's CSR product finds blocks
+  else if (takes_csr) PetscCall(AcquireCsr(corner));
+  if (operator_ && is_parallel_) PetscCall(exchange_.Follow(exec_, A));
   PetscCall(MatGetInfo(A, MAT_LOCAL, &info));
   PetscCall(PetscObjectStateGet(AsObject(A), &state_));
   flops_ = std::max(2 * info.nz_used - A->rmap->n, 0.0);
@@ -66,7 +72,10 @@ PetscErrorCode SystemMatrix::Multiply(const Product &product) {
   PetscCheck(is_open() && exec == exec_, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "The matrix was moved, or left unassembled, during the solve");
   PetscCall(PetscLogEventBegin(MAT_Mult, A, 0, 0, 0));
-  PetscCall(RunLogged(exec, events.mult, A, flops_, [&] { operator_->apply(product); }));
+  PetscCall(RunLogged(exec, events.mult, A, flops_, [&] {
+    if (is_parallel_) exchange_.multiply(*operator_, product);
+    else operator_->apply(product);
+  }));
   PetscCall(PetscLogEventEnd(MAT_Mult, A, 0, 0, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -3,19 +3,19 @@
 
 #include "glue/local_csr.hpp"
 #include "glue/revision.hpp"
-#include "mat/operator.hpp"
+#include "ksp/system_exchange.hpp"
 
 namespace slant {
 
 class SystemMatrix {
 public:
-  // Afterwards is_open() says whether Slant's product is both possible and the faster one.
+  // Collective. Afterwards is_open() says whether Slant's product is both possible and the faster one.
   PetscErrorCode Open(Mat A);
   void Close();
   bool is_open() const { return mat_ != nullptr; }
   const Executor &executor() const { return exec_; }
 
-  // Follows changes that the program makes to the matrix during a solve.
+  // Follows changes that the program makes to the matrix during a solve. The dots are this rank's share.
   PetscErrorCode Multiply(const Product &product);
 
 private:
@@ -29,6 +29,8 @@ private:
   std::shared_ptr<Operator> operator_, of_csr_;
   Revision revision_; // of of_csr_
   std::optional<LocalCsr> csr_;
+  bool is_parallel_ = false;
+  SystemExchange exchange_;
 };
 
 } // namespace slant

@@ -51,6 +51,12 @@ struct OperatorSettings {
   }
 };
 
+// A GPU's product with few entries takes little longer than its launch, so a solve would not repay a better format than
+// CSR.
+inline bool repays_packing(const Executor &exec, const Csr &matrix) {
+  return !exec.on_device() || matrix.entries >= 1 << 21;
+}
+
 // Analyses the pattern and takes the values, both in the executor's memory.
 std::unique_ptr<Operator> make_operator(const Executor &exec, const Csr &matrix, const OperatorSettings &settings);
 // The same for op(matrix). Its update() takes the matrix itself.

@@ -109,6 +109,15 @@ PetscErrorCode PcAdapter::SetUp() {
 }
 
 PetscErrorCode PcAdapter::Build(bool on_device, std::optional<Index> *failed) {
+  PetscFunctionBegin;
+  PetscErrorCode status = BuildHere(on_device, failed);
+  if (ranks_) status = ranks_->Conclude(status);
+  if (status != PETSC_SUCCESS) plan_.reset();
+  PetscCall(status);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode PcAdapter::BuildHere(bool on_device, std::optional<Index> *failed) {
   Executor exec = Executor::host();
   PetscStream stream;
   Mat block;
@@ -116,24 +125,23 @@ PetscErrorCode PcAdapter::Build(bool on_device, std::optional<Index> *failed) {
   LocalCsr csr;
 
   PetscFunctionBegin;
-  // Taken out while it changes, so that an error leaves nothing half built behind.
-  std::shared_ptr<Preconditioner> plan = std::move(plan_);
   PetscCall(GetExecutor(on_device, &exec));
   PetscCall(GetDiagonalBlock(pc_->pmat, &block));
-  PetscCall(revision.Read(exec, block));
-  if (revision.since(revision_) == Change::Pattern) plan.reset();
+  PetscCall(revision.Read(exec, ranks_ ? pc_->pmat : block));
+  bool is_new = revision.since(revision_) == Change::Pattern;
+  if (ranks_) SlantCall(is_new = ranks_->any(is_new));
+  if (is_new) plan_.reset();
   PetscCall(stream.Borrow(exec));
   PetscCall(csr.Get(exec, block));
-  if (!plan) {
+  if (!plan_) {
     PetscCall(PetscLogEventBegin(events.analyse, pc_, 0, 0, 0));
-    PetscCall(MakePlan(exec, csr.view(), &plan));
+    PetscCall(MakePlan(exec, csr.view(), &plan_));
     PetscCall(PetscLogEventEnd(events.analyse, pc_, 0, 0, 0));
   }
   PetscCall(PetscLogEventBegin(events.update, pc_, 0, 0, 0));
-  PetscCall(BeforeUpdate(*plan));
-  SlantCall(*failed = plan->update(csr.view()));
+  PetscCall(BeforeUpdate(exec, *plan_));
+  SlantCall(*failed = plan_->update(csr.view()));
   PetscCall(PetscLogEventEnd(events.update, pc_, 0, 0, 0));
-  plan_ = std::move(plan);
   revision_ = revision;
   if (std::exchange(exec_, exec) != exec) scratch_ = {};
   PetscCall(csr.Restore());
@@ -163,19 +171,26 @@ PetscErrorCode PcAdapter::RecordFailure(MPI_Comm comm, std::optional<Index> fail
 // Rebuilds the plan if the work is not where it is, and adds its transpose if that is wanted.
 PetscErrorCode PcAdapter::Follow(bool wants_device, Operation operation) {
   const bool on_device = wants_device || location_ == Location::Device;
-  std::optional<Index> failed;
+  bool is_added;
 
   PetscFunctionBegin;
   if (failed_row_ >= 0) PetscFunctionReturn(PETSC_SUCCESS);
   location_ = on_device ? Location::Device : Location::Host;
-  if (!plan_ || on_device != exec_.on_device()) PetscCall(Build(on_device, &failed));
-  if (operation != Operation::Plain && !failed && !plan_->has_transpose()) {
-    bool is_added;
-    PetscCall(AddTranspose(*plan_, &is_added));
-    if (!is_added) plan_.reset();
-    if (!is_added) PetscCall(Build(on_device, &failed));
-  }
-  if (failed) PetscCall(RecordFailure(PETSC_COMM_SELF, failed)); // the other ranks learn of it from the result
+  if (!plan_ || on_device != exec_.on_device()) PetscCall(Rebuild(on_device));
+  if (operation == Operation::Plain || failed_row_ >= 0 || plan_->has_transpose()) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(AddTranspose(*plan_, &is_added));
+  if (!is_added) PetscCall(Rebuild(on_device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Outside a setup. Ranks whose plans work alone learn of each other's failure from the result.
+PetscErrorCode PcAdapter::Rebuild(bool on_device) {
+  std::optional<Index> failed;
+
+  PetscFunctionBegin;
+  plan_.reset();
+  PetscCall(Build(on_device, &failed));
+  if (ranks_ || failed) PetscCall(RecordFailure(ranks_ ? PetscObjectComm(AsObject(pc_)) : PETSC_COMM_SELF, failed));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

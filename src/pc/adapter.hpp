@@ -1,7 +1,8 @@
-// The PETSc side of a preconditioner for each rank's diagonal block: where it runs, when its plan is rebuilt, and how
+// The PETSc side of a preconditioner with a plan on each rank: where it runs, when its plan is rebuilt, and how
 // it fails.
 #pragma once
 
+#include "glue/mpi_ranks.hpp"
 #include "glue/operands.hpp"
 #include "glue/revision.hpp"
 #include "pc/off_rank.hpp"
@@ -36,10 +37,11 @@ public:
   // After a change of settings: the next application sets up from the start.
   void Invalidate();
 
-  // For a solver on one rank that works on arrays. Null if applying it takes more than its plan, or it is elsewhere.
+  // For a solver that works on arrays. Null if applying it takes more than its plan, or it is elsewhere.
   PetscErrorCode Lend(const Executor &exec, Operation operation, std::shared_ptr<Preconditioner> *lent);
 
   PetscErrorCode SetPrecision(Precision precision);
+  bool spans_ranks() const { return ranks_ != nullptr; }
   PetscInt failed_row() const { return failed_row_; }
   // Null before the setup.
   const Preconditioner *plan() const { return plan_.get(); }
@@ -57,7 +59,7 @@ protected:
                                   std::shared_ptr<Preconditioner> *plan) const = 0;
   // Collective, before each setup; and then local, before each update of the plan.
   virtual PetscErrorCode BeforeSetUp() { return PETSC_SUCCESS; }
-  virtual PetscErrorCode BeforeUpdate(Preconditioner &) const { return PETSC_SUCCESS; }
+  virtual PetscErrorCode BeforeUpdate(const Executor &, Preconditioner &) const { return PETSC_SUCCESS; }
   // Makes the plan able to apply its transpose. If that takes a new plan, the next one must be able to.
   virtual PetscErrorCode AddTranspose(Preconditioner &plan, bool *is_added) = 0;
   // Each after the first corrects the result by its residual, which is how ranks exchange boundary values.
@@ -66,6 +68,8 @@ protected:
   const Executor &executor() const { return exec_; }
 
   PC pc_ = nullptr;
+  // Only if the plans of all ranks work together, and not each on its diagonal block. All building is then collective.
+  std::unique_ptr<MpiRanks> ranks_;
   Precision precision_ = Precision::Full;
 
 private:
@@ -77,6 +81,8 @@ private:
   PetscErrorCode ReadOptions(OptionItems PetscOptionsObject);
   PetscErrorCode SetUp();
   PetscErrorCode Build(bool on_device, std::optional<Index> *failed);
+  PetscErrorCode BuildHere(bool on_device, std::optional<Index> *failed);
+  PetscErrorCode Rebuild(bool on_device);
   PetscErrorCode RecordFailure(MPI_Comm comm, std::optional<Index> failed);
   PetscErrorCode Follow(bool wants_device, Operation operation);
   PetscErrorCode FollowVectors(Vec r, Vec z, Operation operation);

@@ -1,6 +1,6 @@
 #include "pc/off_rank.hpp"
 
-#include "glue/local_csr.hpp"
+#include "glue/outside.hpp"
 
 #include <petsc/private/matimpl.h>
 
@@ -8,26 +8,13 @@ namespace slant {
 
 PetscErrorCode SumOutsideBlock(Mat A, std::vector<Real> *sums) {
   PetscMPIInt ranks;
-  PetscBool is_aij;
-  OwnedMat converted;
-  Mat outside;
-  LocalCsr csr;
+  Entries outside;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_size(PetscObjectComm(AsObject(A)), &ranks));
   if (ranks == 1) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscObjectBaseTypeCompare(AsObject(A), MATMPIAIJ, &is_aij));
-  if (!is_aij) {
-    PetscCall(MatConvert(A, MATMPIAIJ, MAT_INITIAL_MATRIX, &A));
-    converted.reset(A);
-  }
-  PetscCall(MatMPIAIJGetSeqAIJ(A, nullptr, &outside, nullptr));
-  PetscCall(csr.Get(Executor::host(), outside));
-  const Csr &rows = csr.view();
-  SlantCall(sums->assign(rows.rows, 0));
-  for (Index i = 0; i < rows.rows; ++i)
-    for (CsrIndex k = rows.row(i).begin; k < rows.row(i).end; ++k) (*sums)[i] += magnitude(rows.value[k]);
-  PetscCall(csr.Restore());
+  PetscCall(GetOutsideEntries(Executor::host(), A, &outside));
+  SlantCall(*sums = magnitudes_by_row(outside, Index(A->rmap->n)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -52,6 +52,17 @@ Pattern pattern_with_lengths(const Executor &exec, Buffer<CsrIndex> lengths, Ind
   return {cols, std::move(lengths), {exec, entries}};
 }
 
+Csr first_rows(const Executor &exec, Csr matrix, Index rows) {
+  if (rows < matrix.rows) matrix.entries = fetch(exec, matrix.row_start + rows);
+  matrix.rows = rows;
+  return matrix;
+}
+
+BlockCsr first_rows(const Executor &exec, BlockCsr matrix, Index rows) {
+  matrix.pattern = first_rows(exec, matrix.pattern, rows);
+  return matrix;
+}
+
 void check_entries(Count entries) {
   if (entries > Count(std::numeric_limits<CsrIndex>::max()))
     throw Error(Error::Cause::TooLarge, "a matrix of " + std::to_string(entries) +
@@ -64,6 +75,13 @@ OwnedBlockCsr::OwnedBlockCsr(const Executor &exec, SharedPattern blocks, int blo
   value = {exec, view().entries()};
 }
 
+OwnedBlockCsr ones_on(const Executor &exec, SharedPattern pattern) {
+  OwnedBlockCsr ones;
+  ones.value = repeated(exec, pattern->column.size(), Scalar(1));
+  ones.pattern = std::move(pattern);
+  return ones;
+}
+
 BothForms::BothForms(const Executor &exec, const Csr &matrix, int block) : plain_(matrix), blocks_(as_blocks(matrix)) {
   if (block == 1) return;
   OwnedCsr graph = block_graph(exec, matrix, block);
@@ -74,8 +92,7 @@ BothForms::BothForms(const Executor &exec, const Csr &matrix, int block) : plain
   blocks_.value = filled_.data();
 }
 
-BothForms::BothForms(const Executor &exec, const BlockCsr &matrix)
-    : plain_(matrix.pattern.with_values(matrix.value)), blocks_(matrix) {
+BothForms::BothForms(const Executor &exec, const BlockCsr &matrix) : plain_(as_plain(matrix)), blocks_(matrix) {
   if (matrix.height == 1 && matrix.width == 1) return;
   added_ = plain_pattern(exec, matrix);
   plain_ = added_.view().with_values(matrix.value);
@@ -90,7 +107,7 @@ OwnedBlockCsr transposed(const Executor &exec, const BlockCsr &matrix, bool conj
   if (matrix.height == 1 && matrix.width == 1) {
     OwnedBlockCsr plain;
     plain.pattern = pattern;
-    plain.value = transpose.values_of(matrix.pattern.with_values(matrix.value), conjugates);
+    plain.value = transpose.values_of(as_plain(matrix), conjugates);
     return plain;
   }
   OwnedBlockCsr result(exec, pattern, matrix.width, matrix.height);

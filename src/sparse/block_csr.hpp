@@ -30,6 +30,12 @@ struct BlockCsr {
 };
 
 inline BlockCsr as_blocks(const Csr &matrix) { return {matrix, 1, 1, matrix.value}; }
+// For blocks of one entry.
+inline Csr as_plain(const BlockCsr &matrix) { return matrix.pattern.with_values(matrix.value); }
+
+// It waits, unless those are all its rows.
+Csr first_rows(const Executor &exec, Csr matrix, Index rows);
+BlockCsr first_rows(const Executor &exec, BlockCsr matrix, Index rows);
 
 struct Pattern {
   Index cols = 0;
@@ -64,6 +70,8 @@ struct OwnedBlockCsr {
   BlockCsr view() const { return {pattern->view(), height, width, value.data()}; }
   Count bytes() const { return pattern ? pattern->bytes() + value.bytes() : 0; }
 };
+
+OwnedBlockCsr ones_on(const Executor &exec, SharedPattern pattern);
 
 // One matrix in both forms. It borrows the arrays of the form that it is given, and owns what the other adds.
 class BothForms {

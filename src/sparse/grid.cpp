@@ -25,7 +25,8 @@ std::vector<Edge> sample_edges(const Executor &exec, const Csr &graph, Count sam
       exec, samples * kSampledEntries, SLANT_LAMBDA(Count t) {
         const Count i = sampled_row(t / kSampledEntries, samples, graph.rows), k = t % kSampledEntries;
         const Span row = graph.row(i);
-        return Edge{Index(i), Index(k < row.size() && row.size() <= kSampledEntries ? graph.column[row.begin + k] : i)};
+        const Count j = k < row.size() && row.size() <= kSampledEntries ? graph.column[row.begin + k] : i;
+        return Edge{Index(i), Index(j < graph.rows ? j : i)};
       });
   std::vector<Edge> edges = slots.to_host();
   edges.erase(std::remove_if(edges.begin(), edges.end(), [](Edge edge) { return edge.from == edge.to; }), edges.end());
@@ -94,12 +95,17 @@ Boxes shape_boxes(Strides strides, Index points, Index size) {
 
 } // namespace
 
-std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph) {
+std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph, Count first) {
   constexpr Count kSamples = 64; // the caller checks every row
+  if (graph.rows == 0) return Grid{{0, 1, 1}};
   const Count samples = std::min<Count>(kSamples, graph.rows);
   const Strides strides = find_strides(stencil_offsets(sample_edges(exec, graph, samples), samples), graph.rows);
-  if (strides.unit > 1 || strides.plane % strides.line != 0 || graph.rows % strides.plane != 0) return std::nullopt;
-  return Grid{{strides.line, strides.plane / strides.line, graph.rows / strides.plane}};
+  const int last_axis = strides.plane < graph.rows ? 2 : strides.line < graph.rows ? 1 : 0;
+  if (strides.unit > 1 || (last_axis == 2 && strides.plane % strides.line != 0)) return std::nullopt;
+  const Index layer = std::array{1, strides.line, strides.plane}[last_axis];
+  Grid grid{{strides.line, strides.plane / strides.line, 1}, Index(first % layer)};
+  grid.side[last_axis] = Index(ceil_div(Count(grid.skipped) + graph.rows, layer));
+  return grid;
 }
 
 std::optional<Boxes> find_boxes(const Executor &exec, const Csr &graph, Index size) {

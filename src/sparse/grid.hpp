@@ -15,6 +15,7 @@ struct Grid {
   };
 
   Index side[3];
+  Index skipped = 0; // the points before the first that a graph has
 
   SLANT_HD Place place_of(Index point) const {
     const Index line = point / side[0], plane = line / side[1];
@@ -26,8 +27,9 @@ struct Grid {
   Index points() const { return side[0] * side[1] * side[2]; }
 };
 
-// The grid that a sample of rows suggests, if it has as many points as the graph. Other rows may not fit it.
-std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph);
+// The least grid that holds a graph's points, as a sample of rows suggests it. Other rows may not fit it. The graph may
+// be a slab of a larger grid, which begins at point `first` of that. Columns past its rows are ignored.
+std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph, Count first = 0);
 
 struct Boxes {
   Index line, plane;  // the points in one line and one plane of the grid

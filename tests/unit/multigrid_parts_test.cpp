@@ -151,9 +151,21 @@ OwnedBlockCsr layered_grid(Real weak, const Executor &where) {
   return block_matrix(kSide * kSide, kSide * kSide, 1, 1, is_entry, entry, where);
 }
 
+class OneRank final : public Ranks {
+  int own() const override { return 0; }
+  int count() const override { return 1; }
+  std::vector<Count> gather(Count number) override { return {number}; }
+  std::unique_ptr<Channel> channel(const Executor &, const std::vector<Parcel> &) override { return nullptr; }
+  void add_up(double *, int) override {}
+};
+
 std::vector<Index> aggregates_of(Real weak, const Executor &where) {
   const OwnedBlockCsr matrix = layered_grid(weak, where);
-  const Pattern pattern = amg::aggregate(where, amg::OwnedLinks(where, matrix.view(), 1).view(), 0.3);
+  OneRank ranks;
+  const Halo halo(where, ranks, {0, kSide * kSide});
+  const amg::OwnedLinks links(where, matrix.view(), halo, 1);
+  const amg::Aggregates aggregates = amg::aggregate({where, ranks, {}, {}}, links.view(), halo, 1);
+  const Pattern &pattern = *aggregates.pattern;
   const auto start = pattern.row_start.to_host();
   EXPECT_EQ(start[kSide], 0) << "identity rows join no aggregate";
   EXPECT_EQ(start.back(), kSide * (kSide - 1)) << "all others join one";

@@ -155,17 +155,20 @@ PetscErrorCode ThroughBlocks(Mat A, Vecs... vecs) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Whether a sequential matrix has PETSc's own operation, and not one from MatSetOperation().
+// Whether these operations of A hold PETSc's own, and not one from MatSetOperation().
 template <auto Op>
-PetscErrorCode IsStock(Mat A, bool *is_stock) {
+PetscErrorCode IsStock(Mat A, const _MatOps &operations, bool *is_stock) {
   const _MatOps *on_host, *on_device;
-  PetscBool is_cuda;
+  PetscBool parallel, is_cuda;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectBaseTypeCompare(AsObject(A), MATSEQAIJCUSPARSE, &is_cuda));
-  PetscCall(GetStockOperations(MATSEQAIJ, &on_host));
-  PetscCall(GetStockOperations(is_cuda ? MATSEQAIJCUSPARSE : MATSEQAIJ, &on_device));
-  *is_stock = A->ops[0].*Op == on_host->*Op || A->ops[0].*Op == on_device->*Op;
+  PetscCall(IsParallel(A, &parallel));
+  const MatType host_type = parallel ? MATMPIAIJ : MATSEQAIJ,
+                cuda_type = parallel ? MATMPIAIJCUSPARSE : MATSEQAIJCUSPARSE;
+  PetscCall(PetscObjectBaseTypeCompare(AsObject(A), cuda_type, &is_cuda));
+  PetscCall(GetStockOperations(host_type, &on_host));
+  PetscCall(GetStockOperations(is_cuda ? cuda_type : host_type, &on_device));
+  *is_stock = operations.*Op == on_host->*Op || operations.*Op == on_device->*Op;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -180,9 +183,9 @@ PetscErrorCode WrapProducts(Mat A, Decoration &decoration, bool parallel) {
     Wrap<AddOp>(A, decoration, ThroughBlocks<AddOp, Vec, Vec, Vec>);
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  PetscCall(IsStock<Op>(A, &is_stock));
+  PetscCall(IsStock<Op>(A, A->ops[0], &is_stock));
   if (is_stock) Wrap<Op>(A, decoration, Multiply<Op, Which>);
-  PetscCall(IsStock<AddOp>(A, &is_stock));
+  PetscCall(IsStock<AddOp>(A, A->ops[0], &is_stock));
   if (is_stock) Wrap<AddOp>(A, decoration, MultiplyAdd<AddOp, Which>);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -195,7 +198,24 @@ PetscErrorCode MultipliesByItsEntries(Mat A, bool *does) {
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompareAny(AsObject(A), &is_aij, MATSEQAIJ, MATSEQAIJCUSPARSE, ""));
   *does = is_aij && A->assembled && !A->structure_only && A->factortype == MAT_FACTOR_NONE;
-  if (*does && A->ops->mult != Multiply<&_MatOps::mult, Operation::Plain>) PetscCall(IsStock<&_MatOps::mult>(A, does));
+  if (*does && A->ops->mult != Multiply<&_MatOps::mult, Operation::Plain>)
+    PetscCall(IsStock<&_MatOps::mult>(A, A->ops[0], does));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MultipliesByItsBlocks(Mat A, bool *does) {
+  PetscBool is_aij;
+  Decoration *decoration = nullptr;
+  Mat diagonal;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny(AsObject(A), &is_aij, MATMPIAIJ, MATMPIAIJCUSPARSE, ""));
+  *does = is_aij && A->assembled;
+  if (!*does) PetscFunctionReturn(PETSC_SUCCESS);
+  if (A->ops->mult == ThroughBlocks<&_MatOps::mult, Vec, Vec>) PetscCall(GetDecoration(A, &decoration));
+  PetscCall(IsStock<&_MatOps::mult>(A, decoration ? decoration->stock : A->ops[0], does));
+  PetscCall(MatGetDiagonalBlock(A, &diagonal));
+  if (*does) PetscCall(MultipliesByItsEntries(diagonal, does));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -13,6 +13,8 @@ PetscErrorCode WatchValues(Mat A, Decoration &decoration);
 
 // Whether it is an assembled sequential AIJ matrix, Slant's or not, whose product nobody has replaced.
 PetscErrorCode MultipliesByItsEntries(Mat A, bool *does);
+// The same for a parallel one.
+PetscErrorCode MultipliesByItsBlocks(Mat A, bool *does);
 
 // Decorates the blocks of a parallel matrix, which PETSc may have replaced. Does nothing to a sequential one.
 PetscErrorCode PrepareBlocks(Mat A, Decoration &decoration);

@@ -1,5 +1,6 @@
 #include "pc/amg/aggregates.hpp"
 
+#include "pc/amg/gathering.hpp"
 #include "pc/amg/strength.hpp"
 #include "sparse/rows.hpp"
 
@@ -9,10 +10,10 @@ namespace slant::amg {
 namespace {
 
 // Between these two lie the priorities of the points that are undecided.
-using Rank = std::uint32_t;
-constexpr Rank kExcluded = 0, kRoot = ~Rank(0);
+using Priority = std::uint32_t;
+constexpr Priority kExcluded = 0, kRoot = ~Priority(0);
 
-constexpr Index kFree = -1; // in place of an aggregate
+constexpr Address kFree = kNoAddress; // in place of an aggregate
 
 // In both kinds of links, pull(i, k) is an entry's weight as a share of its diagonal, or zero unless it is strong.
 
@@ -47,7 +48,7 @@ struct OwnedMutualLinks {
 };
 
 Buffer<Real> bars_of(const Executor &exec, const Links &links, Real strength) {
-  Buffer<Real> bars(exec, links.traces.rows);
+  Buffer<Real> bars(exec, links.traces.cols);
   Real *const bar = bars.data();
   for_each_row(
       exec, links.traces, SLANT_LAMBDA(Count i, Team team) {
@@ -87,112 +88,153 @@ OwnedMutualLinks mutual_links(const Executor &exec, const OwnLinks &own) {
   return mutual;
 }
 
-SLANT_HD Rank highest_around(const Csr &graph, const Rank *rank, Count i, Team team) {
-  Rank highest = rank[i];
-  team.share(graph.row(i), [&](CsrIndex k) { highest = std::max(highest, rank[graph.column[k]]); });
+SLANT_HD Priority highest_around(const Csr &graph, const Priority *priority, Count i, Team team) {
+  Priority highest = priority[i];
+  team.share(graph.row(i), [&](CsrIndex k) { highest = std::max(highest, priority[graph.column[k]]); });
   return team.max(highest);
 }
 
 // In each round, an undecided point looks two links far. It becomes a root if it is the highest there, and is excluded
 // if a root is.
-Buffer<Rank> find_roots(const Executor &exec, const Csr &graph) {
+Buffer<Priority> find_roots(const Context &context, const Csr &graph, const Halo &halo) {
+  const Executor &exec = context.exec;
   const int rounds_at_once = exec.on_device() ? 4 : 1; // before the host asks whether they were enough
   const int lanes = team_size_for(graph.entries, 4 * Count(graph.rows));
-  Buffer<Rank> ranks = tabulate<Rank>(
-      exec, graph.rows, SLANT_LAMBDA(Count i) {
-        return graph.row(i).size() > 0 ? 1 + scramble(std::uint32_t(i) + 1) / 2 : Rank(kExcluded);
+  const auto seed = std::uint32_t(context.ranks.seed());
+  Buffer<Priority> priorities = tabulate<Priority>(
+      exec, graph.cols, SLANT_LAMBDA(Count i) {
+        const bool has_links = i < graph.rows && graph.row(i).size() > 0;
+        return has_links ? 1 + scramble(seed + std::uint32_t(i) + 1) / 2 : Priority(kExcluded);
       });
-  Buffer<Rank> nearby(exec, ranks.data(), graph.rows);
+  Buffer<Priority> nearby(exec, priorities.data(), graph.cols);
   auto flag = Buffer<int>::zeros(exec, 1);
-  Rank *const rank = ranks.data(), *const near = nearby.data();
+  Priority *const priority = priorities.data(), *const near = nearby.data();
   int *const last_open_round = flag.data();
   for (int round = 1;; ++round) {
+    halo.fill(priority);
     for_each_team(
         exec, graph.rows, lanes, SLANT_LAMBDA(Count i, Team team) {
           if (near[i] == kRoot || near[i] == kExcluded) return;
-          const Rank highest = highest_around(graph, rank, i, team);
+          const Priority highest = highest_around(graph, priority, i, team);
           if (team.lane == 0) near[i] = highest;
         });
+    halo.fill(near);
     for_each_team(
         exec, graph.rows, lanes, SLANT_LAMBDA(Count i, Team team) {
-          const Rank own = rank[i];
+          const Priority own = priority[i];
           if (own == kRoot || own == kExcluded) return;
-          const Rank highest = highest_around(graph, near, i, team);
+          const Priority highest = highest_around(graph, near, i, team);
           if (team.lane > 0) return;
-          if (highest == own) rank[i] = kRoot;
-          else if (highest == kRoot) rank[i] = kExcluded;
+          if (highest == own) priority[i] = kRoot;
+          else if (highest == kRoot) priority[i] = kExcluded;
           else if (*last_open_round != round) *last_open_round = round;
         });
-    if (round % rounds_at_once == 0 && fetch(exec, last_open_round) < round) return ranks;
+    if (round % rounds_at_once == 0 && !context.ranks.any(fetch(exec, last_open_round) == round)) return priorities;
   }
 }
 
-// Orders aggregates by their pull on point i, which a hash perturbs by up to a thousandth. Zero is less than any,
-// and stands for kFree.
-SLANT_HD std::uint64_t bid(float pull, Count i, Index aggregate) {
-  const float perturbed = pull * (1 + 0x1p-42F * float(scramble(scramble(std::uint32_t(i)) + aggregate)));
+// Orders a point's links by their aggregates' pull on it, which a hash perturbs by up to a thousandth. Zero is less
+// than any.
+SLANT_HD std::uint64_t bid(float pull, Count i, Address aggregate, CsrIndex link) {
+  const std::uint32_t hash = scramble(scramble(std::uint32_t(i)) + index_of(aggregate) + rank_of(aggregate));
+  const float perturbed = pull * (1 + 0x1p-42F * float(hash));
   std::uint32_t bits;
   std::memcpy(&bits, &perturbed, sizeof(bits));
-  return std::uint64_t(bits) << 32 | std::uint32_t(aggregate + 1);
+  return std::uint64_t(bits) << 32 | std::uint32_t(link);
 }
 
 // Each free point joins the aggregate that its links pull it to most.
 template <class StrongLinks>
-Buffer<Index> joined(const Executor &exec, const StrongLinks &links, const Index *before) {
+Buffer<Address> joined(const Executor &exec, const StrongLinks &links, const Halo &halo, Address *before) {
   const Csr graph = links.graph();
-  Buffer<Index> aggregates(exec, graph.rows);
-  Index *const after = aggregates.data();
+  halo.fill(before);
+  Buffer<Address> aggregates(exec, graph.cols);
+  Address *const after = aggregates.data();
   for_each_team(
       exec, graph.rows, team_size_for(graph.entries, 2 * Count(graph.rows)), SLANT_LAMBDA(Count i, Team team) {
         if (before[i] != kFree) return void(after[i] = before[i]);
         const Span row = links.row(i);
         std::uint64_t best = 0;
         team.share(row, [&](CsrIndex k) {
-          const Index candidate = before[graph.column[k]];
+          const Address candidate = before[graph.column[k]];
           if (candidate == kFree || links.pull(i, k) == 0) return;
           float total = 0;
           for (CsrIndex l = row.begin; l < row.end; ++l)
             if (before[graph.column[l]] == candidate) total += links.pull(i, l);
-          best = std::max(best, bid(total, i, candidate));
+          best = std::max(best, bid(total, i, candidate, k - row.begin));
         });
         best = team.max(best);
-        if (team.lane == 0) after[i] = Index(std::uint32_t(best)) - 1;
+        if (team.lane == 0) after[i] = best ? before[graph.column[row.begin + std::uint32_t(best)]] : Address(kFree);
       });
   return aggregates;
 }
 
+// `members` says which points have an aggregate, and `aggregates` names those as their makers do.
+Aggregates numbered(const Context &context, Offsets members, Buffer<Address> aggregates, Index made, int rows_each) {
+  const Executor &exec = context.exec;
+  const Gathering gathering = plan_gathering(context, made, rows_each);
+  Address *const aggregate = aggregates.data();
+  if (gathering.moves_points) {
+    const Buffer<Address> firsts(exec, gathering.first);
+    const Address *const first = firsts.data();
+    for_each(
+        exec, members.total,
+        SLANT_LAMBDA(Count k) { aggregate[k] = first[rank_of(aggregate[k])] + index_of(aggregate[k]); });
+  }
+  const Numbering coarse(exec, context.ranks, gathering.owned, aggregates);
+  const NumberingView columns = coarse.view();
+  return {shared({coarse.size(), std::move(members.start),
+                  tabulate<Index>(
+                      exec, members.total, SLANT_LAMBDA(Count k) { return columns.number(aggregate[k]); })}),
+          coarse, gathering.total};
+}
+
 } // namespace
 
-Pattern aggregate(const Executor &exec, const Links &links, Real strength) {
+Aggregates aggregate(const Context &context, const Links &links, const Halo &halo, int rows_each) {
+  const Executor &exec = context.exec;
   const Index points = links.traces.rows;
-  const Buffer<Real> bars = bars_of(exec, links, strength);
+  const int rank = context.ranks.own();
+  Buffer<Real> bars = bars_of(exec, links, context.settings.strength);
+  halo.fill(bars.data());
   const OwnLinks own{links, bars.data()};
   const OwnedMutualLinks mutual = mutual_links(exec, own);
-  const Buffer<Rank> ranks = find_roots(exec, mutual.pattern.view());
-  const Rank *const rank = ranks.data();
+  const Buffer<Priority> priorities = find_roots(context, mutual.pattern.view(), halo);
+  const Priority *const priority = priorities.data();
   const Offsets roots = offsets_of(
-      exec, points, SLANT_LAMBDA(Count i) { return rank[i] == kRoot; });
+      exec, points, SLANT_LAMBDA(Count i) { return priority[i] == kRoot; });
   const CsrIndex *const roots_before = roots.start.data();
-  Buffer<Index> aggregates = tabulate<Index>(
-      exec, points, SLANT_LAMBDA(Count i) { return rank[i] == kRoot ? Index(roots_before[i]) : Index(kFree); });
-  for (int round = 0; round < 2; ++round) aggregates = joined(exec, mutual.view(), aggregates.data());
-  for (int round = 0; round < 2; ++round) aggregates = joined(exec, own, aggregates.data());
+  Buffer<Address> aggregates = tabulate<Address>(
+      exec, links.traces.cols, SLANT_LAMBDA(Count i) {
+        return i < points && priority[i] == kRoot ? address_of(rank, roots_before[i]) : Address(kFree);
+      });
+  for (int round = 0; round < 2; ++round) aggregates = joined(exec, mutual.view(), halo, aggregates.data());
+  for (int round = 0; round < 2; ++round) aggregates = joined(exec, own, halo, aggregates.data());
 
-  const Index *const aggregate_of = aggregates.data();
+  const Address *const aggregate_of = aggregates.data();
   const Offsets loners = offsets_of(
       exec, points, SLANT_LAMBDA(Count i) { return links.is_live[i] && aggregate_of[i] == kFree; });
   Offsets members = offsets_of(
       exec, points, SLANT_LAMBDA(Count i) { return links.is_live[i]; });
-  Pattern pattern{Index(roots.total + loners.total), std::move(members.start), {exec, members.total}};
+  Buffer<Address> of_members(exec, members.total);
   const CsrIndex first_loner = roots.total, *const loners_before = loners.start.data();
-  const CsrIndex *const start = pattern.row_start.data();
-  Index *const column = pattern.column.data();
+  const CsrIndex *const start = members.start.data();
+  Address *const of_member = of_members.data();
   for_each(
       exec, points, SLANT_LAMBDA(Count i) {
         if (!links.is_live[i]) return;
-        column[start[i]] = aggregate_of[i] == kFree ? Index(first_loner + loners_before[i]) : aggregate_of[i];
+        of_member[start[i]] =
+            aggregate_of[i] == kFree ? address_of(rank, first_loner + loners_before[i]) : aggregate_of[i];
       });
-  return pattern;
+  return numbered(context, std::move(members), std::move(of_members), Index(roots.total + loners.total), rows_each);
+}
+
+Aggregates single_points(const Context &context, Index points, int rows_each) {
+  const int rank = context.ranks.own();
+  return numbered(context, {ascending<CsrIndex>(context.exec, Count(points) + 1), points},
+                  tabulate<Address>(
+                      context.exec, points, SLANT_LAMBDA(Count i) { return address_of(rank, i); }),
+                  points, rows_each);
 }
 
 } // namespace slant::amg

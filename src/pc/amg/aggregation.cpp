@@ -25,13 +25,14 @@ constexpr Count kMostFill = 2, kMostFillOnTheWay = 16;
 constexpr CsrIndex kLongestCoarseRow = 2048;
 
 Strategy choose_strategy(const Context &context, const LevelMatrix &matrix, const Modes &modes) {
-  const Symmetry symmetry = symmetry_of(context.exec, matrix.blocks, matrix.links);
-  const bool has_short_rows = matrix.plain.entries < kShortRow * matrix.plain.rows;
-  const bool has_fields = modes.count == 0 && matrix.blocks.height > 1;
-  if (!has_short_rows && !has_fields) return {symmetry, 1, modes.count == 0};
-  const LinkStatistics links = statistics_of(context.exec, matrix.links, context.settings.strength, symmetry);
+  const Symmetry symmetry = symmetry_of(context.exec, context.ranks, matrix.blocks, matrix.links);
+  if (modes.count > 0) return {symmetry, 1, false};
+  const bool has_short_rows = matrix.size.entries<kShortRow * matrix.size.rows, has_fields = matrix.blocks.height> 1;
+  if (!has_short_rows && !has_fields) return {symmetry, 1, true};
+  const LinkStatistics links =
+      statistics_of(context.exec, context.ranks, matrix.links, context.settings.strength, symmetry);
   return {symmetry, has_short_rows && links.repelling_share > kRepellingShare ? 2 : 1,
-          has_fields ? links.strong_share < kFewStrongLinks : modes.count == 0};
+          !has_fields || links.strong_share < kFewStrongLinks};
 }
 
 // The reciprocal roots of the polynomial p with p(0) = 1 that minimises the largest t p(t)^2 on [0, 1].
@@ -66,42 +67,54 @@ void finish_step(const Executor &exec, const BlockCsr &p, Real weight, InversePi
 // Dense rows belong to points that are not live, so no transfer reads their part of a product.
 ProductLimits skipping_dense_rows(const Csr &left) { return {without_dense_rows(left).limit}; }
 
-// Without pivots, f is already scaled.
-OwnedBlockCsr smoothed(const Executor &exec, const BlockCsr &tentative, const BlockCsr &f, InversePivots pivots,
-                       const bool *is_live, int steps) {
-  OwnedBlockCsr result;
-  for (int step = 0; step < steps; ++step) {
-    const BlockCsr p = step == 0 ? tentative : result.view();
-    const auto pattern = shared(*product_pattern(exec, f.pattern, p.pattern, skipping_dense_rows(f.pattern)));
-    OwnedBlockCsr product = product_on(exec, pattern, f, p);
-    finish_step(exec, p, smoothing_weight(step, steps), pivots, is_live, product);
-    result = std::move(product);
-  }
-  return result;
-}
-
 // One of a matrix and its transpose, as a transfer is smoothed by it.
 struct Side {
   BlockCsr blocks;
   Links links;
   InversePivots pivots;
+  const Halo &halo;
 };
 
-OwnedBlockCsr smoothed_transfer(const Context &context, const Side &side, const Tentative &t, Strategy strategy) {
+// `tentative` has its ghost rows. Without pivots, f is already scaled.
+Distributed smoothed(const Context &context, const Distributed &tentative, const BlockCsr &f, InversePivots pivots,
+                     const Side &side, int steps) {
   const Executor &exec = context.exec;
-  const BlockCsr tentative = t.prolongator.view();
+  Distributed result;
+  for (int step = 0; step < steps; ++step) {
+    if (step > 0) result = with_ghost_rows(exec, context.ranks, side.halo, std::move(result));
+    const Distributed &before = step == 0 ? tentative : result;
+    const BlockCsr p = before.local.view();
+    const auto pattern = shared(*product_pattern(exec, f.pattern, p.pattern, skipping_dense_rows(f.pattern)));
+    OwnedBlockCsr product = product_on(exec, pattern, f, p);
+    finish_step(exec, p, smoothing_weight(step, steps), pivots, side.links.is_live, product);
+    result = Distributed{std::move(product), before.rows.without_ghosts(), before.cols};
+  }
+  return result;
+}
+
+Distributed smoothed_transfer(const Context &context, const Side &side, const Tentative &t, Strategy strategy) {
+  const Executor &exec = context.exec;
   const auto strong = [&] { return strong_part(exec, side.links, context.settings.strength); };
-  if (strategy.filters)
-    return on_each_field(exec, smoothed(exec, tentative, strong().view(), {}, side.links.is_live, strategy.steps),
-                         side.blocks.height);
-  OwnedBlockCsr full = smoothed(exec, tentative, side.blocks, side.pivots, side.links.is_live, strategy.steps);
-  if (t.coarse_modes.count == 0) return full;
-  const auto strongly_reached = shared(*product_pattern(exec, strong().pattern->view(), tentative.pattern));
-  return confined(exec, full.view(), strongly_reached, t.coarse_modes);
+  Distributed p = strategy.filters ? smoothed(context, t.prolongator, strong().view(), {}, side, strategy.steps)
+                                   : smoothed(context, t.prolongator, side.blocks, side.pivots, side, strategy.steps);
+  if (strategy.filters) p.local = on_each_field(exec, std::move(p.local), side.blocks.height);
+  if (const int count = t.coarse_modes.count; count > 0) {
+    const auto strongly_reached =
+        shared(*product_pattern(exec, strong().pattern->view(), t.prolongator.local.pattern->view()));
+    const Modes modes{count, Halo(exec, context.ranks, p.cols).extended(t.coarse_modes.value, count * count)};
+    p.local = confined(exec, p.local.view(), strongly_reached, modes);
+  }
+  return p;
+}
+
+// A rank holds the columns of R that belong to its points, and so only a share of each row.
+Distributed turned(const Executor &exec, const Distributed &own_rows, bool conjugates) {
+  return {transposed(exec, first_rows(exec, own_rows.local.view(), own_rows.rows.owned()), conjugates), own_rows.cols,
+          own_rows.rows.without_ghosts()};
 }
 
 struct Transfers {
-  OwnedBlockCsr p, r;
+  Distributed p, r; // P has its ghost rows
   int steps;
 };
 
@@ -110,43 +123,62 @@ struct GalerkinPatterns {
   SharedPattern halfway, coarse;
 };
 
-std::optional<GalerkinPatterns> galerkin_patterns(const Executor &exec, const BlockCsr &a, const Transfers &transfers) {
-  ProductLimits on_the_way = skipping_dense_rows(a.pattern), in_the_end;
+Count most_coarse_blocks(const LevelMatrix &matrix, const Transfers &transfers) {
+  return kMostFill * matrix.size.entries / (Count(transfers.p.local.width) * transfers.p.local.width);
+}
+
+std::optional<GalerkinPatterns> galerkin_patterns(const Context &context, const LevelMatrix &matrix,
+                                                  const Transfers &transfers) {
+  const Csr a = matrix.blocks.pattern;
+  ProductLimits on_the_way = skipping_dense_rows(a), in_the_end;
   if (transfers.steps > 0) {
+    const Count mean_share =
+        matrix.size.entries / matrix.size.ranks / (Count(matrix.blocks.height) * matrix.blocks.width);
     on_the_way.row = in_the_end.row = kLongestCoarseRow;
-    on_the_way.entries = kMostFillOnTheWay * a.pattern.entries;
-    in_the_end.entries = kMostFill * a.entries() / (Count(transfers.p.width) * transfers.p.width);
+    on_the_way.entries = kMostFillOnTheWay * std::max(a.entries, mean_share);
+    in_the_end.entries = most_coarse_blocks(matrix, transfers);
   }
-  auto halfway = product_pattern(exec, a.pattern, transfers.p.pattern->view(), on_the_way);
-  if (!halfway) return std::nullopt;
-  auto coarse = product_pattern(exec, transfers.r.pattern->view(), halfway->view(), in_the_end);
-  if (!coarse) return std::nullopt;
+  auto halfway = product_pattern(context.exec, a, transfers.p.local.pattern->view(), on_the_way);
+  auto coarse = halfway ? product_pattern(context.exec, transfers.r.local.pattern->view(), halfway->view(), in_the_end)
+                        : std::nullopt;
+  if (context.ranks.any(!coarse)) return std::nullopt;
   return GalerkinPatterns{shared(std::move(*halfway)), shared(std::move(*coarse))};
+}
+
+Bordered galerkin_product(const Context &context, const BlockCsr &a, const Transfers &transfers,
+                          const GalerkinPatterns &patterns) {
+  const Executor &exec = context.exec;
+  return context.in_phase(Phase::Galerkin, [&] {
+    OwnedBlockCsr share = product_on(exec, patterns.coarse, transfers.r.local.view(),
+                                     product_on(exec, patterns.halfway, a, transfers.p.local.view()).view());
+    return bordered(exec, context.ranks, {std::move(share), transfers.r.rows, transfers.p.cols});
+  });
 }
 
 bool has_blocks(const OwnedBlockCsr &matrix) { return matrix.height > 1 || matrix.width > 1; }
 
 // A cycle multiplies by it only once. Without blocks that does not repay packing, so it is read where it lies.
-Packed packed_transfer(const Context &context, const OwnedBlockCsr &transfer) {
+Packed packed_transfer(const Context &context, const Distributed &transfer, Exchange::Ghosts ghosts) {
   return context.in_phase(Phase::Pack, [&] {
-    return Packed(context, BothForms(context.exec, transfer.view()).plain(), std::gcd(transfer.height, transfer.width),
-                  has_blocks(transfer) ? Format::Sliced : Format::Csr, !has_blocks(transfer));
+    const Numbering rows = ghosts == Exchange::Ghosts::InRows ? transfer.rows : transfer.rows.without_ghosts();
+    const BlockCsr blocks = first_rows(context.exec, transfer.local.view(), rows.size());
+    const BothForms forms(context.exec, blocks);
+    OperatorSettings settings{has_blocks(transfer.local) ? Format::Sliced : Format::Csr,
+                              std::gcd(blocks.height, blocks.width)};
+    settings.borrows_csr = !has_blocks(transfer.local);
+    return Packed(context, {as_blocks(forms.plain()), rows.view(blocks.height), transfer.cols.view(blocks.width)},
+                  ghosts, settings);
   });
 }
 
 class Aggregation final : public Coarsening {
 public:
-  Aggregation(const Context &context, Transfers transfers, GalerkinPatterns patterns, Guide guide)
-      : context_(context), p_(packed_transfer(context, transfers.p)), r_(packed_transfer(context, transfers.r)),
-        transfers_(std::move(transfers)), patterns_(std::move(patterns)) {
+  Aggregation(const Context &context, Transfers transfers, GalerkinPatterns patterns, Guide guide,
+              std::string description)
+      : context_(context), p_(packed_transfer(context, transfers.p, Exchange::Ghosts::InColumns)),
+        r_(packed_transfer(context, transfers.r, Exchange::Ghosts::InRows)), transfers_(std::move(transfers)),
+        patterns_(std::move(patterns)), description_(std::move(description)) {
     below = std::move(guide);
-  }
-
-  OwnedBlockCsr coarse_matrix(const BlockCsr &a) const {
-    return context_.in_phase(Phase::Galerkin, [&] {
-      const OwnedBlockCsr ap = product_on(context_.exec, patterns_.halfway, a, transfers_.p.view());
-      return product_on(context_.exec, patterns_.coarse, transfers_.r.view(), ap.view());
-    });
   }
 
   // Keeps what reuse() needs, or frees it.
@@ -154,30 +186,27 @@ public:
     if (context_.settings.reuses) {
       likeness_ = context_.in_phase(Phase::Links, [&] { return Likeness(context_.exec, matrix.plain); });
     } else {
-      if (has_blocks(transfers_.p)) transfers_ = {{}, {}, transfers_.steps};
+      if (has_blocks(transfers_.p.local)) transfers_ = {{}, {}, transfers_.steps};
       patterns_ = {};
     }
   }
 
-  std::optional<OwnedBlockCsr> reuse(const LevelMatrix &matrix) const override {
+  std::optional<Bordered> reuse(const LevelMatrix &matrix) const override {
     if (!context_.in_phase(Phase::Links, [&] { return suits(matrix); })) return std::nullopt;
-    return coarse_matrix(matrix.blocks);
+    return galerkin_product(context_, matrix.blocks, transfers_, patterns_);
   }
 
-  void restrict(Operation operation, const Scalar *fine, Scalar *coarse) const override {
-    (operation == Operation::Plain ? r_ : p_)[operation].apply({fine, nullptr, coarse});
+  void restrict(Operation operation, const Scalar *fine, Scalar *coarse) override {
+    (operation == Operation::Plain ? r_ : p_).apply(operation, {fine, nullptr, coarse});
   }
-  void prolong(Operation operation, const Scalar *coarse, Scalar *fine) const override {
-    (operation == Operation::Plain ? p_ : r_)[operation].apply({coarse, fine, fine});
+  void prolong(Operation operation, const Scalar *coarse, Scalar *fine) override {
+    (operation == Operation::Plain ? p_ : r_).apply(operation, {coarse, fine, fine});
   }
 
-  std::string describe() const override {
-    const char *const how[] = {"unsmoothed aggregates", "smoothed aggregates", "twice smoothed aggregates"};
-    return how[transfers_.steps];
-  }
+  std::string describe() const override { return description_; }
   Count entries() const override { return p_.entries() + r_.entries(); }
   Count bytes() const override {
-    const Count kept = transfers_.p.bytes() + transfers_.r.bytes() + below.modes.value.bytes();
+    const Count kept = transfers_.p.local.bytes() + transfers_.r.local.bytes() + below.modes.value.bytes();
     return p_.bytes() + r_.bytes() + kept +
            (likeness_ ? likeness_->bytes() + patterns_.halfway->bytes() + patterns_.coarse->bytes() : 0);
   }
@@ -185,43 +214,83 @@ public:
 private:
   // A matrix that has become symmetric may meet CG, which needs R to be the adjoint of P.
   bool suits(const LevelMatrix &matrix) const {
-    if (!likeness_ || !likeness_->resembles(matrix.plain)) return false;
+    if (!likeness_ || context_.ranks.any(!likeness_->resembles(matrix.plain))) return false;
     return below.strategy->symmetry == Symmetry::Hermitian ||
-           symmetry_of(context_.exec, matrix.blocks, matrix.links) != Symmetry::Hermitian;
+           symmetry_of(context_.exec, context_.ranks, matrix.blocks, matrix.links) != Symmetry::Hermitian;
   }
 
   const Context &context_;
   Packed p_, r_;
   Transfers transfers_;
   GalerkinPatterns patterns_;
+  std::string description_;
   std::optional<Likeness> likeness_;
 };
 
-SharedPattern find_aggregates(const Context &context, const Links &links, const std::optional<OwnedBlockCsr> &flipped) {
-  if (!flipped) return shared(aggregate(context.exec, links, context.settings.strength));
-  const OwnedBlockCsr mean = mean_of_both_ways(context.exec, links, links.through(flipped->view()).traces);
-  return shared(aggregate(context.exec, links.through(mean.view()), context.settings.strength));
+// The links of the transposed matrix.
+class FlippedLinks {
+public:
+  FlippedLinks(const Executor &exec, const LevelMatrix &matrix)
+      : traces_(transposed(exec, as_blocks(matrix.bordered_traces))),
+        view_(matrix.links.through(first_rows(exec, as_plain(traces_.view()), matrix.links.traces.rows))) {}
+
+  const Links &view() const { return view_; }
+
+private:
+  OwnedBlockCsr traces_;
+  Links view_;
+};
+
+Aggregates find_aggregates(const Context &context, const LevelMatrix &matrix,
+                           const std::optional<FlippedLinks> &flipped, int rows_each) {
+  if (!flipped) return aggregate(context, matrix.links, matrix.halo, rows_each);
+  const OwnedBlockCsr mean = mean_of_both_ways(context.exec, matrix.links, flipped->view().traces);
+  return aggregate(context, matrix.links.through(as_plain(mean.view())), matrix.halo, rows_each);
 }
 
 Transfers smoothed_transfers(const Context &context, const LevelMatrix &matrix, InversePivots pivots,
-                             const std::optional<OwnedBlockCsr> &flipped_traces, const Tentative &t,
-                             Strategy strategy) {
+                             const std::optional<FlippedLinks> &flipped_links, const Tentative &t, Strategy strategy) {
   const Executor &exec = context.exec;
-  OwnedBlockCsr p = smoothed_transfer(context, {matrix.blocks, matrix.links, pivots}, t, strategy);
-  if (!flipped_traces) {
-    OwnedBlockCsr r = transposed(exec, p.view(), strategy.symmetry == Symmetry::Hermitian);
-    return {std::move(p), std::move(r), strategy.steps};
+  Distributed p = smoothed_transfer(context, {matrix.blocks, matrix.links, pivots, matrix.halo}, t, strategy);
+  Distributed r;
+  if (flipped_links) {
+    const OwnedBlockCsr flipped = strategy.filters ? OwnedBlockCsr() : transposed(exec, matrix.bordered_blocks);
+    const Side side{strategy.filters ? matrix.blocks : first_rows(exec, flipped.view(), matrix.blocks.pattern.rows),
+                    flipped_links->view(), pivots.as(Operation::Transposed), matrix.halo};
+    r = turned(exec, smoothed_transfer(context, side, t, strategy), false);
+  } else {
+    r = turned(exec, p, strategy.symmetry == Symmetry::Hermitian);
   }
-  const OwnedBlockCsr flipped = strategy.filters ? OwnedBlockCsr() : transposed(exec, matrix.blocks);
-  const Side side{strategy.filters ? matrix.blocks : flipped.view(), matrix.links.through(flipped_traces->view()),
-                  pivots.as(Operation::Transposed)};
-  return {std::move(p), transposed(exec, smoothed_transfer(context, side, t, strategy).view()), strategy.steps};
+  return {with_ghost_rows(exec, context.ranks, matrix.halo, std::move(p)), std::move(r), strategy.steps};
 }
 
-Transfers unsmoothed_transfers(const Executor &exec, OwnedBlockCsr tentative, int block, Strategy strategy) {
-  OwnedBlockCsr p = on_each_field(exec, std::move(tentative), strategy.filters ? block : 1);
-  OwnedBlockCsr r = transposed(exec, p.view(), strategy.symmetry == Symmetry::Hermitian);
-  return {std::move(p), std::move(r), 0};
+// `tentative` has its ghost rows.
+Transfers unsmoothed_transfers(const Executor &exec, Distributed tentative, int fields, bool conjugates) {
+  tentative.local = on_each_field(exec, std::move(tentative.local), fields);
+  Distributed r = turned(exec, tentative, conjugates);
+  return {std::move(tentative), std::move(r), 0};
+}
+
+Tentative tentative_with_ghost_rows(const Context &context, const LevelMatrix &matrix, const Aggregates &aggregates,
+                                    int block, const Modes &modes) {
+  Tentative t = tentative(context, aggregates, block, modes);
+  t.prolongator = with_ghost_rows(context.exec, context.ranks, matrix.halo, std::move(t.prolongator));
+  return t;
+}
+
+struct Projection {
+  GalerkinPatterns patterns;
+  Bordered coarse;
+};
+
+// None if smoothed transfers give too much fill. Ranks' shares overlap, so only their sum can show that for certain.
+std::optional<Projection> project(const Context &context, const LevelMatrix &matrix, const Transfers &transfers) {
+  auto patterns = context.in_phase(Phase::Pattern, [&] { return galerkin_patterns(context, matrix, transfers); });
+  if (!patterns) return std::nullopt;
+  Bordered coarse = galerkin_product(context, matrix.blocks, transfers, *patterns);
+  const Count blocks = first_rows(context.exec, coarse.local.pattern->view(), coarse.points.owned()).entries;
+  if (transfers.steps > 0 && context.ranks.total(blocks) > most_coarse_blocks(matrix, transfers)) return std::nullopt;
+  return Projection{std::move(*patterns), std::move(coarse)};
 }
 
 } // namespace
@@ -230,36 +299,54 @@ Coarsened coarsen_by_aggregates(const Context &context, const LevelMatrix &matri
                                 InversePivots pivots) {
   const Executor &exec = context.exec;
   const int block = matrix.blocks.height;
-  std::optional<OwnedBlockCsr> flipped_traces;
+  std::optional<FlippedLinks> flipped;
   const Strategy strategy = context.in_phase(Phase::Links, [&] {
     const Strategy chosen = guide.strategy ? *guide.strategy : choose_strategy(context, matrix, guide.modes);
-    if (chosen.symmetry == Symmetry::None) flipped_traces = transposed(exec, as_blocks(matrix.links.traces));
+    if (chosen.symmetry == Symmetry::None) flipped.emplace(exec, matrix);
     return chosen;
   });
 
-  const SharedPattern aggregates =
-      context.in_phase(Phase::Aggregate, [&] { return find_aggregates(context, matrix.links, flipped_traces); });
-  if (aggregates->cols > kStalled * matrix.links.traces.rows) return {};
+  const Aggregates aggregates = context.in_phase(Phase::Aggregate, [&] {
+    return find_aggregates(context, matrix, flipped, guide.modes.count > 0 ? guide.modes.count : block);
+  });
+  if (double(aggregates.total * block) > kStalled * double(matrix.size.rows)) return {};
 
   Tentative t;
   Transfers transfers = context.in_phase(Phase::Transfer, [&] {
-    t = tentative(exec, aggregates, strategy.filters ? 1 : block, guide.modes);
-    return smoothed_transfers(context, matrix, pivots, flipped_traces, t, strategy);
+    t = tentative_with_ghost_rows(context, matrix, aggregates, strategy.filters ? 1 : block, guide.modes);
+    return smoothed_transfers(context, matrix, pivots, flipped, t, strategy);
   });
-  flipped_traces.reset();
+  flipped.reset();
 
-  GalerkinPatterns patterns = context.in_phase(Phase::Pattern, [&] {
-    if (auto found = galerkin_patterns(exec, matrix.blocks, transfers)) return *found;
-    transfers = unsmoothed_transfers(exec, std::move(t.prolongator), block, strategy);
-    return *galerkin_patterns(exec, matrix.blocks, transfers);
-  });
+  std::optional<Projection> projection = project(context, matrix, transfers);
+  if (!projection) {
+    transfers = context.in_phase(Phase::Transfer, [&] {
+      return unsmoothed_transfers(exec, std::move(t.prolongator), strategy.filters ? block : 1,
+                                  strategy.symmetry == Symmetry::Hermitian);
+    });
+    projection = project(context, matrix, transfers);
+  }
   t.prolongator = {};
 
-  auto made = std::make_unique<Aggregation>(context, std::move(transfers), std::move(patterns),
-                                            Guide{std::move(t.coarse_modes), std::nullopt, strategy});
-  OwnedBlockCsr coarse = made->coarse_matrix(matrix.blocks);
+  const char *const how =
+      std::array{"unsmoothed aggregates", "smoothed aggregates", "twice smoothed aggregates"}[transfers.steps];
+  auto made = std::make_unique<Aggregation>(context, std::move(transfers), std::move(projection->patterns),
+                                            Guide{std::move(t.coarse_modes), std::nullopt, strategy}, how);
   made->settle(matrix);
-  return {std::move(made), std::move(coarse)};
+  return {std::move(made), std::move(projection->coarse)};
+}
+
+Coarsened gather_level(const Context &context, const LevelMatrix &matrix) {
+  const int block = matrix.blocks.height;
+  Transfers transfers = context.in_phase(Phase::Transfer, [&] {
+    const Aggregates points = single_points(context, matrix.blocks.pattern.rows, block);
+    return unsmoothed_transfers(context.exec, tentative_with_ghost_rows(context, matrix, points, 1, {}).prolongator,
+                                block, false);
+  });
+  Projection projection = *project(context, matrix, transfers);
+  return {
+      std::make_unique<Aggregation>(context, std::move(transfers), std::move(projection.patterns), Guide(), "gathered"),
+      std::move(projection.coarse)};
 }
 
 } // namespace slant::amg

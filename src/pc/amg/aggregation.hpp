@@ -12,8 +12,11 @@
 
 namespace slant::amg {
 
-// None if too many points would remain. `pivots` are those of the level's smoother.
+// Collective. None if too many points would remain. `pivots` are those of the level's smoother.
 Coarsened coarsen_by_aggregates(const Context &context, const LevelMatrix &matrix, const Guide &guide,
                                 InversePivots pivots);
+
+// Collective. The same level on one rank, for one that is small enough to be inverted.
+Coarsened gather_level(const Context &context, const LevelMatrix &matrix);
 
 } // namespace slant::amg

@@ -1,15 +1,19 @@
 #include "pc/amg/boxes.hpp"
 
 #include "core/team.hpp"
+#include "pc/amg/gathering.hpp"
 
 #include <functional>
 #include <limits>
+#include <numeric>
 
 namespace slant::amg {
 namespace {
 
 constexpr Real kStrongEdge = 0.25;     // of the point's strongest link; at this anisotropy, iterations double
 constexpr Real kOutweighed = 1 + 1e-6; // allows for entries that were once in single precision
+// Of the links. If more cross ranks, the shares are so thin that boxes would not halve every axis.
+constexpr double kMostCrossing = 0.2;
 
 // Where a box lies from another: (dx + 1) + 3 (dy + 1) + 9 (dz + 1), which ascends with its number.
 using Bearing = std::uint8_t;
@@ -17,7 +21,20 @@ constexpr int kDirections = 27, kSameBox = 13, kNowhere = kDirections;
 
 struct BoxGrid {
   Grid fine, coarse;
+  Index points; // that this rank has of the fine grid
   const bool *is_live;
+
+  SLANT_HD Grid::Place place_of(Count point) const { return fine.place_of(Index(point) + fine.skipped); }
+  SLANT_HD Index box_of(Count point) const {
+    const Grid::Place place = place_of(point);
+    return coarse.point_at({{place.along[0] / 2, place.along[1] / 2, place.along[2] / 2}});
+  }
+  // Negative if there is none.
+  SLANT_HD Index live_point_at(Grid::Place place) const {
+    if (place.along[0] >= fine.side[0] || place.along[1] >= fine.side[1]) return -1;
+    const Index point = fine.point_at(place) - fine.skipped;
+    return point >= 0 && point < points && is_live[point] ? point : -1;
+  }
 
   // Calls visit(point) for the live points of a box.
   template <class Visit>
@@ -26,8 +43,7 @@ struct BoxGrid {
     for (int k = 0; k < 8; ++k) {
       const Grid::Place place{
           {2 * corner.along[0] + k % 2, 2 * corner.along[1] + k / 2 % 2, 2 * corner.along[2] + k / 4}};
-      if (place.along[0] >= fine.side[0] || place.along[1] >= fine.side[1] || place.along[2] >= fine.side[2]) continue;
-      if (const Index point = fine.point_at(place); is_live[point]) visit(point);
+      if (const Index point = live_point_at(place); point >= 0) visit(point);
     }
   }
 
@@ -37,7 +53,7 @@ struct BoxGrid {
     for (int axis = 0; axis < 3; ++axis) {
       Grid::Place other = place;
       other.along[axis] ^= 1;
-      count += other.along[axis] < fine.side[axis] && is_live[fine.point_at(other)];
+      count += live_point_at(other) >= 0;
     }
     return count;
   }
@@ -60,7 +76,7 @@ bool survey_stencil(const Executor &exec, const Links &links, const BoxGrid &gri
   for_each_team(
       exec, traces.rows, team_size_for(traces.entries, 4 * Count(traces.rows)), SLANT_LAMBDA(Count i, Team team) {
         if (!links.is_live[i] || team.max(*has_failed)) return;
-        const Grid::Place here = grid.fine.place_of(Index(i));
+        const Grid::Place here = grid.place_of(i);
         Neighbourhood seen;
         team.share(traces.row(i), [&](CsrIndex k) {
           const Real forth = links.weight(i, k), back = links.reverse_weight(i, k), mean = (forth + back) / 2;
@@ -68,11 +84,13 @@ bool survey_stencil(const Executor &exec, const Links &links, const BoxGrid &gri
           seen.outgoing += forth, seen.incoming += back;
           direction[k] = kNowhere;
           if (!links.is_live[traces.column[k]]) return;
-          const Grid::Place there = grid.fine.place_of(traces.column[k]);
+          seen.fits &= forth >= 0;
+          if (links.is_ghost(traces.column[k])) return;
+          const Grid::Place there = grid.place_of(traces.column[k]);
           int towards = 0, steps = 0;
           for (int axis = 2; axis >= 0; --axis) {
             const Index distance = std::abs(there.along[axis] - here.along[axis]);
-            seen.fits &= distance <= 1 && forth >= 0;
+            seen.fits &= distance <= 1;
             steps += distance > 0;
             towards = 3 * towards + (distance == 1 ? there.along[axis] / 2 - here.along[axis] / 2 : 0) + 1;
           }
@@ -122,7 +140,7 @@ Pattern stencil_pattern(const Executor &exec, Grid grid, const std::uint32_t *di
   return pattern;
 }
 
-// R A P. A thread takes one position of the blocks in a box's row.
+// The corner of R A P. A thread takes one position of the blocks in a box's row.
 void sum_boxes(const Executor &exec, const BlockCsr &fine, const BoxGrid &grid, const Bearing *direction,
                const std::uint32_t *directions, OwnedBlockCsr &result) {
   const BlockCsr coarse = result.view();
@@ -142,6 +160,26 @@ void sum_boxes(const Executor &exec, const BlockCsr &fine, const BoxGrid &grid, 
         for (int d = 0; d < kDirections; ++d)
           if (directions[box] >> d & 1) value[coarse.block(row, next++)(r, c)] = sum[d];
       });
+}
+
+// The border of R A P, as the entries of A's that are to be summed.
+Entries border_of_boxes(const Executor &exec, const LevelMatrix &matrix, const BoxGrid &grid) {
+  const NumberingView points = matrix.halo.points().view();
+  Buffer<Address> boxes = tabulate<Address>(
+      exec, points.size(), SLANT_LAMBDA(Count i) {
+        return i < grid.points && grid.is_live[i] ? address_of(points.rank, grid.box_of(i)) : Address(kNoAddress);
+      });
+  matrix.halo.fill(boxes.data());
+  Entries border = outside_entries(exec, {matrix.bordered_blocks, points, points});
+  const Address *const box = boxes.data();
+  Address *const row = border.row.data(), *const column = border.column.data();
+  for_each(
+      exec, border.size(),
+      SLANT_LAMBDA(Count k) { row[k] = box[points.number(row[k])], column[k] = box[points.number(column[k])]; });
+  return picked(
+      exec, border,
+      select<CsrIndex>(
+          exec, border.size(), SLANT_LAMBDA(Count k) { return row[k] != kNoAddress && column[k] != kNoAddress; }));
 }
 
 // The smaller in size, or zero if their signs differ.
@@ -175,8 +213,8 @@ OwnedBlockCsr with_diffusion_halved(const Executor &exec, const OwnedBlockCsr &s
           value[own(r, c)] = g.value[own(r, c)] - half;
           moved += half;
         }
-        const Count middle = g.block(row, lower_bound(g.pattern.column, row, box))(r, c);
-        value[middle] = g.value[middle] + moved;
+        const CsrIndex middle = find(g.pattern.column, row, box, row.size() / 2); // which a ghost row lacks
+        if (middle >= 0) value[g.block(row, middle)(r, c)] = g.value[g.block(row, middle)(r, c)] + moved;
       });
   return halved;
 }
@@ -200,11 +238,9 @@ void spread_over_boxes(const Executor &exec, const BoxGrid &grid, int block, con
         });
   // The GPU divides quickly, and wants neighbouring threads on neighbouring rows.
   for_each(
-      exec, Count(grid.fine.points()) * block, SLANT_LAMBDA(Count t) {
+      exec, Count(grid.points) * block, SLANT_LAMBDA(Count t) {
         const Index point = Index(t) / block, field = Index(t) - point * block;
-        const Grid::Place place = grid.fine.place_of(point);
-        const Index box = grid.coarse.point_at({{place.along[0] / 2, place.along[1] / 2, place.along[2] / 2}});
-        const Scalar before = fine[t], correction = coarse[box * block + field];
+        const Scalar before = fine[t], correction = coarse[grid.box_of(point) * block + field];
         fine[t] = grid.is_live[point] ? before + correction : before;
       });
 }
@@ -212,15 +248,16 @@ void spread_over_boxes(const Executor &exec, const BoxGrid &grid, int block, con
 class BoxCoarsening final : public Coarsening {
 public:
   BoxCoarsening(const Executor &exec, const BoxGrid &grid, int block)
-      : exec_(exec), is_live_(exec, grid.is_live, grid.fine.points()), grid_{grid.fine, grid.coarse, is_live_.data()},
+      : exec_(exec),
+        is_live_(exec, grid.is_live, grid.points), grid_{grid.fine, grid.coarse, grid.points, is_live_.data()},
         block_(block) {
     below.grid = grid.coarse;
   }
 
-  void restrict(Operation, const Scalar *fine, Scalar *coarse) const override {
+  void restrict(Operation, const Scalar *fine, Scalar *coarse) override {
     sum_over_boxes(exec_, grid_, block_, fine, coarse);
   }
-  void prolong(Operation, const Scalar *coarse, Scalar *fine) const override {
+  void prolong(Operation, const Scalar *coarse, Scalar *fine) override {
     spread_over_boxes(exec_, grid_, block_, coarse, fine);
   }
 
@@ -240,18 +277,37 @@ private:
 
 } // namespace
 
-Coarsened coarsen_by_boxes(const Executor &exec, const LevelMatrix &matrix, Grid grid) {
-  const Grid coarse{{(grid.side[0] + 1) / 2, (grid.side[1] + 1) / 2, (grid.side[2] + 1) / 2}};
-  const BoxGrid boxes{grid, coarse, matrix.links.is_live};
-  Buffer<Bearing> direction(exec, matrix.links.traces.entries);
-  Buffer<std::uint32_t> directions(exec, grid.points());
-  if (!survey_stencil(exec, matrix.links, boxes, direction.data(), directions.data())) return {};
+std::optional<Grid> find_grid(const Context &context, const Csr &own_rows) {
+  Ranks &ranks = context.ranks;
+  std::optional<Grid> grid = guess_grid(context.exec, own_rows);
+  if (ranks.any(!grid)) return std::nullopt;
+  if (!ranks.any(grid->points() != own_rows.rows)) return grid;
+  if (!ranks.are_several()) return std::nullopt;
+  const std::vector<Count> shares = ranks.gather(own_rows.rows);
+  return guess_grid(context.exec, own_rows, std::accumulate(shares.begin(), shares.begin() + ranks.own(), Count(0)));
+}
 
+Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, Grid grid) {
+  const Executor &exec = context.exec;
+  const Csr traces = matrix.links.traces;
   const int block = matrix.blocks.height;
+  const Grid coarse{{(grid.side[0] + 1) / 2, (grid.side[1] + 1) / 2, (grid.side[2] + 1) / 2}};
+  const auto [crossing, links] =
+      context.ranks.totals(matrix.bordered_traces.entries - traces.entries, traces.entries - traces.rows);
+  if (crossing > kMostCrossing * std::abs(links) || plan_gathering(context, coarse.points(), block).moves_points)
+    return {};
+
+  const BoxGrid boxes{grid, coarse, traces.rows, matrix.links.is_live};
+  Buffer<Bearing> direction(exec, traces.entries);
+  Buffer<std::uint32_t> directions(exec, traces.rows);
+  if (context.ranks.any(!survey_stencil(exec, matrix.links, boxes, direction.data(), directions.data()))) return {};
+
   directions = directions_of_boxes(exec, boxes, directions.data());
-  OwnedBlockCsr summed(exec, shared(stencil_pattern(exec, coarse, directions.data())), block, block);
-  sum_boxes(exec, matrix.blocks, boxes, direction.data(), directions.data(), summed);
-  return {std::make_unique<BoxCoarsening>(exec, boxes, block), with_diffusion_halved(exec, summed)};
+  Bordered sums{{exec, shared(stencil_pattern(exec, coarse, directions.data())), block, block},
+                {context.ranks.own(), coarse.points()}};
+  sum_boxes(exec, matrix.blocks, boxes, direction.data(), directions.data(), sums.local);
+  if (!matrix.halo.is_idle()) sums = bordered(exec, context.ranks, sums.view(), border_of_boxes(exec, matrix, boxes));
+  return {std::make_unique<BoxCoarsening>(exec, boxes, block), {with_diffusion_halved(exec, sums.local), sums.points}};
 }
 
 } // namespace slant::amg

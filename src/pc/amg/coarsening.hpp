@@ -11,11 +11,23 @@
 
 namespace slant::amg {
 
+// Over all ranks.
+struct LevelSize {
+  Count rows = 0, entries = 0;
+  int ranks = 0; // that own a row
+};
+
 // A level's matrix, while it is set up.
 struct LevelMatrix {
+  // The own rows. In memory, the ghost rows follow them.
   Csr plain;
   BlockCsr blocks;
   Links links;
+
+  BlockCsr bordered_blocks;
+  Csr bordered_traces;
+  const Halo &halo;
+  LevelSize size;
 };
 
 // How aggregates are smoothed. The first level that has any decides for all.
@@ -36,12 +48,12 @@ class Coarsening {
 public:
   virtual ~Coarsening() = default;
 
-  // The coarse matrix for new values, with the pattern that it had; none if P and R do not suit them.
-  virtual std::optional<OwnedBlockCsr> reuse(const LevelMatrix &) const { return std::nullopt; }
+  // Collective. The coarse matrix for new values, with the pattern that it had; none if P and R do not suit them.
+  virtual std::optional<Bordered> reuse(const LevelMatrix &) const { return std::nullopt; }
 
   // coarse = R fine, and fine += P coarse. In the transposed cycle, P' and R' take each other's place.
-  virtual void restrict(Operation operation, const Scalar *fine, Scalar *coarse) const = 0;
-  virtual void prolong(Operation operation, const Scalar *coarse, Scalar *fine) const = 0;
+  virtual void restrict(Operation operation, const Scalar *fine, Scalar *coarse) = 0;
+  virtual void prolong(Operation operation, const Scalar *coarse, Scalar *fine) = 0;
 
   virtual std::string describe() const = 0;
   // Of P and R.
@@ -54,7 +66,7 @@ public:
 // Without a coarsening, there is no coarse level.
 struct Coarsened {
   std::unique_ptr<Coarsening> coarsening;
-  OwnedBlockCsr matrix;
+  Bordered matrix;
 };
 
 } // namespace slant::amg

@@ -15,8 +15,8 @@ constexpr std::size_t kFirstReplayed = 2;
 } // namespace
 
 void Level::smooth(Operation operation, const Scalar *rhs, Scalar *iterate, bool from_zero) {
-  if (sweeps) sweeps->smooth(operation, (*matrix)[operation], rhs, iterate, from_zero, scratch.data());
-  else smoother->smooth(operation, (*matrix)[operation], rhs, iterate, from_zero, scratch.data());
+  if (sweeps) sweeps->smooth(operation, *matrix, rhs, iterate, from_zero, scratch.data());
+  else smoother->smooth(operation, *matrix, rhs, iterate, from_zero, scratch.data());
 }
 
 Count Level::bytes() const {
@@ -25,7 +25,7 @@ Count Level::bytes() const {
 }
 
 Hierarchy::Hierarchy(Context context, Modes modes) : context_(std::move(context)) {
-  if (context_.settings.block == 1 && is_a_scale(context_.exec, modes)) scaling_mode_ = std::move(modes.value);
+  if (context_.settings.block == 1 && is_a_scale(context_, modes)) scaling_mode_ = std::move(modes.value);
   else top_.modes = std::move(modes);
 }
 
@@ -36,9 +36,9 @@ void Hierarchy::cycle(Operation operation, std::size_t depth, const Scalar *b, S
   level.smooth(operation, b, x, from_zero);
   if (level.coarsening) {
     Level &next = levels_[depth + 1];
-    (*level.matrix)[operation].apply({x, b, level.scratch.data(), -1});
+    level.matrix->apply(operation, {x, b, level.scratch.data(), -1});
     level.coarsening->restrict(operation, level.scratch.data(), next.b.data());
-    if (depth + 1 == kFirstReplayed && operation == Operation::Plain && small_levels_) small_levels_->run();
+    if (depth + 1 == first_small_ && operation == Operation::Plain && small_levels_) small_levels_->run();
     else solve_coarse(operation, depth + 1);
     level.coarsening->prolong(operation, next.x.data(), x);
   }
@@ -57,7 +57,7 @@ int Hierarchy::visits(std::size_t depth) const {
 
 void Hierarchy::apply(Operation operation, const Scalar *r, Scalar *z) {
   Level &finest = levels_.front();
-  Weights before{scaling_.left.data()}, after{scaling_.right.data()};
+  Weights before = Scaling::weights(scaling_.left), after = Scaling::weights(scaling_.right);
   if (operation != Operation::Plain) std::swap(before, after);
   if (r == z || !before.is_identity()) {
     multiply_by_identity(context_.exec, finest.rows, {r, nullptr, finest.b.data(), 1, before});
@@ -76,67 +76,93 @@ void Hierarchy::smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_z
 
 std::optional<Index> Hierarchy::update(const Csr &matrix) {
   const Executor &exec = context_.exec;
+  Ranks &ranks = context_.ranks;
   small_levels_.reset();
-  Buffer<Scalar> scaled;
+  const int block = context_.settings.block;
+  Bordered whole{{}, {ranks.own(), matrix.rows / block}};
   const std::optional<Index> failed = context_.in_phase(Phase::Links, [&] {
-    if (const auto row = first_row_not_finite(exec, matrix)) return row;
-    if (context_.settings.block == 1 && top_.modes.count == 0 && matrix.rows > context_.settings.coarse_size)
-      scaling_ = find_scaling(exec, matrix, scaling_mode_);
-    if (is_scaled()) scaled = scaled_values(exec, matrix, scaling_);
-    return std::optional<Index>();
+    if (!ranks.are_several()) return first_row_not_finite(exec, matrix);
+    const NumberingView rows = whole.points.view(block);
+    const Entries border = delivered(exec, ranks, std::exchange(outside_, {}), Owners::OfBoth);
+    whole = bordered(exec, ranks, {as_blocks(matrix), rows, rows}, border, block);
+    return first_row_not_finite(exec, first_rows(exec, as_plain(whole.local.view()), matrix.rows));
   });
-  if (failed) return levels_.clear(), failed;
+  if (ranks.any(failed.has_value())) return levels_.clear(), failed;
 
-  build_levels(is_scaled() ? matrix.with_values(scaled.data()) : matrix);
-  if (levels_.size() > kFirstReplayed + 1)
-    context_.in_phase(Phase::Pack,
-                      [&] { small_levels_.emplace(exec, [this] { solve_coarse(Operation::Plain, kFirstReplayed); }); });
+  build_levels(ranks.are_several() ? as_plain(whole.local.view()) : matrix, whole.points);
+  context_.in_phase(Phase::Pack, [&] { replay_small_levels(); });
   context_.in_phase(Phase::Probe, [&] { choose_cycle(); });
   return std::nullopt;
 }
 
-void Hierarchy::build_levels(const Csr &matrix) {
+void Hierarchy::build_levels(const Csr &bordered_matrix, const Numbering &points) {
+  const auto halo_of = [&](const Numbering &numbering) {
+    return context_.in_phase(Phase::Links, [&] { return Halo(context_.exec, context_.ranks, numbering); });
+  };
   const auto both_forms = [&](const auto &...given) {
     return context_.in_phase(Phase::Links, [&] { return BothForms(context_.exec, given...); });
   };
-  std::optional<OwnedBlockCsr> coarse = set_up_level(0, both_forms(matrix, context_.settings.block));
-  for (std::size_t depth = 1; coarse; ++depth) coarse = set_up_level(depth, both_forms(coarse->view()));
+  const Halo halo = halo_of(points);
+  const Buffer<Scalar> scaled = context_.in_phase(Phase::Links, [&] { return rescale(bordered_matrix, halo); });
+  const Csr finest = is_scaled() ? bordered_matrix.with_values(scaled.data()) : bordered_matrix;
+  std::optional<Bordered> coarse = set_up_level(0, both_forms(finest, context_.settings.block), halo);
+  for (std::size_t depth = 1; coarse; ++depth)
+    coarse = set_up_level(depth, both_forms(coarse->local.view()), halo_of(coarse->points));
+}
+
+// Returns the values of the scaled matrix, if it is one.
+Buffer<Scalar> Hierarchy::rescale(const Csr &bordered_matrix, const Halo &halo) {
+  if (context_.settings.block > 1 || top_.modes.count > 0) return {};
+  const Index rows = halo.points().owned();
+  if (context_.ranks.total(Count(rows)) <= context_.settings.coarse_size) return {};
+  scaling_ = find_scaling(context_, first_rows(context_.exec, bordered_matrix, rows), halo, scaling_mode_);
+  return is_scaled() ? scaled_values(context_.exec, bordered_matrix, scaling_) : Buffer<Scalar>();
 }
 
 // A level that exists already has the pattern of this matrix, since a new coarsening removes all levels below it.
-std::optional<OwnedBlockCsr> Hierarchy::set_up_level(std::size_t depth, const BothForms &forms) {
+std::optional<Bordered> Hierarchy::set_up_level(std::size_t depth, const BothForms &forms, const Halo &halo) {
   const Executor &exec = context_.exec;
-  const Csr &plain = forms.plain();
+  const BlockCsr blocks = first_rows(exec, forms.blocks(), halo.points().owned());
+  const Csr plain = first_rows(exec, forms.plain(), Index(blocks.rows()));
   if (depth == levels_.size()) {
+    const auto [rows, entries, ranks] = context_.ranks.totals(plain.rows, plain.entries, plain.rows > 0);
     Level &made = levels_.emplace_back();
-    made.rows = plain.rows, made.entries = plain.entries, made.block = forms.blocks().height;
+    made.rows = plain.rows, made.entries = plain.entries, made.block = blocks.height;
+    made.size = {Count(rows), Count(entries), int(ranks)};
     made.b = {exec, plain.rows};
     if (depth > 0) made.x = {exec, plain.rows};
   }
   Level &level = levels_[depth];
-  if (level.rows <= context_.settings.coarse_size) {
+  if (level.size.rows <= context_.settings.coarse_size && level.size.ranks <= 1) {
     context_.in_phase(Phase::Invert, [&] { level.inverse.emplace(exec, plain); });
     return std::nullopt;
   }
 
-  context_.in_phase(Phase::Pack, [&] {
-    if (level.matrix) return level.matrix->update(plain);
-    if (depth == 0 && top_.modes.count == 0) top_.grid = guess_grid(exec, forms.blocks().pattern);
-    const bool may_have_diagonals =
-        guide_for(depth).grid && (depth == 0 || levels_[depth - 1].matrix->format() != Format::Sliced);
-    level.matrix.emplace(context_, plain, level.block, may_have_diagonals ? Format::Auto : Format::Sliced);
-    level.scratch = {exec, level.rows};
-  });
+  context_.in_phase(Phase::Pack, [&] { pack(depth, plain, blocks.pattern, halo.points()); });
   const int fields = std::min(context_.settings.block, level.block);
-  const OwnedLinks links = context_.in_phase(Phase::Links, [&] { return OwnedLinks(exec, forms.blocks(), fields); });
-  return coarsen(depth, {plain, forms.blocks(), links.view()}, links.has_live_points());
+  const OwnedLinks links =
+      context_.in_phase(Phase::Links, [&] { return OwnedLinks(exec, forms.blocks(), halo, fields); });
+  return coarsen(depth, {plain, blocks, links.view(), forms.blocks(), links.bordered_traces(), halo, level.size},
+                 context_.ranks.any(links.has_live_points()));
 }
 
-// The first of these that works: the coarsening that the level has, boxes, and aggregates.
-std::optional<OwnedBlockCsr> Hierarchy::coarsen(std::size_t depth, const LevelMatrix &matrix, bool has_live_points) {
+void Hierarchy::pack(std::size_t depth, const Csr &plain, const Csr &pattern, const Numbering &points) {
+  Level &level = levels_[depth];
+  const DistributedView own_rows{as_blocks(plain), points.without_ghosts().view(level.block), points.view(level.block)};
+  if (level.matrix) return level.matrix->update(own_rows);
+  if (depth == 0 && top_.modes.count == 0) top_.grid = find_grid(context_, pattern);
+  const bool may_have_diagonals =
+      guide_for(depth).grid && (depth == 0 || levels_[depth - 1].matrix->format() != Format::Sliced);
+  level.matrix.emplace(context_, own_rows, Exchange::Ghosts::InColumns,
+                       OperatorSettings{may_have_diagonals ? Format::Auto : Format::Sliced, level.block});
+  level.scratch = {context_.exec, level.rows};
+}
+
+// The first of these that works: the coarsening that the level has, gathering it whole, boxes, and aggregates.
+std::optional<Bordered> Hierarchy::coarsen(std::size_t depth, const LevelMatrix &matrix, bool has_live_points) {
   const Guide &guide = guide_for(depth);
   Level &level = levels_[depth];
-  std::optional<OwnedBlockCsr> coarse = level.coarsening ? level.coarsening->reuse(matrix) : std::nullopt;
+  std::optional<Bordered> coarse = level.coarsening ? level.coarsening->reuse(matrix) : std::nullopt;
   const auto adopt = [&](Coarsened made) {
     level.coarsening = std::move(made.coarsening);
     if (level.coarsening) coarse = std::move(made.matrix);
@@ -144,11 +170,19 @@ std::optional<OwnedBlockCsr> Hierarchy::coarsen(std::size_t depth, const LevelMa
 
   level.is_reused = coarse.has_value();
   if (!coarse) level.coarsening.reset(), levels_.resize(depth + 1);
+  if (!coarse && level.size.rows <= context_.settings.coarse_size) adopt(gather_level(context_, matrix));
   if (!coarse && has_live_points && guide.grid && context_.settings.tries_boxes)
-    adopt(context_.in_phase(Phase::Boxes, [&] { return coarsen_by_boxes(context_.exec, matrix, *guide.grid); }));
+    adopt(context_.in_phase(Phase::Boxes, [&] { return coarsen_by_boxes(context_, matrix, *guide.grid); }));
   context_.in_phase(Phase::Smoother, [&] { set_up_smoother(depth, matrix); });
   if (!coarse && has_live_points) adopt(coarsen_by_aggregates(context_, matrix, guide, level.smoother->pivots()));
   return coarse;
+}
+
+// A graph cannot hold messages.
+void Hierarchy::replay_small_levels() {
+  for (first_small_ = kFirstReplayed; first_small_ + 1 < levels_.size(); ++first_small_)
+    if (levels_[first_small_].size.ranks == 1)
+      return void(small_levels_.emplace(context_.exec, [this] { solve_coarse(Operation::Plain, first_small_); }));
 }
 
 // The transfers need the pivots of Chebyshev's steps in any case, and those steps serve where sweeps find no pivot.
@@ -157,10 +191,10 @@ void Hierarchy::set_up_smoother(std::size_t depth, const LevelMatrix &matrix) {
   const auto kind = level.has_boxes() ? Smoother::Level::Stencil
                     : depth == 0      ? Smoother::Level::Finest
                                       : Smoother::Level::Coarse;
-  level.smoother.emplace(context_, matrix, (*level.matrix)[Operation::Plain], kind);
+  level.smoother.emplace(context_, matrix, *level.matrix, kind);
   if (context_.settings.smoothing != Smoothing::Lusgs) return;
-  if (!level.sweeps) level.sweeps.emplace(context_, matrix.plain, level.block);
-  if (!level.sweeps->update(matrix.plain)) level.sweeps.reset();
+  if (!level.sweeps) level.sweeps.emplace(context_);
+  if (!level.sweeps->update(matrix)) level.sweeps.reset();
 }
 
 // Boxes interpolate poorly, but their coarse level is cheap, so a second visit to it pays.
@@ -189,16 +223,17 @@ bool Hierarchy::over_corrects(std::size_t depth) {
   const Executor &exec = context_.exec;
   Level &level = levels_[depth];
   Scalar *const b = level.b.data(), *const x = level.x.data();
-  fill_with_noise(exec, level.rows, 0, x);
+  fill_with_noise(exec, level.rows, context_.ranks.seed(), x);
+  context_.ranks.check();
   cycle(Operation::Plain, depth, x, b, true);
   cycle(Operation::Plain, depth, b, x, true);
   Real before = 0;
   for (int step = 1; step <= kSteps; ++step) {
-    if (step == kSteps) before = largest_magnitude(exec, level.rows, x);
-    (*level.matrix)[Operation::Plain].apply({x, nullptr, b});
+    if (step == kSteps) before = norm_of(depth, x);
+    level.matrix->apply(Operation::Plain, {x, nullptr, b});
     cycle(Operation::Plain, depth, b, x, true);
   }
-  return !(largest_magnitude(exec, level.rows, x) <= kLargestEigenvalue * before);
+  return !(norm_of(depth, x) <= kLargestEigenvalue * before);
 }
 
 // Whether a cycle multiplies some error many times over. A solver that watches the preconditioned residual could then
@@ -211,11 +246,18 @@ bool Hierarchy::amplifies() {
   Scalar *const error = levels_[0].b.data();
   const auto size_after_cycle = [&] {
     cycle(Operation::Plain, 0, zero.data(), error, false);
-    return largest_magnitude(exec, rows, error);
+    return norm_of(0, error);
   };
-  fill_with_noise(exec, rows, 0, error);
+  fill_with_noise(exec, rows, context_.ranks.seed(), error);
+  context_.ranks.check();
   const Real first = size_after_cycle();
   return !(first <= 1 || size_after_cycle() <= kMostGrowth * first);
+}
+
+// The mean over the ranks of their largest magnitudes.
+Real Hierarchy::norm_of(std::size_t depth, const Scalar *x) const {
+  const Level &level = levels_[depth];
+  return context_.ranks.total(largest_magnitude(context_.exec, level.rows, x)) / Real(level.size.ranks);
 }
 
 double Hierarchy::flops() const {
@@ -233,7 +275,7 @@ double Hierarchy::flops() const {
 }
 
 Count Hierarchy::bytes() const {
-  Count total = top_.modes.value.bytes() + scaling_mode_.bytes() + scaling_.left.bytes() + scaling_.right.bytes();
+  Count total = top_.modes.value.bytes() + (scaling_mode_ ? scaling_mode_->bytes() : 0) + scaling_.bytes();
   for (const Level &level : levels_) total += level.bytes();
   return total;
 }

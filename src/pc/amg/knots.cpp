@@ -64,26 +64,10 @@ KnotLists find_knots(const Executor &exec, const Links &links) {
         CsrIndex next = start[knot];
         if (leader[i] == i) member[next++] = i;
         for (CsrIndex k = a.row(i).begin; k < a.row(i).end; ++k)
-          if (a.column[k] != i && leader[a.column[k]] == i) member[next++] = a.column[k];
+          if (a.column[k] != i && !links.is_ghost(a.column[k]) && leader[a.column[k]] == i)
+            member[next++] = a.column[k];
       });
   return lists;
-}
-
-OwnedBlockCsr rows_of(const Executor &exec, const Csr &a, const Buffer<Index> &members) {
-  const Index *const member = members.data();
-  Offsets offsets = offsets_of(
-      exec, members.size(), SLANT_LAMBDA(Count m) { return a.row(member[m]).size(); });
-  Pattern pattern{a.cols, std::move(offsets.start), {exec, offsets.total}};
-  const Csr chosen = pattern.view();
-  Index *const column = pattern.column.data();
-  OwnedBlockCsr rows(exec, shared(std::move(pattern)));
-  Scalar *const value = rows.value.data();
-  for_each_row(
-      exec, chosen, SLANT_LAMBDA(Count m, Team team) {
-        const CsrIndex shift = a.row_start[member[m]] - chosen.row_start[m];
-        team.share(chosen.row(m), [&](CsrIndex k) { column[k] = a.column[k + shift], value[k] = a.value[k + shift]; });
-      });
-  return rows;
 }
 
 // A knot's pivot is its block of the matrix, with the magnitudes of its rows' other entries added to the diagonal. If
@@ -121,48 +105,37 @@ Buffer<Scalar> invert_knots(const Executor &exec, const Links &links, const Knot
 
 } // namespace
 
-Knots::Knots(const Executor &exec, const Links &links, bool transposes) : exec_(exec) {
+Knots::Knots(const Executor &exec, const Links &links) : exec_(exec) {
   KnotLists lists = find_knots(exec, links);
   if (lists.member.size() == 0) return;
   inverse_ = invert_knots(exec, links, lists);
-  rows_ = rows_of(exec, links.traces, lists.member);
-  if (transposes)
-    columns_ = rows_of(exec, links.through(transposed(exec, as_blocks(links.traces)).view()).traces, lists.member);
   start_ = std::move(lists.members.start);
   inverse_start_ = std::move(lists.inverses.start);
   member_ = std::move(lists.member);
 }
 
-void Knots::step(Operation operation, Real weight, const Scalar *b, const Scalar *x, Scalar *y) const {
+void Knots::correct(Operation operation, const Scalar *point_inverse, const Scalar *x, Scalar *y) const {
   if (points() == 0) return;
   const bool is_plain = operation == Operation::Plain;
-  const BlockCsr a = (is_plain ? rows_ : columns_).view();
   const CsrIndex *const start = start_.data(), *const inverse_start = inverse_start_.data();
   const Index *const members = member_.data();
   const Scalar *const inverses = inverse_.data();
-  for_each_team(
-      exec_, start_.size() - 1, 16, SLANT_LAMBDA(Count knot, Team team) {
-        const CsrIndex first = start[knot];
-        const auto size = int(start[knot + 1] - first);
-        const Index *const member = members + first;
+  for_each(
+      exec_, start_.size() - 1, SLANT_LAMBDA(Count knot) {
+        const auto size = int(start[knot + 1] - start[knot]);
+        const Index *const member = members + start[knot];
         const Scalar *const inverse = inverses + inverse_start[knot];
         Scalar residual[kLargestKnot];
-        for (int c = 0; c < size; ++c) {
-          Scalar sum = 0;
-          if (x) team.share(a.pattern.row(first + c), [&](CsrIndex k) { sum += a.value[k] * x[a.pattern.column[k]]; });
-          residual[c] = b[member[c]] - team.sum(sum);
-        }
-        team.share(Span{0, size}, [&](CsrIndex r) {
+        for (int c = 0; c < size; ++c)
+          residual[c] = quotient(y[member[c]] - entry_or_zero(x, member[c]), point_inverse[member[c]]);
+        for (int r = 0; r < size; ++r) {
           Scalar sum = 0;
           for (int c = 0; c < size; ++c) sum += inverse[is_plain ? c * size + r : r * size + c] * residual[c];
-          y[member[r]] = (x ? x[member[r]] : Scalar(0)) + sum * weight;
-        });
+          y[member[r]] = entry_or_zero(x, member[r]) + sum;
+        }
       });
 }
 
-Count Knots::bytes() const {
-  return start_.bytes() + inverse_start_.bytes() + member_.bytes() + inverse_.bytes() + rows_.bytes() +
-         columns_.bytes();
-}
+Count Knots::bytes() const { return start_.bytes() + inverse_start_.bytes() + member_.bytes() + inverse_.bytes(); }
 
 } // namespace slant::amg

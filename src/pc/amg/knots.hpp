@@ -11,10 +11,11 @@ class Knots {
 public:
   // For a matrix without blocks. Each point names the lowest among itself and those tied to it, and two to eight
   // points that name the same one are a knot.
-  Knots(const Executor &exec, const Links &links, bool transposes);
+  Knots(const Executor &exec, const Links &links);
 
-  // Sets y = x + weight D^-1 (b - A x) in the knots' rows. A null x is zero.
-  void step(Operation operation, Real weight, const Scalar *b, const Scalar *x, Scalar *y) const;
+  // Turns a step y = x + w d^-1 r, with the given inverses of point pivots, into one with the knots' pivots. A null x
+  // is zero.
+  void correct(Operation operation, const Scalar *point_inverse, const Scalar *x, Scalar *y) const;
 
   Count points() const { return member_.size(); }
   Count bytes() const;
@@ -24,7 +25,6 @@ private:
   Buffer<CsrIndex> start_, inverse_start_; // by knot
   Buffer<Index> member_;
   Buffer<Scalar> inverse_;
-  OwnedBlockCsr rows_, columns_; // of the matrix, by member
 };
 
 } // namespace slant::amg

@@ -74,13 +74,17 @@ SLANT_HD void visit_both(const ShortRows &a, const Csr &b, Count i, const Visit 
 
 } // namespace
 
-OwnedLinks::OwnedLinks(const Executor &exec, const BlockCsr &matrix, int fields)
+OwnedLinks::OwnedLinks(const Executor &exec, const BlockCsr &matrix, const Halo &halo, int fields)
     : trace_values_(matrix.height > 1 ? traces_of(exec, matrix, fields) : Buffer<Scalar>()),
-      traces_(matrix.pattern.with_values(matrix.height > 1 ? trace_values_.data() : matrix.value)),
-      orientation_(exec, traces_.rows), diagonal_(exec, traces_.rows), excess_(exec, traces_.rows),
-      is_live_(exec, traces_.rows),
+      bordered_(matrix.pattern.with_values(matrix.height > 1 ? trace_values_.data() : matrix.value)),
+      traces_(first_rows(exec, bordered_, halo.points().owned())), orientation_(exec, bordered_.rows),
+      diagonal_(exec, bordered_.rows), excess_(exec, traces_.rows), is_live_(exec, bordered_.rows),
       has_live_points_(survey_points(exec, without_dense_rows(traces_), orientation_.data(), diagonal_.data(),
-                                     excess_.data(), is_live_.data())) {}
+                                     excess_.data(), is_live_.data())) {
+  halo.fill(orientation_.data());
+  halo.fill(diagonal_.data());
+  halo.fill(is_live_.data());
+}
 
 OwnedBlockCsr mean_of_both_ways(const Executor &exec, const Links &links, const Csr &flipped) {
   const ShortRows traces = without_dense_rows(links.traces);
@@ -147,7 +151,7 @@ OwnedBlockCsr strong_part(const Executor &exec, const Links &links, Real strengt
   return strong;
 }
 
-Symmetry symmetry_of(const Executor &exec, const BlockCsr &matrix, const Links &links) {
+Symmetry symmetry_of(const Executor &exec, Ranks &ranks, const BlockCsr &matrix, const Links &links) {
   const Real tolerance = std::sqrt(std::numeric_limits<Real>::epsilon());
   const Csr pattern = matrix.pattern;
   auto flags = Buffer<int>::zeros(exec, 2);
@@ -161,7 +165,7 @@ Symmetry symmetry_of(const Executor &exec, const BlockCsr &matrix, const Links &
           if (!links.is_live[j]) return;
           const Span other = pattern.row(j);
           const CsrIndex mirror = find(pattern.column, other, i, row.end - 1 - k);
-          if (j > i && mirror >= 0) return; // the pair is compared once
+          if (j > i && mirror >= 0 && !links.is_ghost(j)) return; // the pair is compared once
           const Real noise = tolerance * std::min(links.diagonal[i], links.diagonal[j]);
           for (int r = 0; r < matrix.height; ++r)
             for (int c = 0; c < matrix.width; ++c) {
@@ -172,12 +176,13 @@ Symmetry symmetry_of(const Executor &exec, const BlockCsr &matrix, const Links &
             }
         });
       });
-  const std::vector<int> fails = flags.to_host();
-  return !fails[1] ? Symmetry::Hermitian : !fails[0] ? Symmetry::ComplexSymmetric : Symmetry::None;
+  const std::vector<int> found = flags.to_host();
+  const auto [unsymmetric, not_hermitian] = ranks.totals(found[0], found[1]);
+  return not_hermitian == 0 ? Symmetry::Hermitian : unsymmetric == 0 ? Symmetry::ComplexSymmetric : Symmetry::None;
 }
 
-LinkStatistics statistics_of(const Executor &exec, const Links &links, Real strength, Symmetry symmetry) {
-  const Totals<Real, kAll> totals = sum_of(
+LinkStatistics statistics_of(const Executor &exec, Ranks &ranks, const Links &links, Real strength, Symmetry symmetry) {
+  const Totals<Real, kAll> own = sum_of(
       exec, links.traces.rows, SLANT_LAMBDA(Count i) {
         const Span row = live_row(links, i);
         Real strongest = 0;
@@ -193,7 +198,8 @@ LinkStatistics statistics_of(const Executor &exec, const Links &links, Real stre
         }
         return sums;
       });
-  return {totals[kRepelling] / totals[kWeight], totals[kStrong] / totals[kLinks]};
+  const auto [repelling, weight, strong, all] = ranks.totals(own[kRepelling], own[kWeight], own[kStrong], own[kLinks]);
+  return {Real(repelling / weight), Real(strong / all)};
 }
 
 } // namespace slant::amg

@@ -6,14 +6,16 @@
 // It attracts if that is positive, as in diffusion, and repels if it is negative.
 #pragma once
 
+#include "distributed/halo.hpp"
 #include "sparse/block_csr.hpp"
 
 #include <algorithm>
 
 namespace slant::amg {
 
+// All but the excess is known for ghosts too.
 struct Links {
-  Csr traces;
+  Csr traces;                // the own rows of a bordered matrix, which the ghost rows follow
   const Scalar *orientation; // 1 / sign(t_ii), or zero
   const Real *diagonal;      // |t_ii|
   const Real *excess;        // of that over the sum of the point's links
@@ -31,9 +33,8 @@ struct Links {
     return mirror < 0 ? 0 : weight(j, mirror);
   }
   // The same points with other links between them.
-  Links through(const BlockCsr &others) const {
-    return {others.pattern.with_values(others.value), orientation, diagonal, excess, is_live};
-  }
+  Links through(const Csr &others) const { return {others, orientation, diagonal, excess, is_live}; }
+  SLANT_HD bool is_ghost(Index point) const { return point >= traces.rows; }
 };
 
 // Without the rows that are too long to be live: borders, and the very largest hubs of a graph.
@@ -46,15 +47,17 @@ inline ShortRows without_dense_rows(const Csr &pattern) {
 // It borrows the matrix's pattern and, without blocks, its values.
 class OwnedLinks {
 public:
-  // A trace takes the first `fields` rows of a block.
-  OwnedLinks(const Executor &exec, const BlockCsr &matrix, int fields);
+  // Collective, for a bordered matrix. A trace takes the first `fields` rows of a block.
+  OwnedLinks(const Executor &exec, const BlockCsr &matrix, const Halo &halo, int fields);
 
   Links view() const { return {traces_, orientation_.data(), diagonal_.data(), excess_.data(), is_live_.data()}; }
+  const Csr &bordered_traces() const { return bordered_; }
+  // On this rank.
   bool has_live_points() const { return has_live_points_; }
 
 private:
   Buffer<Scalar> trace_values_;
-  Csr traces_;
+  Csr bordered_, traces_;
   Buffer<Scalar> orientation_;
   Buffer<Real> diagonal_, excess_;
   Buffer<bool> is_live_;
@@ -71,12 +74,12 @@ OwnedBlockCsr strong_part(const Executor &exec, const Links &links, Real strengt
 
 // Among live points, and but for rounding. A real symmetric matrix is Hermitian.
 enum class Symmetry { None, Hermitian, ComplexSymmetric };
-Symmetry symmetry_of(const Executor &exec, const BlockCsr &matrix, const Links &links);
+Symmetry symmetry_of(const Executor &exec, Ranks &ranks, const BlockCsr &matrix, const Links &links);
 
 struct LinkStatistics {
   Real repelling_share; // of the total weight, beyond what the unsymmetric part explains
   Real strong_share;    // of the links that are not zero
 };
-LinkStatistics statistics_of(const Executor &exec, const Links &links, Real strength, Symmetry symmetry);
+LinkStatistics statistics_of(const Executor &exec, Ranks &ranks, const Links &links, Real strength, Symmetry symmetry);
 
 } // namespace slant::amg

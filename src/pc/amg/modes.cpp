@@ -2,6 +2,7 @@
 
 #include "core/dispatch.hpp"
 #include "core/team.hpp"
+#include "sparse/transpose.hpp"
 
 #include <limits>
 
@@ -102,26 +103,28 @@ void set_mode(const Executor &exec, int which, const Scalar *vector, Modes &mode
       SLANT_LAMBDA(Count i) { value[i * count + which] = vector ? vector[i] : Scalar(1); });
 }
 
-Tentative tentative(const Executor &exec, SharedPattern aggregates, int block, const Modes &modes) {
-  OwnedBlockCsr ones(exec, aggregates);
-  Scalar *const one = ones.value.data();
-  for_each(
-      exec, ones.value.size(), SLANT_LAMBDA(Count k) { one[k] = 1; });
-  if (modes.count == 0) return {on_each_field(exec, std::move(ones), block), {}};
+Tentative tentative(const Context &context, const Aggregates &aggregates, int block, const Modes &modes) {
+  const Executor &exec = context.exec;
+  const Csr pattern = aggregates.pattern->view();
+  const Numbering points(context.ranks.own(), pattern.rows);
+  if (modes.count == 0)
+    return {{on_each_field(exec, ones_on(exec, aggregates.pattern), block), points, aggregates.coarse}, {}};
 
-  const Csr pattern = aggregates->view();
   const int each = block * modes.count;
-  Tentative result{{exec, std::move(aggregates), block, modes.count},
-                   {modes.count, Buffer<Scalar>::zeros(exec, Count(pattern.cols) * modes.count * modes.count)}};
+  Distributed t{{exec, aggregates.pattern, block, modes.count}, points, aggregates.coarse};
   const Scalar *const fine = modes.value.data();
-  Scalar *const q = result.prolongator.value.data();
+  Scalar *const q = t.local.value.data();
   for_each(
-      exec, modes.value.size(), SLANT_LAMBDA(Count t) {
-        if (const Span row = pattern.row(t / each); row.size() > 0) q[Count(row.begin) * each + t % each] = fine[t];
+      exec, modes.value.size(), SLANT_LAMBDA(Count k) {
+        if (const Span row = pattern.row(k / each); row.size() > 0) q[Count(row.begin) * each + k % each] = fine[k];
       });
-  orthonormalise(exec, transposed(exec, ones.view()).pattern->view(), pattern.row_start, block, modes.count, q,
-                 result.coarse_modes.value.data());
-  return result;
+
+  t = redistributed(exec, context.ranks, std::move(t), Owners::OfColumns);
+  const Csr whole_columns = t.local.pattern->view();
+  Modes coarse{modes.count, Buffer<Scalar>::zeros(exec, Count(whole_columns.cols) * modes.count * modes.count)};
+  orthonormalise(exec, Transpose(exec, whole_columns).pattern(), whole_columns.row_start, block, modes.count,
+                 t.local.value.data(), coarse.value.data());
+  return {redistributed(exec, context.ranks, std::move(t), Owners::OfRows), std::move(coarse)};
 }
 
 OwnedBlockCsr on_each_field(const Executor &exec, OwnedBlockCsr matrix, int block) {

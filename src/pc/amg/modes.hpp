@@ -2,7 +2,8 @@
 // multigrid by smoothed aggregation for second and fourth order elliptic problems", Computing 56, 1996.
 #pragma once
 
-#include "sparse/block_csr.hpp"
+#include "distributed/matrix.hpp"
+#include "pc/amg/aggregates.hpp"
 
 namespace slant::amg {
 
@@ -17,12 +18,13 @@ void set_mode(const Executor &exec, int which, const Scalar *vector, Modes &mode
 
 // The prolongator T before smoothing. T times the coarse modes gives the fine ones.
 struct Tentative {
-  OwnedBlockCsr prolongator;
-  Modes coarse_modes;
+  Distributed prolongator;
+  Modes coarse_modes; // of the own aggregates
 };
 
-// T holds the modes, made orthonormal on each aggregate. A mode that depends on the others there gets a zero column.
-Tentative tentative(const Executor &exec, SharedPattern aggregates, int block, const Modes &modes);
+// Collective. T holds the modes, made orthonormal on each aggregate. A mode that depends on the others there gets a
+// zero column.
+Tentative tentative(const Context &context, const Aggregates &aggregates, int block, const Modes &modes);
 
 // Each entry of a matrix without blocks, times the identity of this size.
 OwnedBlockCsr on_each_field(const Executor &exec, OwnedBlockCsr matrix, int block);

@@ -35,11 +35,11 @@ SLANT_HD Real ratio_around(const ShortRows &a, Count i, CsrIndex k) {
 
 // A conservation law has diagonally dominant columns, and mostly rows, whatever its convection. So scales are sought
 // only if some lack that, and if loops agree.
-bool looks_row_scaled(const Executor &exec, const ShortRows &a) {
+bool looks_row_scaled(const Context &context, const ShortRows &a) {
   constexpr Real kOutweighing = 1e-3;
   const Count samples = std::min(Count(kRatioSamples), Count(a.rows));
   const Totals<Real, 3> found = sum_of(
-      exec, samples, SLANT_LAMBDA(Count sample) {
+      context.exec, samples, SLANT_LAMBDA(Count sample) {
         const Count i = sampled_row(sample, samples, a.rows);
         const Span row = a.short_row(i);
         Scalar diagonal = 0, row_sum = 0, column_sum = 0;
@@ -54,8 +54,8 @@ bool looks_row_scaled(const Executor &exec, const ShortRows &a) {
         return Totals<Real, 3>{{Real(least < -kOutweighing), ratio > 0 ? std::abs(std::log(ratio)) : 0,
                                 ratio > 0 ? std::abs(std::log(ratio_around(a, i, k))) : 0}};
       });
-  const Real outweighed = found[0], along = found[1], around = found[2];
-  return outweighed > 0 && along > 1e-6 * Real(samples) && kClearGain * around < along;
+  const auto [outweighed, along, around, all_samples] = context.ranks.totals(found[0], found[1], found[2], samples);
+  return outweighed > 0 && along > 1e-6 * all_samples && kClearGain * around < along;
 }
 
 // A point of a forest, whose scale is `ratio` times its parent's. A root is its own parent.
@@ -90,7 +90,8 @@ bool join_trees(const Executor &exec, const ShortRows &a, Buffer<Branch> &forest
       exec, a.rows, SLANT_LAMBDA(Count i) {
         Index lowest = old[i].parent;
         for (CsrIndex k = a.short_row(i).begin; k < a.short_row(i).end; ++k)
-          if (old[a.column[k]].parent < lowest && ratio_along(a, i, k) > 0) lowest = old[a.column[k]].parent;
+          if (a.column[k] < a.rows && old[a.column[k]].parent < lowest && ratio_along(a, i, k) > 0)
+            lowest = old[a.column[k]].parent;
         if (lowest == old[i].parent) return 0;
         atomic_max(best + old[i].parent, Offer(a.rows - lowest) << 32 | Offer(i));
         return 1;
@@ -107,36 +108,89 @@ bool join_trees(const Executor &exec, const ShortRows &a, Buffer<Branch> &forest
   return true;
 }
 
+// A point's scale, as a multiple of that of a root on any rank.
+struct Anchor {
+  Address root;
+  Real scale;
+};
+
+// Gives each of this rank's trees the lowest root among its own and those of the ghosts that it is linked to. Returns
+// whether that was news to any.
+bool adopt_lower_roots(const Executor &exec, const ShortRows &a, const Branch *forest, Buffer<Anchor> &anchors) {
+  using Offer = unsigned long long; // the largest is taken
+  const Anchor *const old = anchors.data();
+  auto roots = Buffer<Offer>::zeros(exec, a.rows), links = Buffer<Offer>::zeros(exec, a.rows);
+  Offer *const best_root = roots.data(), *const best_link = links.data();
+  for (const bool seeks_link : {false, true})
+    for_each(
+        exec, a.rows, SLANT_LAMBDA(Count i) {
+          const Span row = a.short_row(i);
+          for (CsrIndex k = lower_bound(a.column, row, a.rows); k < row.end; ++k) {
+            const Address root = old[a.column[k]].root;
+            if (root >= old[i].root || !(ratio_along(a, i, k) > 0)) continue;
+            if (!seeks_link) atomic_max(best_root + forest[i].parent, Offer(~root));
+            else if (~root == best_root[forest[i].parent])
+              atomic_max(best_link + forest[i].parent, Offer(i) << 32 | Offer(k - row.begin));
+          }
+        });
+  anchors = tabulate<Anchor>(
+      exec, a.cols, SLANT_LAMBDA(Count point) {
+        if (point >= a.rows || !best_root[forest[point].parent]) return old[point];
+        const Offer link = best_link[forest[point].parent];
+        const auto i = Index(link >> 32);
+        const CsrIndex k = a.row(i).begin + CsrIndex(std::uint32_t(link));
+        const Anchor ghost = old[a.column[k]];
+        return Anchor{ghost.root, old[point].scale * (ghost.scale * ratio_along(a, i, k) / old[i].scale)};
+      });
+  return largest_of(
+      exec, a.rows, SLANT_LAMBDA(Count i) { return int(best_root[i] != 0); });
+}
+
+// From the trees within each rank, which are flat, to those of the whole matrix.
+Buffer<Anchor> anchored(const Context &context, const ShortRows &a, const Halo &halo, const Branch *forest) {
+  const int rank = context.ranks.own();
+  Buffer<Anchor> anchors = tabulate<Anchor>(
+      context.exec, a.cols, SLANT_LAMBDA(Count i) {
+        return i < a.rows ? Anchor{address_of(rank, forest[i].parent), forest[i].ratio} : Anchor{};
+      });
+  if (halo.is_idle()) return anchors;
+  do halo.fill(anchors.data());
+  while (context.ranks.any(adopt_lower_roots(context.exec, a, forest, anchors)));
+  return anchors;
+}
+
 // Over all links, since errors collect on those that the forest lacks.
-bool lessens_asymmetry(const Executor &exec, const ShortRows &a, const Branch *forest) {
+bool lessens_asymmetry(const Context &context, const ShortRows &a, const Anchor *anchor) {
   const Totals<Real, 3> found = sum_of(
-      exec, a.rows, SLANT_LAMBDA(Count i) {
+      context.exec, a.rows, SLANT_LAMBDA(Count i) {
         const auto asymmetry = [](Real ratio) { return std::abs(1 - ratio) / (1 + ratio); };
-        const Real scale = forest[i].ratio;
+        const Real scale = anchor[i].scale;
         Totals<Real, 3> sums{{0, 0, Real(!(scale < kWidestScale && scale * kWidestScale > 1))}};
         for (CsrIndex k = a.short_row(i).begin; k < a.short_row(i).end; ++k)
           if (const Real ratio = ratio_along(a, i, k); ratio > 0)
-            sums.of[0] += asymmetry(ratio), sums.of[1] += asymmetry(ratio * forest[a.column[k]].ratio / scale);
+            sums.of[0] += asymmetry(ratio), sums.of[1] += asymmetry(ratio * anchor[a.column[k]].scale / scale);
         return sums;
       });
-  const Real before = found[0], after = found[1], out_of_range = found[2];
+  const auto [before, after, out_of_range] = context.ranks.totals(found[0], found[1], found[2]);
   return out_of_range == 0 && kClearGain * after < before;
 }
 
 } // namespace
 
-Buffer<Scalar> symmetrising_row_scales(const Executor &exec, const Csr &matrix) {
+std::optional<Buffer<Scalar>> symmetrising_row_scales(const Context &context, const Csr &matrix, const Halo &halo) {
+  const Executor &exec = context.exec;
   const ShortRows a(matrix);
-  if (!looks_row_scaled(exec, a)) return {};
+  if (!looks_row_scaled(context, a)) return std::nullopt;
   Buffer<Branch> forest = tabulate<Branch>(
       exec, a.rows, SLANT_LAMBDA(Count i) {
         return Branch{Index(i), 1};
       });
   while (join_trees(exec, a, forest)) flatten(exec, forest);
-  const Branch *const branch = forest.data();
-  if (!lessens_asymmetry(exec, a, branch)) return {};
+  const Buffer<Anchor> anchors = anchored(context, a, halo, forest.data());
+  const Anchor *const anchor = anchors.data();
+  if (!lessens_asymmetry(context, a, anchor)) return std::nullopt;
   return tabulate<Scalar>(
-      exec, a.rows, SLANT_LAMBDA(Count i) { return branch[i].ratio; });
+      exec, a.cols, SLANT_LAMBDA(Count i) { return anchor[i].scale; });
 }
 
 } // namespace slant::amg

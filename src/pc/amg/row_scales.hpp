@@ -3,12 +3,15 @@
 // link.
 #pragma once
 
-#include "core/buffer.hpp"
-#include "sparse/csr.hpp"
+#include "distributed/halo.hpp"
+#include "pc/amg/settings.hpp"
+
+#include <optional>
 
 namespace slant::amg {
 
-// The positive r that makes a matrix without blocks far more symmetric. Empty if it needs none, or has none.
-Buffer<Scalar> symmetrising_row_scales(const Executor &exec, const Csr &matrix);
+// Collective, for the own rows of a bordered matrix without blocks. The positive r, for ghosts too, that makes it far
+// more symmetric; none if it needs none, or has none.
+std::optional<Buffer<Scalar>> symmetrising_row_scales(const Context &context, const Csr &matrix, const Halo &halo);
 
 } // namespace slant::amg

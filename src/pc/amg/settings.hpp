@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/dispatch.hpp"
-#include "core/executor.hpp"
+#include "distributed/ranks.hpp"
 
 #include <functional>
 
@@ -36,6 +36,7 @@ using PhaseLog = std::function<void(Phase, bool begins)>;
 // What every step of a setup needs.
 struct Context {
   Executor exec;
+  Ranks &ranks;
   Settings settings;
   PhaseLog log;
 

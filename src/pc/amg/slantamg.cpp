@@ -2,6 +2,7 @@
 #include "pc/amg/slantamg.hpp"
 
 #include "glue/log.hpp"
+#include "glue/outside.hpp"
 #include "pc/adapter.hpp"
 #include "pc/amg/hierarchy.hpp"
 #include "pc/amg/near_null_space.hpp"
@@ -51,6 +52,7 @@ private:
   PetscErrorCode ViewPlan(PetscViewer viewer) const override;
   std::string Fault(PetscInt row) const override { return "matrix is not finite in row " + std::to_string(row); }
   PetscErrorCode BeforeSetUp() override;
+  PetscErrorCode BeforeUpdate(const Executor &exec, Preconditioner &plan) const override;
   PetscErrorCode MakePlan(const Executor &exec, const Csr &matrix,
                           std::shared_ptr<Preconditioner> *plan) const override;
   PetscErrorCode AddTranspose(Preconditioner &, bool *is_added) override;
@@ -62,6 +64,7 @@ private:
 PetscErrorCode SlantAmg::Construct(PC pc) {
   PetscFunctionBegin;
   PetscCall(Create<SlantAmg>(pc));
+  SlantCall(Of<SlantAmg>(pc)->ranks_ = std::make_unique<MpiRanks>(PetscObjectComm(AsObject(pc))));
   PetscCall(PetscObjectComposeFunction(AsObject(pc), kSetCoordinates, SetCoordinates));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -135,7 +138,18 @@ PetscErrorCode SlantAmg::MakePlan(const Executor &exec, const Csr &matrix,
   settings.precision = precision_;
   settings.block = block <= amg::kLargestBlock ? int(block) : 1;
   settings.transposes = transposes_;
-  SlantCall(*plan = std::make_shared<amg::Hierarchy>(amg::Context{exec, settings, log}, std::move(modes)));
+  SlantCall(*plan = std::make_shared<amg::Hierarchy>(amg::Context{exec, *ranks_, settings, log}, std::move(modes)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SlantAmg::BeforeUpdate(const Executor &exec, Preconditioner &plan) const {
+  Entries outside;
+
+  PetscFunctionBegin;
+  if (!ranks_->are_several()) PetscFunctionReturn(PETSC_SUCCESS);
+  SlantCall(ranks_->check());
+  PetscCall(GetOutsideEntries(exec, pc_->pmat, &outside));
+  static_cast<amg::Hierarchy &>(plan).set_outside(std::move(outside));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -157,46 +171,44 @@ PetscErrorCode SlantAmg::ViewMethod(PetscViewer viewer) const {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-std::string TreatmentOf(const amg::Hierarchy &hierarchy, std::size_t depth) {
+std::string TreatmentOf(const amg::Hierarchy &hierarchy, std::size_t depth, Count points_in_knots) {
   const amg::Level &level = hierarchy.levels()[depth];
   if (level.inverse) return "inverted";
   std::string text = name_of(level.matrix->format());
   text += level.coarsening ? ", " + level.coarsening->describe() : ", only smoothed";
   if (level.coarsening && level.is_reused) text += " (reused)";
   if (level.sweeps) text += ", lusgs";
-  else if (const Count points = level.smoother->points_in_knots())
-    text += ", " + std::to_string(points) + " points in knots";
+  else if (depth == 0 && points_in_knots > 0) text += ", " + std::to_string(points_in_knots) + " points in knots";
   return hierarchy.visits(depth) > 1 ? text + ", visited twice" : text;
 }
 
 PetscErrorCode SlantAmg::ViewPlan(PetscViewer viewer) const {
   const auto *const hierarchy = static_cast<const amg::Hierarchy *>(plan());
-  PetscMPIInt ranks;
   double rows = 0, entries = 0;
 
   PetscFunctionBegin;
   if (!hierarchy || hierarchy->levels().empty()) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCallMPI(MPI_Comm_size(PetscObjectComm(AsObject(pc_)), &ranks));
-  if (ranks > 1)
-    PetscCall(
-        PetscViewerASCIIPrintf(viewer, "each of %d ranks has a hierarchy for its own block; the first's:\n", ranks));
+  const amg::Level &finest = hierarchy->levels().front();
+  std::array<Count, 2> totals{hierarchy->bytes(), finest.smoother ? finest.smoother->points_in_knots() : 0};
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, totals.data(), 2, MPI_INT64_T, MPI_SUM, PetscObjectComm(AsObject(pc_))));
+  const auto [bytes, points_in_knots] = totals;
   PetscCall(PetscViewerASCIIPrintf(viewer, "levels: %zu, modes: %d, on the %s%s\n", hierarchy->levels().size(),
                                    hierarchy->modes(), executor().on_device() ? "GPU" : "host",
                                    hierarchy->is_scaled() ? ", rescaled" : ""));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "level       rows     entries  block\n"));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "level       rows     entries  block  ranks\n"));
   for (std::size_t depth = 0; depth < hierarchy->levels().size(); ++depth) {
     const amg::Level &level = hierarchy->levels()[depth];
     std::string treatment;
-    SlantCall(treatment = TreatmentOf(*hierarchy, depth));
-    PetscCall(PetscViewerASCIIPrintf(viewer, "%5zu %10d %11" PetscInt64_FMT " %6d  %s\n", depth, level.rows,
-                                     PetscInt64(level.entries), level.block, treatment.c_str()));
-    rows += level.rows, entries += double(level.entries);
+    SlantCall(treatment = TreatmentOf(*hierarchy, depth, points_in_knots));
+    PetscCall(PetscViewerASCIIPrintf(viewer, "%5zu %10" PetscInt64_FMT " %11" PetscInt64_FMT " %6d %6d  %s\n", depth,
+                                     PetscInt64(level.size.rows), PetscInt64(level.size.entries), level.block,
+                                     level.size.ranks, treatment.c_str()));
+    rows += double(level.size.rows), entries += double(level.size.entries);
   }
-  const amg::Level &finest = hierarchy->levels().front();
   PetscCall(PetscViewerASCIIPrintf(viewer, "grid complexity: %.2f, operator complexity: %.2f, memory: %.1f MB\n",
-                                   finest.rows ? rows / finest.rows : 1,
-                                   finest.entries ? entries / double(finest.entries) : 1,
-                                   double(hierarchy->bytes()) / 1e6));
+                                   finest.size.rows ? rows / double(finest.size.rows) : 1,
+                                   finest.size.entries ? entries / double(finest.size.entries) : 1,
+                                   double(bytes) / 1e6));
   if (hierarchy->dropped_levels() > 0)
     PetscCall(PetscViewerASCIIPrintf(viewer, "coarse levels dropped, since they amplified errors: %d\n",
                                      hierarchy->dropped_levels()));

@@ -90,30 +90,33 @@ void add_divided(const Executor &exec, Index rows, InversePivots pivots, const S
       });
 }
 
-Real spectral_radius(const Executor &exec, Index rows, Operator &matrix, InversePivots pivots) {
+Real spectral_radius(const Context &context, Index rows, Packed &matrix, InversePivots pivots) {
+  const Executor &exec = context.exec;
   Buffer<Scalar> iterate(exec, rows), product(exec, rows), last(exec, rows);
   Scalar *const x = iterate.data(), *const y = last.data();
-  fill_with_noise(exec, rows, 0, x);
+  fill_with_noise(exec, rows, context.ranks.seed(), x);
+  context.ranks.check();
   for (int step = 1; step <= kPowerSteps; ++step) {
-    matrix.apply({x, nullptr, product.data()});
+    matrix.apply(Operation::Plain, {x, nullptr, product.data()});
     add_divided(exec, rows, pivots, nullptr, product.data(), step < kPowerSteps ? x : y);
   }
   const Totals<Real, 2> squares = sum_of(
       exec, rows, SLANT_LAMBDA(Count i) {
         return Totals<Real, 2>{{squared_magnitude(x[i]), squared_magnitude(y[i])}};
       });
-  const Real radius = std::sqrt(squares[1] / squares[0]);
+  const auto [before, after] = context.ranks.totals(squares[0], squares[1]);
+  const auto radius = Real(std::sqrt(after / before));
   return radius > 1 ? radius : 1; // the mean eigenvalue
 }
 
 } // namespace
 
-Smoother::Smoother(const Context &context, const LevelMatrix &matrix, Operator &packed, Level level)
+Smoother::Smoother(const Context &context, const LevelMatrix &matrix, Packed &packed, Level level)
     : exec_(context.exec), rows_(matrix.plain.rows), block_(matrix.blocks.height),
       steps_(context.settings.smoothing_steps) {
   if (block_ == 1) {
     inverse_ = inverse_norms(exec_, matrix.links);
-    if (level == Level::Finest) knots_.emplace(exec_, matrix.links, context.settings.transposes);
+    if (level == Level::Finest) knots_.emplace(exec_, matrix.links);
     return;
   }
   inverse_ = {exec_, Count(rows_) * block_};
@@ -123,7 +126,7 @@ Smoother::Smoother(const Context &context, const LevelMatrix &matrix, Operator &
     if (level == Level::Stencil) divide_by_row_norms<kSize>(exec_, matrix.blocks, inverse_.data());
   });
   if (level == Level::Stencil) return;
-  radius_ = spectral_radius(exec_, rows_, packed, pivots());
+  radius_ = spectral_radius(context, rows_, packed, pivots());
   bound_ = kPowerMargin * radius_;
 }
 
@@ -133,19 +136,19 @@ Real Smoother::weight(int step) const {
 
 InversePivots Smoother::pivots() const { return {inverse_.data(), block_, 1 / radius_, 1, block_}; }
 
-void Smoother::smooth(Operation operation, Operator &packed, const Scalar *b, Scalar *x, bool from_zero,
+void Smoother::smooth(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero,
                       Scalar *scratch) const {
   if (block_ == 1) return smooth_points(operation, packed, b, x, from_zero, scratch);
   InversePivots weighted = pivots().as(operation);
   for (int step = 0; step < steps_; ++step, from_zero = false) {
     weighted.scale = weight(step) / bound_;
-    if (!from_zero) packed.apply({x, b, scratch, -1});
+    if (!from_zero) packed.apply(operation, {x, b, scratch, -1});
     add_divided(exec_, rows_, weighted, from_zero ? nullptr : x, from_zero ? b : scratch, x);
   }
 }
 
 // A step is one kernel, which cannot work in place. So the iterate goes back and forth, and ends in x.
-void Smoother::smooth_points(Operation operation, Operator &packed, const Scalar *b, Scalar *x, bool from_zero,
+void Smoother::smooth_points(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero,
                              Scalar *scratch) const {
   Scalar *from = x, *to = scratch;
   if (steps_ % 2 == 1) {
@@ -155,8 +158,8 @@ void Smoother::smooth_points(Operation operation, Operator &packed, const Scalar
   for (int step = 0; step < steps_; ++step, from_zero = false, std::swap(from, to)) {
     const Weights weights{inverse_.data(), weight(step)};
     if (from_zero) multiply_by_identity(exec_, rows_, {b, nullptr, to, 1, weights});
-    else packed.apply({from, b, to, -1, weights, {}, from});
-    if (knots_) knots_->step(operation, weight(step), b, from_zero ? nullptr : from, to);
+    else packed.apply(operation, {from, b, to, -1, weights, {}, from});
+    if (knots_) knots_->correct(operation, inverse_.data(), from_zero ? nullptr : from, to);
   }
 }
 

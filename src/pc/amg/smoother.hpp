@@ -3,10 +3,9 @@
 // smoothers for ultraparallel computing", SIAM J. Sci. Comput. 33(5), 2011. Without blocks, D holds the rows' 1-norms.
 #pragma once
 
-#include "mat/operator.hpp"
 #include "pc/amg/coarsening.hpp"
 #include "pc/amg/knots.hpp"
-#include "pc/amg/settings.hpp"
+#include "pc/amg/packed.hpp"
 
 namespace slant::amg {
 
@@ -34,11 +33,11 @@ public:
   // from power steps, and the finest level without blocks is searched for knots.
   enum class Level { Stencil, Finest, Coarse };
 
-  // `packed` multiplies by the matrix.
-  Smoother(const Context &context, const LevelMatrix &matrix, Operator &packed, Level level);
+  // Collective. `packed` multiplies by the matrix.
+  Smoother(const Context &context, const LevelMatrix &matrix, Packed &packed, Level level);
 
-  // `packed` multiplies by op(A). `scratch` is as long as x.
-  void smooth(Operation operation, Operator &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) const;
+  // Collective, for op(A). `scratch` is as long as x.
+  void smooth(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) const;
 
   // D^-1, but for knots, scaled so that D^-1 A has a spectral radius of about one.
   InversePivots pivots() const;
@@ -47,7 +46,7 @@ public:
 
 private:
   Real weight(int step) const;
-  void smooth_points(Operation operation, Operator &packed, const Scalar *b, Scalar *x, bool from_zero,
+  void smooth_points(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero,
                      Scalar *scratch) const;
 
   Executor exec_;

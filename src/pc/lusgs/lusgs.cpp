@@ -35,7 +35,7 @@ private:
                           std::shared_ptr<Preconditioner> *plan) const override;
   PetscInt sweeps() const override { return options.sweeps; }
   PetscErrorCode BeforeSetUp() override;
-  PetscErrorCode BeforeUpdate(Preconditioner &plan) const override;
+  PetscErrorCode BeforeUpdate(const Executor &, Preconditioner &plan) const override;
 
   std::vector<Real> outside_sums_;
 };
@@ -124,7 +124,7 @@ PetscErrorCode Lusgs::MakePlan(const Executor &exec, const Csr &matrix, std::sha
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Lusgs::BeforeUpdate(Preconditioner &plan) const {
+PetscErrorCode Lusgs::BeforeUpdate(const Executor &, Preconditioner &plan) const {
   PetscFunctionBegin;
   if (!outside_sums_.empty()) SlantCall(static_cast<GaussSeidel &>(plan).set_outside_sums(outside_sums_));
   PetscFunctionReturn(PETSC_SUCCESS);
