@@ -3,6 +3,6 @@ target_include_directories(slant_problems PUBLIC .)
 target_link_libraries(slant_problems PUBLIC PETSc::PETSc)
 
 add_executable(slant-bench)
-slant_unit(slant-bench bench GLUE bench.cpp preconditioners.cpp products.cpp reuse.cpp solves.cpp table.cpp)
+slant_unit(slant-bench bench GLUE bench.cpp preconditioners.cpp products.cpp reuse.cpp solves.cpp system.cpp table.cpp)
 target_link_libraries(slant-bench PRIVATE slant_driver slant_problems)
 install(TARGETS slant-bench DESTINATION bin)

@@ -8,10 +8,11 @@ namespace {
 constexpr char kHelp[] =
     "Times products, preconditioners or solves for each case, and compares them with the first case.\n"
     "  -problems SPEC,...  model problems, NAME:POINTS[:BLOCK[:GROUP]], or paths of PETSc binary matrices\n"
+    "                      FILE.rhs is a file's right-hand side, and FILE.coordinates gives its rigid motions\n"
     "  -cases a,b,...      options prefixes: -a_mat_type, -a_ksp_type, ... Without a type, the matrix is stock CSR\n"
     "  -vectors N          time products with a dense matrix of N columns\n"
     "  -transposed         time transposed products\n"
-    "  -solve              solve A x = 1 to a true residual of 1e-8 instead of timing products\n"
+    "  -solve              solve A x = b, by default ones, to a true residual of 1e-8 instead of timing products\n"
     "  -apply              time the preconditioner's setups and its application, in stock products\n"
     "  -events NAME,...    with -apply, the milliseconds of these log events in the first setup\n"
     "  -reuse              compare a setup after the values have changed by 5% with a fresh one\n";

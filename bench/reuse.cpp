@@ -40,12 +40,12 @@ struct Outcome {
   PetscInt iterations;
 };
 
-PetscErrorCode SetUpAndSolve(KSP ksp, Mat A, Outcome *outcome) {
+PetscErrorCode SetUpAndSolve(KSP ksp, Mat original, Mat A, Outcome *outcome) {
   Vec x, b;
 
   PetscFunctionBeginUser;
   PetscCall(MatCreateVecs(A, &x, &b));
-  PetscCall(VecSet(b, 1));
+  PetscCall(SetRightHandSide(original, b));
   PetscCall(MatMult(A, b, x)); // brings the values to the device
   PetscCall(Time(
       1, x, [&] { return KSPSetUp(ksp); }, &outcome->setup));
@@ -65,13 +65,14 @@ PetscErrorCode TimeReuse(const Run &run, const char *problem, Mat original) {
     KSP ksp;
     Outcome first, later, fresh;
     PetscCall(ConvertForCase(run, name, original, &A));
+    PetscCall(AttachNullSpaces(original, A));
     PetscCall(CreateSolver(name, A, &ksp));
-    PetscCall(SetUpAndSolve(ksp, A, &first));
+    PetscCall(SetUpAndSolve(ksp, original, A, &first));
     PetscCall(MatCopy(changed, A, SAME_NONZERO_PATTERN));
-    PetscCall(SetUpAndSolve(ksp, A, &later));
+    PetscCall(SetUpAndSolve(ksp, original, A, &later));
     PetscCall(KSPDestroy(&ksp));
     PetscCall(CreateSolver(name, A, &ksp));
-    PetscCall(SetUpAndSolve(ksp, A, &fresh));
+    PetscCall(SetUpAndSolve(ksp, original, A, &fresh));
     PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                           "| %s | %s | %.1f | %.1f | %.2f | %" PetscInt_FMT " | %" PetscInt_FMT " |\n", problem,
                           name.c_str(), 1e3 * fresh.setup, 1e3 * later.setup, later.setup / fresh.setup,

@@ -72,7 +72,8 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   PetscCall(MatScale(A, -1));
   PetscCall(MatScale(A, -1));
   PetscCall(MatCreateVecs(A, &x, &b));
-  PetscCall(VecSet(b, 1));
+  PetscCall(AttachNullSpaces(original, A));
+  PetscCall(SetRightHandSide(original, b));
   PetscCall(VecNorm(b, NORM_2, &norm));
   PetscCall(CreateSolver(name, A, &ksp));
   if (is_warm_up) PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, run.on_gpu ? 35 : 1));

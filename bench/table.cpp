@@ -1,40 +1,13 @@
 #include "table.hpp"
 
 #include "option_names.hpp"
-#include "output.hpp"
-#include "owned.hpp"
 #include "paths.hpp"
-#include "petsc_binary.hpp"
-#include "problems.hpp"
 #include "text.hpp"
 
 #include <array>
-#include <stdexcept>
 
 namespace slant::bench {
 namespace {
-
-bool IsFile(const std::string &spec) { return spec.find(':') == std::string::npos; }
-
-// MatLoad() leaves the plain CSR that stock is timed on, but trusts the file. So that is checked first.
-PetscErrorCode LoadFile(const std::string &path, Mat *A) {
-  Owned<PetscViewer, PetscViewerDestroy> viewer;
-  PetscInt block = 1;
-
-  PetscFunctionBeginUser;
-  PetscCall(OnFirstRank(path, [&] { block = ReadPetscBinary(path).block; }));
-  PetscCallMPI(MPI_Bcast(&block, 1, MPIU_INT, 0, PETSC_COMM_WORLD));
-  PetscCall(PetscViewerCreate(PETSC_COMM_WORLD, viewer.address()));
-  PetscCall(PetscViewerSetType(viewer, PETSCVIEWERBINARY));
-  PetscCall(PetscViewerBinarySetSkipInfo(viewer, PETSC_TRUE));
-  PetscCall(PetscViewerFileSetMode(viewer, FILE_MODE_READ));
-  PetscCall(PetscViewerFileSetName(viewer, path.c_str()));
-  PetscCall(MatCreate(PETSC_COMM_WORLD, A));
-  PetscCall(MatSetBlockSize(*A, block));
-  PetscCall(MatSetType(*A, MATAIJ));
-  PetscCall(MatLoad(*A, viewer));
-  PetscFunctionReturn(kSuccess);
-}
 
 // Cases may share a line of options, of which each reads what applies to it.
 PetscErrorCode ExcuseSharedOptions(const Run &run) {
@@ -49,17 +22,6 @@ PetscErrorCode ExcuseSharedOptions(const Run &run) {
           PetscCall(PetscOptionsHasName(nullptr, nullptr, option.name.c_str(), &is_set)); // marks it as read
       }
     }
-  PetscFunctionReturn(kSuccess);
-}
-
-PetscErrorCode LoadProblem(const std::string &spec, Mat *A) {
-  PetscFunctionBeginUser;
-  if (IsFile(spec)) PetscFunctionReturn(LoadFile(spec, A));
-  try {
-    PetscCall(slant::model::Assemble(PETSC_COMM_WORLD, slant::model::Parse(spec), MATAIJ, A));
-  } catch (const std::exception &error) {
-    SETERRQ(PETSC_COMM_WORLD, PETSC_ERR_ARG_WRONG, "%s", error.what());
-  }
   PetscFunctionReturn(kSuccess);
 }
 

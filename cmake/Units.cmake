@@ -3,6 +3,7 @@
 
 # slant_unit(TARGET UNIT KIND SOURCE...), where KIND is one of
 #   GLUE    host code that takes little of a program's time
+#   HOST    other host code
 #   PLANS   the library's loops for either executor
 #   LOOPS   a program's loops over PETSc's vectors
 #   DEVICE  kernels for the GPU alone
