@@ -4,7 +4,9 @@ find_package(GTest REQUIRED)
 add_executable(slant-tests)
 slant_unit(slant-tests matrices GLUE
     petsc/bdia_test.cpp petsc/main.cpp petsc/mat_arrays_test.cpp petsc/mat_changes_test.cpp petsc/mat_dense_test.cpp
-    petsc/mat_derived_test.cpp petsc/mat_layouts_test.cpp petsc/mat_petsc_test.cpp petsc/mat_products_test.cpp petsc/random_test.cpp petsc/support.cpp)
+    petsc/mat_derived_test.cpp petsc/mat_layouts_test.cpp petsc/mat_petsc_test.cpp petsc/mat_products_test.cpp
+    petsc/random_test.cpp)
+target_sources(slant-tests PRIVATE petsc/support.cpp)
 set(solver_tests
     petsc/bicgstab_test.cpp petsc/cg_test.cpp petsc/krylov_test.cpp petsc/lusgs_test.cpp petsc/parilut_test.cpp
     petsc/pc_petsc_test.cpp petsc/precision_test.cpp petsc/soundness_test.cpp petsc/tgmres_test.cpp petsc/waves_test.cpp)
@@ -13,7 +15,7 @@ if(TARGET slant_files)
   target_link_libraries(slant-tests PRIVATE slant_files)
 endif()
 slant_unit(slant-tests solvers GLUE ${solver_tests})
-slant_unit(slant-tests multigrid GLUE petsc/amg_test.cpp petsc/amg_traps_test.cpp)
+slant_unit(slant-tests multigrid GLUE petsc/amg_ranks_test.cpp petsc/amg_test.cpp petsc/amg_traps_test.cpp)
 target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
 
 # unit/ tests plans and kernels alone. It links an archive, and so only the objects that it uses.
@@ -28,6 +30,7 @@ slant_test(unit NEEDS_ONLY_SLANTS_CUDA slant-unit-tests --gtest_brief=1)
 
 # Their time goes to the library, and they build several times sooner this way.
 target_compile_options(slant-tests PRIVATE -O0 -fno-sanitize=all)
+set_source_files_properties(petsc/support.cpp PROPERTIES COMPILE_OPTIONS -O2) # but it walks over whole vectors
 target_compile_options(slant-unit-tests PRIVATE -O1 -fno-sanitize=all)
 
 # programs/ runs whole programs. This one only starts PETSc, which loads plugins.
@@ -45,7 +48,8 @@ endif()
 # PETSc's tutorials, unmodified, where its installation has them.
 find_path(PETSC_TUTORIALS ksp/ksp/tutorials/ex45.c NO_DEFAULT_PATH PATHS ${PETSC_DIR} ${petsc_prefix} PATH_SUFFIXES share/petsc/examples/src src)
 if(PETSC_TUTORIALS)
-  foreach(tutorial ksp/ksp/tutorials/ex2 ksp/ksp/tutorials/ex45 ksp/ksp/tutorials/ex56 snes/tutorials/ex19 ts/tutorials/advection-diffusion-reaction/ex5)
+  foreach(tutorial ksp/ksp/tutorials/ex2 ksp/ksp/tutorials/ex45 ksp/ksp/tutorials/ex56 snes/tutorials/ex12 snes/tutorials/ex19
+                   ts/tutorials/advection-diffusion-reaction/ex5)
     cmake_path(GET tutorial FILENAME name)
     set(sources ${PETSC_TUTORIALS}/${tutorial}.c)
     if(name STREQUAL ex5)
@@ -55,6 +59,8 @@ if(PETSC_TUTORIALS)
     target_link_libraries(${name} PRIVATE PETSc::PETSc m)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tutorials EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
+  find_path(HDF5_HEADERS hdf5.h PATH_SUFFIXES hdf5/openmpi hdf5/mpich) # which Debian's PETSc needs and does not name
+  target_include_directories(ex12 PRIVATE $<$<BOOL:${HDF5_HEADERS}>:${HDF5_HEADERS}>)
 endif()
 
 foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDense MatDerived MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut
@@ -69,14 +75,18 @@ foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDense MatDerived Ma
   endforeach()
 endforeach()
 
-slant_test(Amg slant-tests --gtest_brief=1 --gtest_filter=Amg.*:AmgTraps.*)
+foreach(ranks 1 2 3 4)
+  slant_test(Amg.${ranks} RANKS ${ranks} ${MPIEXEC} -n ${ranks} $<TARGET_FILE:slant-tests> --gtest_brief=1
+      --gtest_filter=Amg.*:AmgTraps.*:AmgRanks.*)
+endforeach()
 
-foreach(script check compare loading multigrid options solve)
+foreach(script check compare loading options solve)
   slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/${script}.sh)
 endforeach()
 slant_test(ranks RANKS 4 bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/ranks.sh)
 slant_test(install bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/install.sh ${CMAKE_COMMAND})
 foreach(ranks 1 4)
+  slant_test(multigrid.${ranks} RANKS ${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/multigrid.sh ${ranks})
   foreach(types "diaadaptive;gmres" "bdia;tgmres" "diaadaptive;slantbcgs")
     list(JOIN types . name)
     slant_test(tutorials.${name}.${ranks} RANKS ${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/tutorials.sh ${ranks} ${types})

@@ -83,6 +83,12 @@ Entries outside_entries(const Executor &exec, const DistributedView &matrix) {
           exec, pattern.rows, SLANT_LAMBDA(Count i) { return pattern.row(i).size() - corner_row(matrix, i).size(); }));
 }
 
+Distributed summed(const Executor &exec, const Ranks &ranks, const Entries &entries, const Numbering &rows,
+                   Index own_cols) {
+  const Numbering cols(exec, ranks, own_cols, entries.column);
+  return {summed(exec, entries, rows.view(), cols.view()), rows, cols};
+}
+
 OwnedBlockCsr assembled(const Executor &exec, const DistributedView &matrix, const Entries &others, NumberingView rows,
                         NumberingView cols) {
   const OwnedBlockCsr added = summed(exec, others, rows, cols);
@@ -135,12 +141,10 @@ Distributed redistributed(const Executor &exec, Ranks &ranks, Distributed share,
   return {assembled(exec, share.view(), arrived, rows.view(), cols.view()), rows, cols};
 }
 
-Distributed with_ghost_rows(const Executor &exec, Ranks &ranks, const Halo &halo, Distributed matrix) {
-  if (halo.is_idle()) return matrix;
-  const DistributedView view = matrix.view();
+Entries ghost_rows_of(const Executor &exec, Ranks &ranks, const Halo &halo, const DistributedView &matrix) {
   const Index *const lent = halo.lent().data();
   const Offsets lists = offsets_of(
-      exec, halo.lent().size(), SLANT_LAMBDA(Count k) { return view.local.pattern.row(lent[k]).size(); });
+      exec, halo.lent().size(), SLANT_LAMBDA(Count k) { return matrix.local.pattern.row(lent[k]).size(); });
   const std::vector<CsrIndex> start = lists.start.to_host();
   std::vector<Parcel> parcels = halo.channel().incoming();
   auto first = start.begin();
@@ -148,9 +152,13 @@ Distributed with_ghost_rows(const Executor &exec, Ranks &ranks, const Halo &halo
     const auto last = first + parcel.items;
     parcel.items = *last - *std::exchange(first, last);
   }
+  return sent(exec, ranks, ends_of_rows(exec, matrix, lent, lists), parcels);
+}
 
-  const Entries outside = concatenated(exec, outside_entries(exec, view),
-                                       sent(exec, ranks, ends_of_rows(exec, view, lent, lists), parcels));
+Distributed with_ghost_rows(const Executor &exec, Ranks &ranks, const Halo &halo, Distributed matrix) {
+  if (halo.is_idle()) return matrix;
+  const DistributedView view = matrix.view();
+  const Entries outside = concatenated(exec, outside_entries(exec, view), ghost_rows_of(exec, ranks, halo, view));
   const Numbering cols(exec, ranks, matrix.cols.owned(), outside.column);
   return {assembled(exec, view, outside, halo.points().view(), cols.view()), halo.points(), cols};
 }

@@ -34,6 +34,9 @@ private:
 
 Entries outside_entries(const Executor &exec, const DistributedView &matrix);
 
+// These entries alone. Their columns are so many own ones, and the ghosts that they need.
+Distributed summed(const Executor &exec, const Ranks &ranks, const Entries &entries, const Numbering &rows,
+                   Index own_cols);
 // A matrix's corner plus other entries.
 OwnedBlockCsr assembled(const Executor &exec, const DistributedView &matrix, const Entries &others, NumberingView rows,
                         NumberingView cols);
@@ -56,7 +59,9 @@ Bordered bordered(const Executor &exec, Ranks &ranks, Distributed share);
 // The same, with each entry only at the owner of its row, or its column.
 Distributed redistributed(const Executor &exec, Ranks &ranks, Distributed share, Owners owners);
 
-// Adds the whole rows of the halo's ghosts to a matrix of own rows, as the right factor of a product needs them.
+// The whole rows of the ghosts of a halo that is not idle, from a matrix of own rows.
+Entries ghost_rows_of(const Executor &exec, Ranks &ranks, const Halo &halo, const DistributedView &matrix);
+// Adds those to the matrix, as the right factor of a product needs them.
 Distributed with_ghost_rows(const Executor &exec, Ranks &ranks, const Halo &halo, Distributed matrix);
 
 } // namespace slant

@@ -1,4 +1,4 @@
-// What users of other multigrid libraries report most often, on one rank; and slantamg inside PETSc, on any number.
+// What users of other multigrid libraries report most often, and slantamg inside PETSc.
 #include "meshes.hpp"
 
 namespace slant::test {
@@ -46,16 +46,25 @@ TEST(AmgTraps, CoarseningThatStalls) {
   EXPECT_EQ(AmgIterations(identity(1)), 1);
 }
 
+std::vector<PetscScalar> AllValues(Vec v) {
+  Owned<VecScatter, VecScatterDestroy> scatter;
+  Vector all;
+  OK(VecScatterCreateToAll(v, scatter.out(), all.out()));
+  OK(VecScatterBegin(scatter, v, all, INSERT_VALUES, SCATTER_FORWARD));
+  OK(VecScatterEnd(scatter, v, all, INSERT_VALUES, SCATTER_FORWARD));
+  return LocalValues(all);
+}
+
 // Forms the preconditioner's matrix, and factors it as L D L'.
 void ExpectSymmetricAndDefinite(PC pc, Mat A, PetscInt n) {
   std::vector<std::vector<PetscScalar>> columns;
   const Vector unit = Ones(A);
   for (PetscInt j = 0; j < n; ++j) {
     OK(VecSet(unit, 0));
-    OK(VecSetValue(unit, j, 1, INSERT_VALUES));
+    if (Owns(A, j)) OK(VecSetValue(unit, j, 1, INSERT_VALUES));
     OK(VecAssemblyBegin(unit));
     OK(VecAssemblyEnd(unit));
-    columns.push_back(LocalValues(Applied(pc, unit)));
+    columns.push_back(AllValues(Applied(pc, unit)));
   }
   std::vector<double> entries;
   double asymmetry = 0;
@@ -96,7 +105,9 @@ TEST(AmgTraps, ElasticityByEveryRoute) {
   const Matrix A = RealMatrix(body.problem(), MATAIJ);
   const PetscInt without_modes = IterationsOf(MakeSolver(A, kAmgCg));
   const Solver by_coordinates = MakeSolver(A, kAmgCg);
-  OK(PCSetCoordinates(PcOf(by_coordinates), 3, 12 * 12 * 12, body.coordinates().data()));
+  PetscInt begin, end;
+  OK(MatGetOwnershipRange(A, &begin, &end));
+  OK(PCSetCoordinates(PcOf(by_coordinates), 3, (end - begin) / 3, body.coordinates().data() + begin));
   const PetscInt with_modes = IterationsOf(by_coordinates);
   EXPECT_LE(with_modes, std::min<PetscInt>(16, 2 * without_modes / 3));
   EXPECT_TRUE(Shows(by_coordinates, "modes: 6"));
@@ -150,7 +161,7 @@ TEST(AmgTraps, MatricesThatMultigridDoesNotSuit) {
     EXPECT_TRUE(outcome.reason < 0 || outcome.residual < 1e-5) << outcome.residual;
     EXPECT_FALSE(PetscIsInfOrNanReal(outcome.residual));
   }
-  EXPECT_TRUE(Shows(MakePc(RealMatrix(Cells(64, 2, Unit, -0.5)), kAmg), "coarse levels dropped"));
+  EXPECT_TRUE(Ranks() > 1 || Shows(MakePc(RealMatrix(Cells(64, 2, Unit, -0.5)), kAmg), "coarse levels dropped"));
 }
 
 TEST(AmgTraps, AHierarchyThatGoesStale) {
@@ -272,14 +283,13 @@ TEST(AmgInPetsc, RepeatsBitForBit) {
 
 TEST(AmgInPetsc, WorksUnderOtherSolversAndPreconditioners) {
   const Matrix scalar = RealMatrix(Cells(48, 2, Unit)), fields = RealMatrix(model::Parse("block3d:9:2"));
-  const PetscInt bound = Ranks() == 1 ? 30 : 60;
   const ScopedOptions for_inner_solvers(
       "-sub_pc_type slantamg -fieldsplit_pc_type slantamg -mg_levels_pc_type slantamg "
       "-mg_levels_ksp_type richardson");
   for (const std::string options : {"-ksp_type cg", "-ksp_type bicg", "-ksp_type slantbcgs", "-pc_type asm",
                                     "-pc_type gamg", "-pc_type fieldsplit"}) {
     const Solver ksp = MakeSolver(options == "-pc_type fieldsplit" ? fields : scalar, kAmg + options);
-    EXPECT_LE(IterationsOf(ksp), bound) << options;
+    EXPECT_LE(IterationsOf(ksp), Ranks() > 1 && options == "-pc_type asm" ? 60 : 30) << options;
     EXPECT_NE(ViewOf(ksp).find("type: slantamg"), std::string::npos) << options;
   }
 }
@@ -288,7 +298,7 @@ TEST(AmgInPetsc, TakesModesAndEmptyRanks) {
   const ElasticBody body{8};
   const Matrix A = RealMatrix(body.problem());
   OK(MatSetNearNullSpace(A, body.rigid_motions(A)));
-  EXPECT_LE(IterationsOf(MakeSolver(A, kAmgCg)), Ranks() == 1 ? 15 : 60);
+  EXPECT_LE(IterationsOf(MakeSolver(A, kAmgCg)), 15);
   EXPECT_EQ(AmgIterations(Banded(1, 1, {0})), 1);
 }
 
@@ -300,7 +310,7 @@ TEST(AmgInPetsc, NamesARowThatIsNotFiniteAndRecovers) {
   EXPECT_EQ(FailedRow(PcOf(ksp)), 700);
   EXPECT_TRUE(Shows(ksp, "failed: the matrix is not finite in row 700"));
   SetEntry(A, 700, 701, -1);
-  EXPECT_LE(IterationsOf(ksp), 40);
+  EXPECT_LE(IterationsOf(ksp), 13);
 }
 
 TEST(AmgInPetsc, LogsItsPhases) {

@@ -63,10 +63,14 @@ inline PetscInt FailedRow(PC pc) {
   return row;
 }
 
-inline void SetEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value) {
+inline bool Owns(Mat A, PetscInt row) {
   PetscInt begin, end;
   OK(MatGetOwnershipRange(A, &begin, &end));
-  if (i >= begin && i < end) OK(MatSetValue(A, i, j, value, INSERT_VALUES));
+  return row >= begin && row < end;
+}
+
+inline void SetEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value) {
+  if (Owns(A, i)) OK(MatSetValue(A, i, j, value, INSERT_VALUES));
   Assemble(A);
 }
 

@@ -292,10 +292,11 @@ Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, Gr
   const Csr traces = matrix.links.traces;
   const int block = matrix.blocks.height;
   const Grid coarse{{(grid.side[0] + 1) / 2, (grid.side[1] + 1) / 2, (grid.side[2] + 1) / 2}};
-  const auto [crossing, links] =
-      context.ranks.totals(matrix.bordered_traces.entries - traces.entries, traces.entries - traces.rows);
-  if (crossing > kMostCrossing * std::abs(links) || plan_gathering(context, coarse.points(), block).moves_points)
-    return {};
+  const auto links = double(context.ranks.total(traces.entries - traces.rows));
+  const auto crossing = double(context.ranks.total(matrix.bordered_traces.entries - traces.entries));
+  const bool is_mostly_unlinked = links * block < double(matrix.size.rows); // boxes would keep those points too
+  if (is_mostly_unlinked || crossing > kMostCrossing * links) return {};
+  if (plan_gathering(context, coarse.points(), block).moves_points) return {};
 
   const BoxGrid boxes{grid, coarse, traces.rows, matrix.links.is_live};
   Buffer<Bearing> direction(exec, traces.entries);

@@ -9,133 +9,173 @@ namespace {
 constexpr Real kTied = 0.6; // both entries of a pair exceed this share of the diagonals' geometric mean
 constexpr int kLargestKnot = 8;
 
-// Also counts the others that name each point.
-Buffer<Index> leaders_of(const Executor &exec, const Links &links, int *followers) {
+// For own points and ghosts.
+struct Ties {
+  NumberingView points;
+  const Address *leader; // the point that each names
+  const int *followers;  // how many name it, itself included
+
+  SLANT_HD bool leads_knot(Count i) const { return followers[i] >= 2 && followers[i] <= kLargestKnot; }
+  SLANT_HD bool is_in_knot(Count i) const { return leads_knot(points.number(leader[i])); }
+};
+
+Buffer<Address> leaders_of(const Executor &exec, const Links &links, const Halo &halo) {
   const Csr a = links.traces;
-  Buffer<Index> leaders(exec, a.rows);
-  Index *const leader = leaders.data();
+  const NumberingView points = halo.points().view();
+  Buffer<Address> leaders(exec, a.cols);
+  Address *const leader = leaders.data();
   for_each_row(
       exec, a, SLANT_LAMBDA(Count i, Team team) {
-        auto lowest = Index(i);
+        Address lowest = points.address(i);
         team.share(a.row(i), [&](CsrIndex k) {
           const Index j = a.column[k];
-          if (j >= lowest) return;
+          if (points.address(j) >= lowest) return;
           const Real bar = kTied * kTied * links.diagonal[i] * links.diagonal[j];
           if (squared_magnitude(a.value[k]) <= bar) return;
           const CsrIndex mirror = find(a.column, a.row(j), i);
-          if (mirror >= 0 && squared_magnitude(a.value[mirror]) > bar) lowest = j;
+          if (mirror >= 0 && squared_magnitude(a.value[mirror]) > bar) lowest = points.address(j);
         });
         lowest = team.min(lowest);
-        if (team.lane > 0) return;
-        leader[i] = lowest;
-        if (lowest != i) atomic_add(followers + lowest, 1);
+        if (team.lane == 0) leader[i] = lowest;
       });
+  halo.fill(leader);
   return leaders;
 }
 
-struct KnotLists {
-  Offsets members, inverses;
-  Buffer<Index> member;
-};
-
-KnotLists find_knots(const Executor &exec, const Links &links) {
-  const Csr a = links.traces;
-  auto counts = Buffer<int>::zeros(exec, a.rows);
-  const Buffer<Index> leaders = leaders_of(exec, links, counts.data());
-  const int *const followers = counts.data();
-  const Index *const leader = leaders.data();
-  const auto size_at = SLANT_LAMBDA(Count i) { return followers[i] + int(leader[i] == i); };
-  const Buffer<Index> heads = select(
-      exec, a.rows, SLANT_LAMBDA(Count i) { return size_at(i) >= 2 && size_at(i) <= kLargestKnot; });
-  if (heads.size() == 0) return {};
-
-  const Index *const head = heads.data();
-  KnotLists lists;
-  lists.members = offsets_of(
-      exec, heads.size(), SLANT_LAMBDA(Count k) { return size_at(head[k]); });
-  lists.inverses = offsets_of(
-      exec, heads.size(), SLANT_LAMBDA(Count k) { return size_at(head[k]) * size_at(head[k]); });
-  lists.member = {exec, lists.members.total};
-  const CsrIndex *const start = lists.members.start.data();
-  Index *const member = lists.member.data();
+Buffer<int> followers_of(const Executor &exec, const Halo &halo, const Address *leader) {
+  const NumberingView points = halo.points().view();
+  auto counts = Buffer<int>::zeros(exec, points.size());
+  int *const followers = counts.data();
   for_each(
-      exec, heads.size(), SLANT_LAMBDA(Count knot) {
-        const Index i = head[knot];
-        CsrIndex next = start[knot];
-        if (leader[i] == i) member[next++] = i;
-        for (CsrIndex k = a.row(i).begin; k < a.row(i).end; ++k)
-          if (a.column[k] != i && !links.is_ghost(a.column[k]) && leader[a.column[k]] == i)
-            member[next++] = a.column[k];
+      exec, points.size(), SLANT_LAMBDA(Count i) {
+        if (rank_of(leader[i]) == points.rank) atomic_add(followers + index_of(leader[i]), 1);
       });
-  return lists;
+  halo.fill(followers);
+  return counts;
 }
 
-// A knot's pivot is its block of the matrix, with the magnitudes of its rows' other entries added to the diagonal. If
-// that is singular, the whole rows' 1-norms take its place.
-Buffer<Scalar> invert_knots(const Executor &exec, const Links &links, const KnotLists &lists) {
-  Buffer<Scalar> inverses(exec, lists.inverses.total);
-  const Csr a = links.traces;
-  const CsrIndex *const start = lists.members.start.data(), *const inverse_start = lists.inverses.start.data();
-  const Index *const member = lists.member.data();
-  Scalar *const inverse = inverses.data();
+// Of the points in knots: their rank, and their place among its members.
+Buffer<Address> member_addresses(const Executor &exec, const Halo &halo, const Buffer<Index> &members) {
+  const int rank = halo.points().view().rank;
+  auto addresses = Buffer<Address>::zeros(exec, halo.points().size());
+  Address *const address = addresses.data();
+  const Index *const member = members.data();
   for_each(
-      exec, lists.members.start.size() - 1, SLANT_LAMBDA(Count knot) {
-        const Span members{start[knot], start[knot + 1]};
+      exec, members.size(), SLANT_LAMBDA(Count m) { address[member[m]] = address_of(rank, m); });
+  halo.fill(address);
+  return addresses;
+}
+
+struct Knot {
+  int size = 0;
+  Index member[kLargestKnot];
+
+  // All who name a point are its neighbours.
+  SLANT_HD Knot(const Ties &ties, const Csr &a, Index head) {
+    const Address name = ties.points.address(head);
+    if (ties.leader[head] == name) member[size++] = head;
+    for (CsrIndex k = a.row(head).begin; k < a.row(head).end; ++k)
+      if (a.column[k] != head && ties.leader[a.column[k]] == name) member[size++] = a.column[k];
+  }
+
+  // Or `size`.
+  SLANT_HD int place_of(const Ties &ties, Address point) const {
+    int place = 0;
+    while (place < size && ties.points.address(member[place]) != point) ++place;
+    return place;
+  }
+};
+
+// The inverses of the knots that this rank leads. A knot's pivot is its block of the matrix, with the magnitudes of its
+// rows' other entries added to the diagonal. If that is singular, the whole rows' 1-norms take its place.
+Entries inverted_pivots(const Executor &exec, const Links &links, const DistributedView &ghost_rows, const Ties &ties,
+                        const Address *member_address) {
+  const Buffer<Index> heads = select(
+      exec, links.traces.rows, SLANT_LAMBDA(Count i) { return ties.leads_knot(i); });
+  const Index *const head = heads.data();
+  const Offsets blocks = offsets_of(
+      exec, heads.size(), SLANT_LAMBDA(Count k) { return ties.followers[head[k]] * ties.followers[head[k]]; });
+  Entries inverses{1, 1, {exec, blocks.total}, {exec, blocks.total}, {exec, blocks.total}};
+  const CsrIndex *const start = blocks.start.data();
+  Address *const row = inverses.row.data(), *const column = inverses.column.data();
+  Scalar *const value = inverses.value.data();
+  const Csr of_ghosts = as_plain(ghost_rows.local);
+  for_each(
+      exec, heads.size(), SLANT_LAMBDA(Count h) {
+        const Knot knot(ties, links.traces, head[h]);
         Scalar values[kLargestKnot * kLargestKnot];
         BlockLine lines[kLargestKnot];
-        const DenseBlock pivot{values, int(members.size())};
+        const DenseBlock pivot{values, knot.size};
         for (const bool is_whole : {true, false}) {
-          for (int k = 0; k < pivot.size * pivot.size; ++k) values[k] = 0;
-          for (int r = 0; r < pivot.size; ++r) {
-            const Index i = member[members.begin + r];
+          for (int k = 0; k < knot.size * knot.size; ++k) values[k] = 0;
+          for (int r = 0; r < knot.size; ++r) {
+            const Index i = knot.member[r];
+            const Csr &a = links.is_ghost(i) ? of_ghosts : links.traces;
+            const NumberingView &columns = links.is_ghost(i) ? ghost_rows.cols : ties.points;
             Real norm = 0;
             for (CsrIndex k = a.row(i).begin; k < a.row(i).end; ++k) {
-              const CsrIndex inside = is_whole && a.column[k] != i ? find(member, members, a.column[k]) : -1;
-              if (inside >= 0) pivot(r, int(inside - members.begin)) = a.value[k];
+              const int c = is_whole ? knot.place_of(ties, columns.address(a.column[k])) : r;
+              if (c < knot.size && c != r) pivot(r, c) = a.value[k];
               else norm += magnitude(a.value[k]);
             }
             pivot(r, r) = sign_of(conjugate(links.orientation[i])) * norm;
           }
           if (invert(pivot, lines) < 0) break;
         }
-        for (int k = 0; k < pivot.size * pivot.size; ++k) inverse[inverse_start[knot] + k] = values[k];
+        CsrIndex next = start[h];
+        for (int r = 0; r < knot.size; ++r)
+          for (int c = 0; c < knot.size; ++c, ++next)
+            row[next] = member_address[knot.member[r]], column[next] = member_address[knot.member[c]],
+            value[next] = pivot(r, c);
       });
   return inverses;
 }
 
+Buffer<Index> points_in_knots(const Executor &exec, const Ties &ties) {
+  return select(
+      exec, ties.points.owned(), SLANT_LAMBDA(Count i) { return ties.is_in_knot(i); });
+}
+
 } // namespace
 
-Knots::Knots(const Executor &exec, const Links &links) : exec_(exec) {
-  KnotLists lists = find_knots(exec, links);
-  if (lists.member.size() == 0) return;
-  inverse_ = invert_knots(exec, links, lists);
-  start_ = std::move(lists.members.start);
-  inverse_start_ = std::move(lists.inverses.start);
-  member_ = std::move(lists.member);
+Knots::Knots(const Context &context, const LevelMatrix &matrix) : exec_(context.exec) {
+  Ranks &ranks = context.ranks;
+  const Halo &halo = matrix.halo;
+  const NumberingView points = halo.points().view();
+  const Buffer<Address> leaders = leaders_of(exec_, matrix.links, halo);
+  const Buffer<int> followers = followers_of(exec_, halo, leaders.data());
+  const Ties ties{points, leaders.data(), followers.data()};
+  members_ = points_in_knots(exec_, ties);
+  if (!ranks.any(members_.size() > 0)) return;
+
+  const Entries fetched =
+      halo.is_idle() ? Entries() : ghost_rows_of(exec_, ranks, halo, {as_blocks(matrix.plain), points, points});
+  const Distributed ghost_rows = summed(exec_, ranks, fetched, halo.points(), points.owned());
+  Entries inverses =
+      inverted_pivots(exec_, matrix.links, ghost_rows.view(), ties, member_addresses(exec_, halo, members_).data());
+  if (!halo.is_idle()) inverses = delivered(exec_, ranks, inverses, Owners::OfRows);
+  const auto count = Index(members_.size());
+  inverse_.emplace(context, summed(exec_, ranks, inverses, {ranks.own(), count}, count).view(),
+                   Exchange::Ghosts::InColumns, OperatorSettings{Format::Csr});
+  residual_ = {exec_, count};
+  step_ = {exec_, count};
 }
 
-void Knots::correct(Operation operation, const Scalar *point_inverse, const Scalar *x, Scalar *y) const {
-  if (points() == 0) return;
-  const bool is_plain = operation == Operation::Plain;
-  const CsrIndex *const start = start_.data(), *const inverse_start = inverse_start_.data();
-  const Index *const members = member_.data();
-  const Scalar *const inverses = inverse_.data();
+void Knots::correct(Operation operation, const Scalar *point_inverse, const Scalar *x, Scalar *y) {
+  if (!inverse_) return;
+  const Index *const member = members_.data();
+  Scalar *const residual = residual_.data(), *const step = step_.data();
   for_each(
-      exec_, start_.size() - 1, SLANT_LAMBDA(Count knot) {
-        const auto size = int(start[knot + 1] - start[knot]);
-        const Index *const member = members + start[knot];
-        const Scalar *const inverse = inverses + inverse_start[knot];
-        Scalar residual[kLargestKnot];
-        for (int c = 0; c < size; ++c)
-          residual[c] = quotient(y[member[c]] - entry_or_zero(x, member[c]), point_inverse[member[c]]);
-        for (int r = 0; r < size; ++r) {
-          Scalar sum = 0;
-          for (int c = 0; c < size; ++c) sum += inverse[is_plain ? c * size + r : r * size + c] * residual[c];
-          y[member[r]] = entry_or_zero(x, member[r]) + sum;
-        }
+      exec_, points(), SLANT_LAMBDA(Count m) {
+        residual[m] = quotient(y[member[m]] - entry_or_zero(x, member[m]), point_inverse[member[m]]);
       });
+  inverse_->apply(operation, {residual, nullptr, step});
+  for_each(
+      exec_, points(), SLANT_LAMBDA(Count m) { y[member[m]] = entry_or_zero(x, member[m]) + step[m]; });
 }
 
-Count Knots::bytes() const { return start_.bytes() + inverse_start_.bytes() + member_.bytes() + inverse_.bytes(); }
+Count Knots::bytes() const {
+  return members_.bytes() + residual_.bytes() + step_.bytes() + (inverse_ ? inverse_->bytes() : 0);
+}
 
 } // namespace slant::amg

@@ -116,7 +116,7 @@ Smoother::Smoother(const Context &context, const LevelMatrix &matrix, Packed &pa
       steps_(context.settings.smoothing_steps) {
   if (block_ == 1) {
     inverse_ = inverse_norms(exec_, matrix.links);
-    if (level == Level::Finest) knots_.emplace(exec_, matrix.links);
+    if (level == Level::Finest) knots_.emplace(context, matrix);
     return;
   }
   inverse_ = {exec_, Count(rows_) * block_};
@@ -137,7 +137,7 @@ Real Smoother::weight(int step) const {
 InversePivots Smoother::pivots() const { return {inverse_.data(), block_, 1 / radius_, 1, block_}; }
 
 void Smoother::smooth(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero,
-                      Scalar *scratch) const {
+                      Scalar *scratch) {
   if (block_ == 1) return smooth_points(operation, packed, b, x, from_zero, scratch);
   InversePivots weighted = pivots().as(operation);
   for (int step = 0; step < steps_; ++step, from_zero = false) {
@@ -149,7 +149,7 @@ void Smoother::smooth(Operation operation, Packed &packed, const Scalar *b, Scal
 
 // A step is one kernel, which cannot work in place. So the iterate goes back and forth, and ends in x.
 void Smoother::smooth_points(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero,
-                             Scalar *scratch) const {
+                             Scalar *scratch) {
   Scalar *from = x, *to = scratch;
   if (steps_ % 2 == 1) {
     if (!from_zero) exec_.copy(scratch, x, rows_ * sizeof(Scalar));

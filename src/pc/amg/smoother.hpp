@@ -37,7 +37,7 @@ public:
   Smoother(const Context &context, const LevelMatrix &matrix, Packed &packed, Level level);
 
   // Collective, for op(A). `scratch` is as long as x.
-  void smooth(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) const;
+  void smooth(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch);
 
   // D^-1, but for knots, scaled so that D^-1 A has a spectral radius of about one.
   InversePivots pivots() const;
@@ -46,8 +46,7 @@ public:
 
 private:
   Real weight(int step) const;
-  void smooth_points(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero,
-                     Scalar *scratch) const;
+  void smooth_points(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch);
 
   Executor exec_;
   Index rows_;

@@ -1,0 +1,201 @@
+// slantamg on several ranks: it is one hierarchy whatever the partition, and it fails on all ranks together.
+#include "meshes.hpp"
+
+#include <sys/resource.h>
+
+#include <forward_list>
+#include <optional>
+
+namespace slant::test {
+namespace {
+
+int OwnRank() {
+  int rank;
+  OK(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
+  return rank;
+}
+
+struct Quality {
+  PetscInt iterations;
+  double complexity;
+};
+
+// On the matrix's own communicator.
+Quality QualityOf(Mat A) {
+  const ScopedOptions options(kAmgGmres);
+  const Vector b = Rhs(A), x = Ones(A);
+  Solver ksp;
+  KSPConvergedReason reason;
+  PetscInt iterations;
+  OK(KSPCreate(PetscObjectComm(reinterpret_cast<PetscObject>(A)), ksp.out()));
+  OK(KSPSetOperators(ksp, A, A));
+  OK(KSPSetFromOptions(ksp));
+  OK(KSPSolve(ksp, b, x));
+  OK(KSPGetConvergedReason(ksp, &reason));
+  OK(KSPGetIterationNumber(ksp, &iterations));
+  EXPECT_GT(reason, 0);
+  return {iterations, Complexity(ksp)};
+}
+
+Matrix OnCommunicator(MPI_Comm comm, const Problem &problem) {
+  Matrix A;
+  OK(model::Assemble(comm, problem, FastMatrix(), A.out()));
+  return A;
+}
+
+void ExpectAsOnOneRank(Mat A, Quality alone) {
+  const Quality shared = QualityOf(A);
+  EXPECT_LE(shared.iterations, std::max(1.2 * double(alone.iterations), double(alone.iterations + 2)));
+  EXPECT_LT(shared.complexity, 1.15 * alone.complexity);
+}
+
+// Each point moves to the rank that `owner` names.
+Matrix Repartitioned(const Problem &problem, const std::function<int(PetscInt)> &owner) {
+  std::vector<PetscInt> own;
+  Owned<IS, ISDestroy> rows;
+  Matrix moved;
+  for (PetscInt point = 0; point < problem.rows / problem.block; ++point)
+    if (owner(point) == OwnRank()) own.push_back(point);
+  OK(ISCreateBlock(PETSC_COMM_WORLD, problem.block, PetscInt(own.size()), own.data(), PETSC_COPY_VALUES, rows.out()));
+  OK(MatCreateSubMatrix(RealMatrix(problem, MATAIJ), rows, rows, MAT_INITIAL_MATRIX, moved.out()));
+  return Converted(moved, FastMatrix());
+}
+
+TEST(AmgRanks, AnyPartitionServes) {
+  const int ranks = Ranks();
+  if (ranks == 1) GTEST_SKIP();
+  for (const char *spec : {"aniso2d:60", "convdiff3d:16:1:4096", "block3d:9:3:512"}) {
+    SCOPED_TRACE(spec);
+    const Problem problem = model::Parse(spec);
+    const Quality alone = QualityOf(OnCommunicator(PETSC_COMM_SELF, problem));
+    ExpectAsOnOneRank(RealMatrix(problem), alone);
+    ExpectAsOnOneRank(Repartitioned(problem, [=](PetscInt point) { return int(Noise(point, 0) * ranks); }), alone);
+    // The first rank is empty unless there are only two, and another has three points.
+    ExpectAsOnOneRank(Repartitioned(problem, [=](PetscInt point) { return ranks - (point < 3 ? 2 : 1); }), alone);
+  }
+}
+
+TEST(AmgRanks, SlabsAndBricksTakeBoxes) {
+  constexpr PetscInt m = 31;
+  const Problem problem = Cells(m, 3, Unit);
+  const Quality alone = QualityOf(OnCommunicator(PETSC_COMM_SELF, problem));
+  const auto brick = [ranks = Ranks()](PetscInt point) {
+    return int(ranks == 4 ? 2 * (point % m) / m + 2 * (2 * (point / m % m) / m) : ranks * (point % m) / m);
+  };
+  for (const Matrix &A : {RealMatrix(problem), Repartitioned(problem, brick)}) {
+    ExpectAsOnOneRank(A, alone);
+    EXPECT_TRUE(Shows(MakePc(A, kAmg), "visited twice"));
+  }
+}
+
+TEST(AmgRanks, SubcommunicatorsWorkSideBySide) {
+  const Problem problem = model::Parse(OwnRank() % 2 ? "aniso2d:50" : "convdiff3d:14:1:512");
+  MPI_Comm half;
+  OK(MPI_Comm_split(PETSC_COMM_WORLD, OwnRank() % 2, 0, &half));
+  ExpectAsOnOneRank(OnCommunicator(half, problem), QualityOf(OnCommunicator(PETSC_COMM_SELF, problem)));
+  OK(MPI_Comm_free(&half));
+}
+
+// Upwind differences, stored without the zeros that would make the pattern symmetric.
+TEST(AmgRanks, FollowsLinksThatCrossOneWay) {
+  constexpr PetscInt m = 50;
+  const Problem flow{m * m, m * m, 1, [](PetscInt i, Row &row) {
+                       row.push_back({i, 3});
+                       for (const PetscInt j : {i % m > 0 ? i - 1 : -1, i % m < m - 1 ? i + 1 : -1, i - m})
+                         if (j >= 0) row.push_back({j, -1});
+                     }};
+  const Matrix A = RealMatrix(flow);
+  ExpectAsOnOneRank(A, QualityOf(OnCommunicator(PETSC_COMM_SELF, flow)));
+  ExpectTransposeMatches(A, MakePc(A, kAmg + "-pc_slantamg_precision double"));
+}
+
+TEST(AmgRanks, NoticesANewEntryBetweenRanks) {
+  const Matrix A = RealMatrix(model::Parse("aniso2d:40"));
+  const Solver ksp = MakeSolver(A, kAmgCg);
+  const PetscInt before = IterationsOf(ksp);
+  OK(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  SetEntry(A, 100, 1500, -1e-3);
+  SetEntry(A, 1500, 100, -1e-3);
+  EXPECT_LE(IterationsOf(ksp), before + 2);
+  EXPECT_FALSE(Shows(ksp, "reused"));
+  EXPECT_NE(ViewOf(ksp).find("with Slant's fused product and Slant's preconditioner"), std::string::npos);
+}
+
+#ifdef PETSC_USE_LOG
+// Over all ranks, in one iteration.
+std::array<double, 2> MessagesAndReductions(Mat A, const std::string &options) {
+  const Solver ksp = MakeSolver(A, kAmg + options + " -ksp_rtol 0");
+  const Vector b = Rhs(A), x = Ones(A);
+  const auto counts_of = [&](PetscInt iterations) {
+    OK(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, iterations));
+    const double messages = petsc_isend_ct + petsc_send_ct, reductions = petsc_allreduce_ct;
+    OK(KSPSolve(ksp, b, x));
+    return std::array{petsc_isend_ct + petsc_send_ct - messages, petsc_allreduce_ct - reductions};
+  };
+  counts_of(1);
+  const std::array two = counts_of(2), three = counts_of(3);
+  std::array one{three[0] - two[0], three[1] - two[1]};
+  OK(MPI_Allreduce(MPI_IN_PLACE, one.data(), 2, MPI_DOUBLE, MPI_SUM, PETSC_COMM_WORLD));
+  return one;
+}
+
+TEST(AmgRanks, CommunicatesNoMoreThanGamg) {
+  if (Ranks() == 1) GTEST_SKIP();
+  for (const char *spec : {"laplace3d:28", "aniso2d:100"}) {
+    const std::array own = MessagesAndReductions(RealMatrix(model::Parse(spec)), "-ksp_type slantcg");
+    const std::array gamg = MessagesAndReductions(RealMatrix(model::Parse(spec), MATAIJ), "-ksp_type cg -pc_type gamg");
+    EXPECT_GT(own[0], 0) << spec;
+    EXPECT_LE(own[0], gamg[0]) << spec;
+    EXPECT_LE(own[1], gamg[1]) << spec;
+  }
+}
+#endif
+
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+// While it lives, this rank has only about so many megabytes to give.
+class MemoryShortage {
+public:
+  explicit MemoryShortage(int megabytes) : spare_(megabytes) {
+    OK(getrlimit(RLIMIT_DATA, &before_));
+    const rlimit none{1, before_.rlim_max};
+    OK(setrlimit(RLIMIT_DATA, &none));
+    try {
+      for (;;) hoard_.emplace_front(); // what the allocator had in reserve
+    } catch (const std::bad_alloc &) {
+      spare_.clear();
+    }
+  }
+  MemoryShortage(const MemoryShortage &) = delete;
+  MemoryShortage &operator=(const MemoryShortage &) = delete;
+  ~MemoryShortage() { EXPECT_EQ(setrlimit(RLIMIT_DATA, &before_), 0); }
+
+private:
+  using Chunk = std::array<char, 1 << 20>;
+
+  rlimit before_{};
+  std::forward_list<Chunk> spare_, hoard_;
+};
+
+TEST(AmgRanks, CanBeUsedAgainAfterMemoryRanOutOnOne) {
+  if (OnGpu()) GTEST_SKIP();
+  const bool is_short = OwnRank() == Ranks() - 1;
+  const Matrix A = RealMatrix(Cells(PetscInt(250 * std::sqrt(Ranks())), 2, Unit), MATAIJ);
+  const std::string options = kAmgCg + "-pc_slantamg_boxes 0";
+  const Solver ksp = MakeSolver(A, options);
+  for (const int megabytes : {1, 6, 10}) {
+    PetscErrorCode code = kSuccess;
+    const std::string error = ErrorOf([&] {
+      std::optional<MemoryShortage> shortage;
+      if (is_short) shortage.emplace(megabytes);
+      return code = PCSetUp(PcOf(ksp));
+    });
+    EXPECT_EQ(code, PETSC_ERR_MEM);
+    EXPECT_NE(error.find(is_short ? "alloc" : "Rank " + std::to_string(Ranks() - 1) + " has failed"), std::string::npos)
+        << error;
+  }
+  EXPECT_EQ(IterationsOf(ksp), IterationsOf(MakeSolver(A, options)));
+}
+#endif
+
+} // namespace
+} // namespace slant::test
