@@ -7,7 +7,7 @@ set -euo pipefail
 
 tables=(solution scaling products layouts blocks unstructured vectors transposed collection solves krylov precision
   lusgs-apply lusgs-solve lusgs-sor smoother parilut-factor parilut-quality parilut-solve parilut-reuse parilut-collection
-  multigrid multigrid-reuse kgs reactor euler)
+  multigrid multigrid-reuse multigrid-scaling kgs reactor euler)
 root=$(realpath "$(dirname "$0")/..")
 build=$(realpath "$1")
 shift
