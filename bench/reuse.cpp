@@ -46,7 +46,8 @@ PetscErrorCode SetUpAndSolve(KSP ksp, Mat original, Mat A, Outcome *outcome) {
   PetscFunctionBeginUser;
   PetscCall(MatCreateVecs(A, &x, &b));
   PetscCall(SetRightHandSide(original, b));
-  PetscCall(MatMult(A, b, x)); // brings the values to the device
+  PetscCall(MatMult(A, b, x));           // brings the values to the device
+  PetscCall(KSPSetOperators(ksp, A, A)); // or an older PETSc leaves the setup to the solve
   PetscCall(Time(
       1, x, [&] { return KSPSetUp(ksp); }, &outcome->setup));
   PetscCall(KSPSolve(ksp, b, x));

@@ -21,7 +21,7 @@ table_multigrid() {
 
 table_multigrid_reuse() {
   compare -reuse "$convdiff:1:4096,$aniso$files${SLANT_UNSYMMETRIC_FILES:+,$SLANT_UNSYMMETRIC_FILES}" \
-    "slantamg -ksp_type tgmres -pc_type slantamg"
+    "slantamg -ksp_type tgmres -ksp_max_it 150 -pc_type slantamg"
 }
 
 # A tenth of the rows, and all of them.
