@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # run.sh sets the variables
-# slantamg. These tables also take the PETSc binary matrices that SLANT_SPD_FILES and SLANT_UNSYMMETRIC_FILES list.
+# slantamg. SLANT_SPD_FILES and SLANT_UNSYMMETRIC_FILES may list further problems, as PETSc binary matrices.
 
 definite=$(pick "$laplace,$aniso" laplace3d:58,aniso2d:448)${SLANT_SPD_FILES:+,$SLANT_SPD_FILES}
 unsymmetric=$(pick "$convdiff,$box,$block" convdiff3d:58,box3d:58,block3d:34)${SLANT_UNSYMMETRIC_FILES:+,$SLANT_UNSYMMETRIC_FILES}
@@ -20,12 +20,12 @@ table_multigrid() {
 }
 
 table_multigrid_reuse() {
-  compare -reuse "$convdiff:1:4096,$aniso$files${SLANT_UNSYMMETRIC_FILES:+,$SLANT_UNSYMMETRIC_FILES}" \
-    "slantamg -ksp_type tgmres -ksp_max_it 150 -pc_type slantamg"
+  compare -reuse "$convdiff:1:4096,$aniso$files" "slantamg -ksp_type tgmres -ksp_max_it 150 -pc_type slantamg"
 }
 
 # A tenth of the rows, and all of them.
 table_multigrid_scaling() {
-  compare -solve convdiff3d:59,convdiff3d:128,convdiff3d:59:1:4096,convdiff3d:128:1:4096,aniso2d:324,aniso2d:1024,block3d:30,block3d:64 \
+  compare -solve "$(pick convdiff3d:59,convdiff3d:128,convdiff3d:59:1:4096,convdiff3d:128:1:4096,aniso2d:324,aniso2d:1024,block3d:30,block3d:64 \
+    convdiff3d:27,convdiff3d:58,convdiff3d:27:1:4096,convdiff3d:58:1:4096,aniso2d:142,aniso2d:448,block3d:16,block3d:34)" \
     "slantamg -mat_type bdia -ksp_type tgmres -pc_type slantamg"
 }

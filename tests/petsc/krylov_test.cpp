@@ -79,15 +79,12 @@ TEST_P(Krylov, FusesWhatIsSlantsOwn) {
     EXPECT_GT(Solve(ksp, RandomVector(matrix, Side::Rows, 1, vectors)).reason, 0);
     return ViewOf(ksp);
   };
-  if (Ranks() > 1) {
-    EXPECT_THAT(view_after(A, nullptr, ""), HasSubstr("PETSc's product and a fused diagonal"));
-    return;
-  }
   OK(MatSlantSetFormat(A, SLANT_MAT_FORMAT_DIA));
   const std::string own = std::string("on the ") + (OnGpu() ? "GPU" : "host") + ", with Slant's fused product and ";
   for (const VecType vectors : VectorTypes()) {
     EXPECT_THAT(view_after(A, vectors, ""), HasSubstr(own + "a fused diagonal"));
-    EXPECT_THAT(view_after(A, vectors, "-pc_type lusgs"), HasSubstr(own + "Slant's preconditioner"));
+    EXPECT_THAT(view_after(A, vectors, Ranks() == 1 ? "-pc_type lusgs" : "-pc_type slantamg"),
+                HasSubstr(own + "Slant's preconditioner"));
   }
   EXPECT_THAT(view_after(A, nullptr, "-pc_type sor"), HasSubstr(own + "PCApply()"));
   if (OnGpu()) {

@@ -1,5 +1,5 @@
 // No product may use stale values.
-#include "patterns.hpp"
+#include "solves.hpp"
 
 #ifdef PETSC_HAVE_CUDA
 #include <cuda_runtime.h>
@@ -28,6 +28,7 @@ Matrix Companion(Mat A, const Problem &problem) {
 const std::vector<std::pair<const char *, void (*)(Mat)>> kChanges = {
     {"set a value", [](Mat A) { SetEntry(A, 700, 701, 2.5); }},
     {"add a nonzero", [](Mat A) { SetEntry(A, 3, 300, -4); }},
+    {"add a far nonzero", [](Mat A) { SetEntry(A, 3, 1700, -4); }},
     {"scale", [](Mat A) { OK(MatScale(A, -1.5)); }},
     {"shift", [](Mat A) { OK(MatShift(A, 0.25)); }},
     {"zero", [](Mat A) { OK(MatZeroEntries(A)); }},
@@ -87,6 +88,18 @@ const std::vector<std::pair<const char *, void (*)(Mat)>> kChanges = {
        values[10] = -8;
        OK(MatSeqAIJRestoreArray(block, &values));
      }},
+    {"write to the array of the outside block",
+     [](Mat A) {
+       Mat outside;
+       PetscScalar *values;
+       MatInfo info;
+       if (Ranks() == 1) return;
+       OK(MatMPIAIJGetSeqAIJ(A, nullptr, &outside, nullptr));
+       OK(MatGetInfo(outside, MAT_LOCAL, &info));
+       OK(MatSeqAIJGetArray(outside, &values));
+       if (info.nz_used > 0) values[0] = -8;
+       OK(MatSeqAIJRestoreArray(outside, &values));
+     }},
     {"name the type again", [](Mat A) { OK(MatSetType(A, MATAIJ)); }},
     {"retrieve values",
      [](Mat A) {
@@ -117,6 +130,24 @@ TEST_P(MatChanges, EachOneShowsInTheNextProduct) {
       EXPECT_GT(EventCount("SlantMult"), before);
       EXPECT_EQ(StorageOf(A), GetParam());
     }
+}
+
+// A solver multiplies without MatMult(), and keeps what it needs for that from one solve to the next.
+TEST_P(MatChanges, EachOneShowsInTheNextSolve) {
+  for (const auto &[name, change] : kChanges) {
+    const Matrix A = Assembled(kVarying, GetParam()), stock = Assembled(kVarying, MATAIJ);
+    const Solver ksp = MakeSolver(A, "-pc_type none -ksp_max_it 0");
+    const Vector b = Rhs(A), x = RandomVector(A, Side::Rows, 2, nullptr), r = Rhs(stock);
+    PetscReal norm, expected;
+    Solve(ksp, b, x);
+    change(A);
+    change(stock);
+    Solve(ksp, b, x);
+    OK(KSPGetResidualNorm(ksp, &norm));
+    OK(MatResidual(stock, Rhs(stock), RandomVector(stock, Side::Rows, 2, nullptr), r));
+    OK(VecNorm(r, NORM_2, &expected));
+    EXPECT_NEAR(norm, expected, kRounding * expected) << name;
+  }
 }
 
 // Each change after each other one would take too long, but these pairs replace the matrix beneath its wrappers.
