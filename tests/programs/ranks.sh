@@ -16,13 +16,21 @@ awk -v m=192 'BEGIN {
   } }' >grid.mtx
 sed -E 's/-(0.9|1.1)$/-1/' grid.mtx >symmetric.mtx
 
-# measure RANKS OPTION...: sets the messages and reductions of an iteration, from the totals of -log_view.
-# They include the setup, but have four digits where an event's row has two.
-measure() {
+# totals RANKS OPTION...: solves, and sets the iterations, messages and reductions of the whole run. In -log_view,
+# those have four digits where an event's row has two.
+totals() {
   succeeds on "$1" "$solve" -f grid.mtx -ksp_converged_reason -log_view "${@:2}"
+  totals=$(awk '/converged due to/ { n = $NF } /^MPI (Msg Count|Messages):/ { messages = $NF }
+    /^MPI Reductions:/ { print n, messages, $3 }' out)
+}
+
+# measure RANKS OPTION...: sets the messages and reductions of an iteration. A shorter solve takes off those of the setup.
+measure() {
+  totals "$@" -ksp_rtol 1e-1
+  local shorter=$totals
+  totals "$@"
   near "$(awk '/residual/ { print $NF; exit }' out)" 0 1e-8
-  read -r messages reductions < <(awk '/converged due to/ { n = $NF } /^MPI (Msg Count|Messages):/ { messages = $NF }
-    /^MPI Reductions:/ { print messages / n, $3 / n }' out)
+  read -r messages reductions < <(awk '{ printf "%.2f %.1f\n", ($5 - $2) / ($4 - $1), ($6 - $3) / ($4 - $1) }' <<<"$shorter $totals")
   echo "$*: $messages messages and $reductions reductions an iteration"
 }
 
