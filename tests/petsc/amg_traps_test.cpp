@@ -218,6 +218,9 @@ TEST(AmgTraps, ADenseRowAndColumn) {
   const Solver ksp = MakeSolver(RealMatrix(bordered), kAmgCg);
   EXPECT_LE(IterationsOf(ksp), 15);
   EXPECT_LT(Complexity(ksp), 1.5);
+  EXPECT_EQ(AmgIterations(Dominant(Bordered(Tridiagonal(400))),
+                          kAmgGmres + "-pc_slantamg_coarse_size 400 -pc_slantamg_precision double"),
+            1);
 }
 
 TEST(AmgTraps, SignScaleAndPenalties) {

@@ -98,7 +98,8 @@ SLANT_HD Priority highest_around(const Csr &graph, const Priority *priority, Cou
 // if a root is.
 Buffer<Priority> find_roots(const Context &context, const Csr &graph, const Halo &halo) {
   const Executor &exec = context.exec;
-  const int rounds_at_once = exec.on_device() ? 4 : 1; // before the host asks whether they were enough
+  // Before the host asks whether they were enough. Several ranks wait in each round anyway.
+  const int rounds_at_once = exec.on_device() && !context.ranks.are_several() ? 4 : 1;
   const int lanes = team_size_for(graph.entries, 4 * Count(graph.rows));
   const auto seed = std::uint32_t(context.ranks.seed());
   Buffer<Priority> priorities = tabulate<Priority>(

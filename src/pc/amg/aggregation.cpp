@@ -116,6 +116,7 @@ Distributed turned(const Executor &exec, const Distributed &own_rows, bool conju
 struct Transfers {
   Distributed p, r; // P has its ghost rows
   int steps;
+  bool covers_dense_rows = false;
 };
 
 // The patterns of A P and R (A P).
@@ -130,7 +131,7 @@ Count most_coarse_blocks(const LevelMatrix &matrix, const Transfers &transfers) 
 std::optional<GalerkinPatterns> galerkin_patterns(const Context &context, const LevelMatrix &matrix,
                                                   const Transfers &transfers) {
   const Csr a = matrix.blocks.pattern;
-  ProductLimits on_the_way = skipping_dense_rows(a), in_the_end;
+  ProductLimits on_the_way = transfers.covers_dense_rows ? ProductLimits() : skipping_dense_rows(a), in_the_end;
   if (transfers.steps > 0) {
     const Count mean_share =
         matrix.size.entries / matrix.size.ranks / (Count(matrix.blocks.height) * matrix.blocks.width);
@@ -343,6 +344,7 @@ Coarsened gather_level(const Context &context, const LevelMatrix &matrix) {
     return unsmoothed_transfers(context.exec, tentative_with_ghost_rows(context, matrix, points, 1, {}).prolongator,
                                 block, false);
   });
+  transfers.covers_dense_rows = true;
   Projection projection = *project(context, matrix, transfers);
   return {
       std::make_unique<Aggregation>(context, std::move(transfers), std::move(projection.patterns), Guide(), "gathered"),

@@ -5,14 +5,15 @@ namespace slant::amg {
 Packed::Packed(const Context &context, const DistributedView &matrix, Exchange::Ghosts ghosts,
                OperatorSettings settings)
     : exec_(context.exec), entries_(matrix.local.entries()), sides_(context.settings.transposes ? 2 : 1) {
-  const bool crosses_ranks = context.ranks.any(matrix.rows.ghost_points > 0 || matrix.cols.ghost_points > 0);
+  const bool has_ghosts = context.ranks.any(matrix.rows.ghost_points > 0 || matrix.cols.ghost_points > 0);
   const Corner corner(exec_, matrix);
   // The diagonals of a scalar stencil are quicker in full precision than slices are in single.
   if (settings.format != Format::Auto || settings.block > 1) settings.precision = context.settings.precision;
   if (!repays_packing(exec_, corner.view())) settings.format = Format::Csr;
-  if (crosses_ranks) settings.borrows_csr = false;
+  if (has_ghosts) settings.borrows_csr = false;
 
-  Entries outside = crosses_ranks ? outside_entries(exec_, matrix) : Entries();
+  Entries outside = has_ghosts ? outside_entries(exec_, matrix) : Entries();
+  const bool crosses_ranks = has_ghosts && context.ranks.any(outside.size() > 0);
   Index rows = corner.view().rows, cols = corner.view().cols;
   Operation operation = Operation::Plain;
   for (Side &side : sides_) {

@@ -10,7 +10,7 @@ namespace slant::amg {
 class Packed {
 public:
   // For a matrix with blocks of one entry. The transpose is packed too if the context asks for it. It borrows the
-  // matrix, if the settings allow that, only while no entry crosses ranks.
+  // matrix, if the settings allow that, only while no rank has a ghost.
   Packed(const Context &context, const DistributedView &matrix, Exchange::Ghosts ghosts, OperatorSettings settings);
 
   // For the same pattern.
