@@ -4,6 +4,14 @@
 
 namespace slant {
 
+Entries copied(const Executor &exec, const Entries &entries) {
+  return {entries.height,
+          entries.width,
+          {exec, entries.row.data(), entries.size()},
+          {exec, entries.column.data(), entries.size()},
+          {exec, entries.value.data(), entries.value.size()}};
+}
+
 Entries picked(const Executor &exec, const Entries &entries, const Buffer<CsrIndex> &positions) {
   const CsrIndex *const position = positions.data();
   const Scalar *const value = entries.value.data();

@@ -15,6 +15,8 @@ struct Entries {
   int block_values() const { return height * width; }
 };
 
+// From the host, or this executor.
+Entries copied(const Executor &exec, const Entries &entries);
 // Those at the given positions.
 Entries picked(const Executor &exec, const Entries &entries, const Buffer<CsrIndex> &positions);
 Entries concatenated(const Executor &exec, const Entries &first, const Entries &second);

@@ -17,7 +17,7 @@ public:
   // Collective. The corner has so many rows and columns. Some rank must have an outside entry.
   Exchange(const Executor &exec, Ranks &ranks, const Entries &outside, Ghosts ghosts, Index rows, Index cols);
 
-  // Takes other outside entries, with the same ghosts.
+  // Takes other outside entries, which need no other ghosts.
   void update(const Entries &outside);
   // For one vector. The dots are this rank's share. It allocates nothing, but waits for the neighbours.
   void multiply(Operator &corner, const Product &product);

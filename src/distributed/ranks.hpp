@@ -34,7 +34,8 @@ public:
   }
 
   virtual void send(Way way, const void *from, void *to, std::size_t item_bytes) = 0;
-  // The same for scalars, while other work runs. These two allocate nothing, and wait only for neighbours.
+  // The same for scalars, while other work runs. These two allocate nothing, and wait only for the work queued
+  // before, and for neighbours.
   virtual void begin(Way way, const Scalar *from, Scalar *to) = 0;
   virtual void end() = 0;
 };

@@ -180,13 +180,17 @@ PetscErrorCode System::Precondition(Vector &r, Vector &z, const Measure &measure
 }
 
 PetscErrorCode System::ApplyPreconditioned(Vector &x, Vector &y, Vector &scratch, const Measure &measure) {
+  // With A. Another rank may have another constant.
+  const auto commutes = [&](const Weights &diagonal) {
+    return is_parallel_ ? diagonal.is_identity() : !diagonal.values;
+  };
   Dots dots;
 
   PetscFunctionBegin;
   if (!has_own_preconditioner()) {
     PetscCall(CallPetsc([&](auto... vecs) { return KSP_PCApplyBAorAB(ksp_, vecs...); }, x, y, scratch));
     PetscCall(Finish(y, measure));
-  } else if (jacobi_ && matrix_.is_open() && (ksp_->pc_side == PC_LEFT || !jacobi_->values)) {
+  } else if (jacobi_ && matrix_.is_open() && (ksp_->pc_side == PC_LEFT || commutes(*jacobi_))) {
     SlantCall(dots = DotsOf(measure));
     PetscCall(matrix_.Multiply({x.data(), nullptr, y.data(), 1, *jacobi_, dots}));
     if (measure.sums) PetscCall(AddUp(*measure.sums));

@@ -3,27 +3,50 @@
 #include "glue/location.hpp"
 #include "glue/outside.hpp"
 
+#include <algorithm>
+
 namespace slant {
 
 PetscErrorCode SystemExchange::Follow(const Executor &exec, Mat A) {
-  Revision of_matrix, of_outside;
+  Identity identity{0, 0, exec.on_device()};
+  PetscObjectState state;
+  Revision of_outside;
   Mat outside;
+  bool has_new_values;
 
   PetscFunctionBegin;
   if (!ranks_) SlantCall(ranks_.emplace(PetscObjectComm(AsObject(A))));
+  PetscCall(PetscObjectGetId(AsObject(A), &std::get<0>(identity)));
+  PetscCall(MatGetNonzeroState(A, &std::get<1>(identity)));
+  PetscCall(PetscObjectStateGet(AsObject(A), &state));
   PetscCall(MatMPIAIJGetSeqAIJ(A, nullptr, &outside, nullptr));
-  PetscCall(of_matrix.Read(exec, A));
   PetscCall(of_outside.Read(exec, outside));
-  const Change change = of_matrix.since(std::exchange(of_matrix_, {})), local_change = of_outside.since(of_outside_);
-  if (change != Change::None) {
-    bool has_new_pattern;
-    SlantCall(has_new_pattern = ranks_->any(change == Change::Pattern || local_change == Change::Pattern));
+  PetscCall(CompareValues(outside, &has_new_values));
+  const bool is_another = std::exchange(identity_, std::nullopt) != identity;
+  bool has_new_pattern = is_another || of_outside.since(of_outside_) == Change::Pattern;
+  if (is_another || state != state_) {
+    SlantCall(has_new_pattern = ranks_->any(has_new_pattern));
     PetscCall(ranks_->Conclude(Update(exec, A, has_new_pattern)));
-  } else if (local_change != Change::None) { // a program may write to the block alone
+  } else if (has_new_values || has_new_pattern) { // on this rank alone, so it can only have lost entries
     PetscCall(Update(exec, A, false));
   }
-  of_matrix_ = of_matrix;
+  identity_ = identity;
+  state_ = state;
   of_outside_ = of_outside;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SystemExchange::CompareValues(Mat outside, bool *differ) {
+  const PetscScalar *values;
+  MatInfo info;
+
+  PetscFunctionBegin;
+  PetscCall(MatGetInfo(outside, MAT_LOCAL, &info));
+  PetscCall(MatSeqAIJGetArrayRead(outside, &values));
+  const PetscScalar *const end = values + Count(info.nz_used);
+  *differ = !std::equal(values, end, values_.begin(), values_.end());
+  if (*differ) SlantCall(values_.assign(values, end));
+  PetscCall(MatSeqAIJRestoreArrayRead(outside, &values));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -36,7 +59,8 @@ PetscErrorCode SystemExchange::Update(const Executor &exec, Mat A, bool has_new_
   if (has_new_pattern) exchange_.reset();
   PetscCall(stream.Borrow(exec));
   PetscCall(MatGetLocalSize(A, &rows, nullptr));
-  PetscCall(GetOutsideEntries(exec, A, &outside));
+  PetscCall(GetOutsideEntries(Executor::host(), A, &outside)); // where they were compared
+  SlantCall(outside = copied(exec, outside));
   if (exchange_) SlantCall(exchange_->update(outside));
   SlantCall(if (has_new_pattern && ranks_->any(outside.size() > 0))
                 exchange_.emplace(exec, *ranks_, outside, Exchange::Ghosts::InColumns, Index(rows), Index(rows)));

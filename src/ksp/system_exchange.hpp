@@ -5,6 +5,8 @@
 #include "glue/mpi_ranks.hpp"
 #include "glue/revision.hpp"
 
+#include <tuple>
+
 namespace slant {
 
 class SystemExchange {
@@ -15,11 +17,18 @@ public:
   void multiply(Operator &corner, const Product &product);
 
 private:
+  // What every rank sees alike: the matrix's id and nonzero state, and whether it is on the GPU.
+  using Identity = std::tuple<PetscObjectId, PetscObjectState, bool>;
+
+  PetscErrorCode CompareValues(Mat outside, bool *differ);
   PetscErrorCode Update(const Executor &exec, Mat A, bool has_new_pattern);
 
   std::optional<MpiRanks> ranks_;
   std::optional<Exchange> exchange_; // none if no entry crosses ranks
-  Revision of_matrix_, of_outside_;
+  std::optional<Identity> identity_; // none after an error
+  PetscObjectState state_ = 0;
+  Revision of_outside_;
+  std::vector<PetscScalar> values_; // of the outside block, which a program can change without a trace in any state
 };
 
 } // namespace slant

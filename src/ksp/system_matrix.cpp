@@ -5,6 +5,20 @@
 #include "mat/aij/products.hpp"
 
 namespace slant {
+namespace {
+
+// A program may write to the blocks of a parallel matrix.
+PetscErrorCode GetStateWithBlocks(Mat A, bool is_parallel, PetscObjectState *sum) {
+  Mat corner = nullptr, outside = nullptr;
+
+  PetscFunctionBegin;
+  if (is_parallel) PetscCall(MatMPIAIJGetSeqAIJ(A, &corner, &outside, nullptr));
+  *sum = 0;
+  for (const Mat part : {A, corner, outside}) *sum += part ? AsObject(part)->state : 0;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+} // namespace
 
 PetscErrorCode SystemMatrix::Open(Mat A) { return Acquire(A, true); }
 
@@ -36,7 +50,7 @@ PetscErrorCode SystemMatrix::Acquire(Mat A, bool only_if_faster) {
   else if (takes_csr) PetscCall(AcquireCsr(corner));
   if (operator_ && is_parallel_) PetscCall(exchange_.Follow(exec_, A));
   PetscCall(MatGetInfo(A, MAT_LOCAL, &info));
-  PetscCall(PetscObjectStateGet(AsObject(A), &state_));
+  PetscCall(GetStateWithBlocks(A, is_parallel_, &state_));
   flops_ = std::max(2 * info.nz_used - A->rmap->n, 0.0);
   if (operator_) mat_ = A;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -67,7 +81,7 @@ PetscErrorCode SystemMatrix::Multiply(const Product &product) {
   PetscObjectState state;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectStateGet(AsObject(A), &state));
+  PetscCall(GetStateWithBlocks(A, is_parallel_, &state));
   if (state != state_) PetscCall(Acquire(A, false));
   PetscCheck(is_open() && exec == exec_, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "The matrix was moved, or left unassembled, during the solve");

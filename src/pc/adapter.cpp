@@ -121,15 +121,18 @@ PetscErrorCode PcAdapter::BuildHere(bool on_device, std::optional<Index> *failed
   Executor exec = Executor::host();
   PetscStream stream;
   Mat block;
-  Revision revision;
+  Revision revision, of_whole;
   LocalCsr csr;
 
   PetscFunctionBegin;
   PetscCall(GetExecutor(on_device, &exec));
   PetscCall(GetDiagonalBlock(pc_->pmat, &block));
-  PetscCall(revision.Read(exec, ranks_ ? pc_->pmat : block));
+  PetscCall(revision.Read(exec, block));
   bool is_new = revision.since(revision_) == Change::Pattern;
-  if (ranks_) SlantCall(is_new = ranks_->any(is_new));
+  if (ranks_) {
+    PetscCall(of_whole.Read(exec, pc_->pmat));
+    SlantCall(is_new = ranks_->any(is_new || of_whole.since(whole_revision_) == Change::Pattern));
+  }
   if (is_new) plan_.reset();
   PetscCall(stream.Borrow(exec));
   PetscCall(csr.Get(exec, block));
@@ -143,6 +146,7 @@ PetscErrorCode PcAdapter::BuildHere(bool on_device, std::optional<Index> *failed
   SlantCall(*failed = plan_->update(csr.view()));
   PetscCall(PetscLogEventEnd(events.update, pc_, 0, 0, 0));
   revision_ = revision;
+  whole_revision_ = of_whole;
   if (std::exchange(exec_, exec) != exec) scratch_ = {};
   PetscCall(csr.Restore());
   PetscFunctionReturn(PETSC_SUCCESS);

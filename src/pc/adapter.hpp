@@ -96,7 +96,7 @@ private:
 
   PoolTrimmer trimmer_;
   std::shared_ptr<Preconditioner> plan_;
-  Revision revision_;
+  Revision revision_, whole_revision_; // of the diagonal block; of the matrix, if the plans span the ranks
   Executor exec_ = Executor::host();
   Location location_ = Location::Unknown;
   PetscInt failed_row_ = -1;

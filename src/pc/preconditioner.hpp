@@ -7,7 +7,8 @@
 
 namespace slant {
 
-// Applying and smoothing neither allocate nor wait, so a CUDA graph can replay them until the next update.
+// Applying and smoothing neither allocate nor wait, so a CUDA graph can replay them until the next update. Only one
+// that spans several ranks waits, for its messages.
 class Preconditioner {
 public:
   virtual ~Preconditioner() = default;

@@ -272,6 +272,16 @@ TEST_P(Krylov, SolvesWithNestedVectors) {
   for (const std::string &norm : Norms()) EXPECT_LT(Solve(nest, rhs, Own(norm + "-pc_type none")).residual, 1e-8);
 }
 
+TEST_P(Krylov, ScalesByADiagonalThatIsConstantOnEachRankAlone) {
+  int rank;
+  OK(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
+  const auto value = [=](PetscInt i, PetscInt j) { return i == j ? 3 + 5 * rank : -1; };
+  const Matrix layered = Assembled(Banded(300, 300, {-1, 0, 1}, value), MATDIAADAPTIVE);
+  for (const std::string &solver : {Own(), std::string("-ksp_type tgmres -ksp_pc_side right ")})
+    EXPECT_LT(Solve(layered, Rhs(layered), solver + "-ksp_max_it 40 -ksp_tgmres_verify false").residual, 1e-8)
+        << solver;
+}
+
 TEST_P(Krylov, FollowsChangesOfValuesPreconditionerAndSize) {
   const Solver ksp = MakeSolver(A, Own());
   EXPECT_LT(Solve(ksp, b).residual, 1e-8);

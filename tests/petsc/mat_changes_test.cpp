@@ -150,6 +150,23 @@ TEST_P(MatChanges, EachOneShowsInTheNextSolve) {
   }
 }
 
+TEST_P(MatChanges, ASolveSeesChangesThatLeaveNoTraceInTheState) {
+  const Matrix A = Assembled(kVarying, GetParam());
+  const Solver ksp = MakeSolver(A, "-pc_type none");
+  OK(MatSetOption(A, MAT_NEW_NONZERO_LOCATIONS, PETSC_FALSE));
+  OK(MatStoreValues(A));
+  OK(MatScale(A, 7));
+  EXPECT_LT(Solve(ksp, Rhs(A)).residual, 1e-9);
+  OK(MatRetrieveValues(A));
+  EXPECT_LT(Solve(ksp, Rhs(A)).residual, 1e-9);
+#if PETSC_VERSION_GE(3, 20, 0)
+  SetEntry(A, 3, 1700, 0); // on one rank
+  EXPECT_LT(Solve(ksp, Rhs(A)).residual, 1e-9);
+  OK(MatEliminateZeros(A, PETSC_TRUE));
+  EXPECT_LT(Solve(ksp, Rhs(A)).residual, 1e-9);
+#endif
+}
+
 // Each change after each other one would take too long, but these pairs replace the matrix beneath its wrappers.
 TEST_P(MatChanges, EachOneShowsAfterAMerge) {
   for (const auto &[first_name, first] : kChanges) {
