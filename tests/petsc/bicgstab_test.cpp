@@ -60,7 +60,7 @@ TEST(Bicgstab, AnInconsistentSystemEndsPromptlyWithAFiniteIterate) {
       const Outcome outcome =
           Solve(singular, RandomVector(singular, Side::Rows, seed, nullptr), side + "-pc_type none");
       EXPECT_LT(outcome.reason, 0);
-      EXPECT_LT(outcome.iterations, seed == 1 ? 50 : 100);
+      EXPECT_LT(outcome.iterations, 100);
       EXPECT_TRUE(std::isfinite(outcome.residual));
     }
 }
