@@ -7,7 +7,7 @@ skip_without "$solve"
 stock=aij
 [[ $SLANT_LOCATION == gpu ]] && stock=aijcusparse
 
-awk -v m=192 'BEGIN {
+awk -v m=64 'BEGIN {
   print "%%MatrixMarket matrix coordinate real general\n" m * m, m * m, 5 * m * m - 4 * m
   for (i = 1; i <= m * m; ++i) {
     print i, i, 4
