@@ -224,8 +224,8 @@ PetscErrorCode WatchValues(Mat A, Decoration &decoration) {
 
   PetscFunctionBegin;
   PetscCall(IsParallel(A, &parallel));
-  if (parallel || !decoration.storage.type) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(WatchLoans(A));
+  if (parallel) PetscFunctionReturn(PETSC_SUCCESS);
+  if (decoration.storage.type) PetscCall(WatchLoans(A));
   // MatHeaderMerge() gives a matrix the id and the composed functions of a stock one.
   if (std::exchange(decoration.watched_id, AsObject(A)->id) != AsObject(A)->id) PetscCall(WrapRetrieveValues(A));
   PetscFunctionReturn(PETSC_SUCCESS);
