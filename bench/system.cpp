@@ -73,6 +73,24 @@ PetscErrorCode AnnihilatesConstants(Mat A, bool *does) {
   PetscFunctionReturn(kSuccess);
 }
 
+// PETSc makes rigid motions on the host, but the clock starts once the system is where it is used.
+PetscErrorCode CopyBeside(Mat A, MatNullSpace space, MatNullSpace *copy) {
+  const Vec *vectors;
+  PetscInt count;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatNullSpaceGetVecs(space, nullptr, &count, &vectors));
+  std::vector<Vec> copies(count);
+  for (PetscInt k = 0; k < count; ++k) {
+    PetscCall(MatCreateVecs(A, nullptr, &copies[k]));
+    PetscCall(VecCopy(vectors[k], copies[k]));
+    PetscCall(VecScale(copies[k], -1)); // brings it to the device
+  }
+  PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, count, copies.data(), copy));
+  for (Vec &each : copies) PetscCall(VecDestroy(&each));
+  PetscFunctionReturn(kSuccess);
+}
+
 } // namespace
 
 PetscErrorCode LoadProblem(const std::string &spec, Mat *original) {
@@ -91,11 +109,9 @@ PetscErrorCode LoadProblem(const std::string &spec, Mat *original) {
 }
 
 PetscErrorCode AttachNullSpaces(Mat original, Mat A) {
-  Owned<MatNullSpace, MatNullSpaceDestroy> constants, motions;
+  Owned<MatNullSpace, MatNullSpaceDestroy> constants, motions, beside;
   OwnedVec points;
   Vec coordinates;
-  const Vec *modes;
-  PetscInt count;
   bool is_singular;
 
   PetscFunctionBeginUser;
@@ -107,9 +123,8 @@ PetscErrorCode AttachNullSpaces(Mat original, Mat A) {
   PetscCall(MatCreateVecs(A, nullptr, points.address()));
   PetscCall(VecCopy(coordinates, points));
   PetscCall(MatNullSpaceCreateRigidBody(points, motions.address()));
-  PetscCall(MatSetNearNullSpace(A, motions));
-  PetscCall(MatNullSpaceGetVecs(motions, nullptr, &count, &modes));
-  for (PetscInt k = 0; k < count; ++k) PetscCall(VecAXPY(points, 1, modes[k])); // brings them to the device
+  PetscCall(CopyBeside(A, motions, beside.address()));
+  PetscCall(MatSetNearNullSpace(A, beside));
   PetscFunctionReturn(kSuccess);
 }
 
