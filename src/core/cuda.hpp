@@ -25,12 +25,27 @@ void run_cub(const Executor &exec, const char *name, const Algorithm &algorithm)
   check_cuda(algorithm(Buffer<char>(exec, Count(bytes)).data(), bytes), name);
 }
 
-// Runs kernel on at least `threads` threads, in whole blocks.
+// Runs kernel on at least `threads` threads, in whole blocks. It may start before the one ahead of it has ended, which
+// hides most of a launch, so it must begin with await_earlier_kernels().
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), Count threads, int block_size, const Arguments &...arguments) {
   if (threads == 0) return;
-  kernel<<<unsigned(ceil_div(threads, block_size)), block_size, 0, current_stream()>>>(arguments...);
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{
+      unsigned(ceil_div(threads, block_size)),       unsigned(block_size), 0, current_stream(), &early,
+      unsigned(Device::get().starts_kernels_early())};
+  (void)cudaLaunchKernelEx(&config, kernel, arguments...); // its failure is the last error, as a destructor's is
   check_cuda(cudaGetLastError(), "kernel launch");
+}
+
+// Also lets the next kernel start, and wait in its turn.
+__device__ inline void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
 }
 
 __device__ inline Count thread_index() { return Count(blockIdx.x) * blockDim.x + threadIdx.x; }

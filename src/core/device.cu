@@ -9,6 +9,15 @@ namespace {
 
 Device *instance = nullptr; // never destroyed, since PETSc's objects may outlive any static
 
+__global__ void empty_kernel() {}
+
+// Code for a GPU before Hopper cannot wait, wherever it runs. Graphs can hold such launches from CUDA 12.3 on.
+bool can_start_kernels_early() {
+  cudaFuncAttributes compiled;
+  SLANT_CUDA(cudaFuncGetAttributes(&compiled, empty_kernel));
+  return compiled.ptxVersion >= 90 && CUDART_VERSION >= 12030;
+}
+
 } // namespace
 
 Device &Device::get() {
@@ -26,6 +35,7 @@ Device::Device() {
   SLANT_CUDA(cudaStreamCreate(&own_stream_));
   SLANT_CUDA(cudaEventCreateWithFlags(&junction_, cudaEventDisableTiming));
   stream_ = own_stream_;
+  starts_kernels_early_ = can_start_kernels_early();
 
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;

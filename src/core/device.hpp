@@ -41,6 +41,8 @@ public:
   int multiprocessors() const { return multiprocessors_; }
   // The blocks of a kernel that run at once.
   int resident_blocks(const void *kernel, int threads);
+  // By CUDA's programmatic dependent launch.
+  bool starts_kernels_early() const { return starts_kernels_early_; }
 
 private:
   class PinnedMemory : public std::pmr::memory_resource {
@@ -52,6 +54,7 @@ private:
   Device();
 
   int ordinal_ = 0, multiprocessors_ = 0;
+  bool starts_kernels_early_ = false;
   std::size_t total_bytes_ = 0;
   cudaStream_t own_stream_ = nullptr, stream_ = nullptr;
   cudaEvent_t junction_ = nullptr;

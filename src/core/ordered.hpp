@@ -28,6 +28,7 @@ SLANT_HD inline void wait_for_flag([[maybe_unused]] unsigned *flag) {
 template <class Body>
 __global__ void for_each_in_order_kernel(Count n, unsigned *tickets, Body body) {
   __shared__ unsigned ticket;
+  await_earlier_kernels();
   if (threadIdx.x == 0) ticket = atomicAdd(tickets, 1);
   __syncthreads();
   const Count i = (Count(ticket) * blockDim.x + threadIdx.x) / kWarpSize;

@@ -16,8 +16,12 @@
 namespace slant {
 
 #ifdef __CUDACC__
+// Small blocks spread a short loop over the GPU, but a long one would wait for their scheduling.
+inline int loop_block_size(Count threads) { return threads < 1 << 20 ? 128 : 256; }
+
 template <class Body>
 __global__ void for_each_kernel(Count n, Body body) {
+  await_earlier_kernels();
   const Count i = thread_index();
   if (i < n) body(i);
 }
@@ -27,7 +31,7 @@ __global__ void for_each_kernel(Count n, Body body) {
 template <class Body>
 void for_each([[maybe_unused]] const Executor &exec, Count n, const Body &body) {
 #ifdef __CUDACC__
-  if (exec.on_device()) return launch(for_each_kernel<Body>, n, 128, n, body);
+  if (exec.on_device()) return launch(for_each_kernel<Body>, n, loop_block_size(n), n, body);
 #endif
   for (Count i = 0; i < n; ++i) body(i);
 }

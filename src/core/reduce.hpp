@@ -17,6 +17,7 @@ inline constexpr int kReduceThreads = 256;
 template <class T, class Element, class Combine>
 __global__ void __launch_bounds__(kReduceThreads)
     reduce_kernel(Count n, Element element, Combine combine, ReductionScratch scratch, T *result) {
+  await_earlier_kernels();
   T own[1] = {};
   for (Count i = thread_index(); i < n; i += thread_count()) own[0] = combine(own[0], element(i));
   reduce_grid<kReduceThreads>(own, 1, combine, scratch, [=](int, T total) { *result = total; });

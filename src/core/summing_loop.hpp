@@ -59,6 +59,7 @@ template <int N, class Pass>
 __global__ void __launch_bounds__(kChunkRows, sizeof(Scalar) > 8 ? 1
                                               : N > 2            ? 2
                                                                  : 3) pass_kernel(SummingLoop<N> loop, Pass pass) {
+  await_earlier_kernels();
   pass(loop);
 }
 #endif

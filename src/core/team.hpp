@@ -76,6 +76,7 @@ inline int team_size_for(Count entries, Count lists) {
 #ifdef __CUDACC__
 template <class Body>
 __global__ void for_each_team_kernel(Count n, int size, Body body) {
+  await_earlier_kernels();
   const Count i = thread_index() >> (__ffs(size) - 1);
   if (i < n) body(i, Team::of_size(size));
 }
@@ -85,7 +86,7 @@ __global__ void for_each_team_kernel(Count n, int size, Body body) {
 template <class Body>
 void for_each_team([[maybe_unused]] const Executor &exec, Count n, [[maybe_unused]] int size, const Body &body) {
 #ifdef __CUDACC__
-  if (exec.on_device()) return launch(for_each_team_kernel<Body>, n * size, 128, n, size, body);
+  if (exec.on_device()) return launch(for_each_team_kernel<Body>, n * size, loop_block_size(n * size), n, size, body);
 #endif
   for (Count i = 0; i < n; ++i) body(i, Team{0, 1, 1});
 }

@@ -86,6 +86,7 @@ __device__ auto sum_entries(const Product &product, const Index *columns, const 
 
 template <class Rows>
 __global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks) plain_product(Rows rows, Product product) {
+  await_earlier_kernels();
   rows.template sum_rows<RowEnding>(thread_index(), product, nullptr);
 }
 
@@ -93,6 +94,7 @@ __global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks) plain_prod
 template <class Rows>
 __global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks > 4 ? 4 : Rows::kLeastBlocks)
     fused_product(Rows rows, Product product, int turns_end, ReductionScratch scratch) {
+  await_earlier_kernels();
   const SumsView &sums = product.dots.sums;
   Scalar terms[FusedEnding::kSums] = {};
   for (int turn = int(blockIdx.x); turn < turns_end; turn += int(gridDim.x))
@@ -103,6 +105,7 @@ __global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks > 4 ? 4 : R
 // The sums of a group take twice the registers.
 template <class Rows>
 __global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks / 2) group_product(Rows rows, Product product) {
+  await_earlier_kernels();
   rows.template sum_rows<GroupEnding>(thread_index(), product, nullptr);
 }
 

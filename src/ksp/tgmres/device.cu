@@ -92,6 +92,7 @@ struct Coefficients {
 template <class Stored>
 __global__ void __launch_bounds__(kCombineThreads)
     combine_columns(BasisView basis, Combination combination, const __grid_constant__ Coefficients coefficients) {
+  await_earlier_kernels();
   constexpr int kRows = kRowsPerThread<Stored>;
   const Count first_row = Count(gridDim.x - 1 - blockIdx.x) * kRows * kCombineThreads + threadIdx.x;
   Count row[kRows];

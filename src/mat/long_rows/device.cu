@@ -13,14 +13,43 @@ __device__ Sum sum_over_warp(Sum sum) {
   return sum;
 }
 
+// It runs beside the product with the short rows, which writes nothing that it reads. This multiprocessor's cache may
+// not yet have dropped an older x.
+__device__ Scalar sum_early(const LongRowsView &matrix, const Scalar *x, Span entries, int lane) {
+  constexpr int kAtOnce = 8;
+  Scalar sum = 0;
+  for (Count first = Count(entries.begin) + lane; first < entries.end; first += kAtOnce * kWarpSize) {
+    Index column[kAtOnce];
+    Scalar value[kAtOnce];
+#pragma unroll
+    for (int e = 0; e < kAtOnce; ++e) {
+      const Count k = first + e * kWarpSize;
+      column[e] = k < entries.end ? load_fresh(matrix.columns + k) : -1;
+      value[e] = k < entries.end ? load_fresh(matrix.values + k) : Scalar(0);
+    }
+#pragma unroll
+    for (int e = 0; e < kAtOnce; ++e) sum += value[e] * (column[e] < 0 ? Scalar(0) : load_fresh(x + column[e]));
+  }
+  return sum;
+}
+
 template <class Ending>
 __global__ void __launch_bounds__(kChunkThreads) sum_chunks(LongRowsView matrix, Product product) {
   using Sum = typename Ending::Sum;
   const Count c = thread_index() / kWarpSize;
   if (c >= matrix.count) return;
   const int lane = int(threadIdx.x) % kWarpSize;
+  Sum sum;
+  if constexpr (std::is_same_v<Sum, Scalar>) {
+    const Span *const entries = &matrix.chunks[c].entries;
+    sum = sum_early(matrix, product.x, {load_fresh(&entries->begin), load_fresh(&entries->end)}, lane);
+    await_earlier_kernels();
+  } else {
+    await_earlier_kernels();
+    sum = sum_entries<Ending>(product, matrix.columns, matrix.values, matrix.chunks[c].entries, lane, kWarpSize);
+  }
+  sum = sum_over_warp(sum);
   const Chunk chunk = matrix.chunks[c];
-  Sum sum = sum_over_warp(sum_entries<Ending>(product, matrix.columns, matrix.values, chunk.entries, lane, kWarpSize));
 
   if (chunk.chunks_of_row > 1) {
     Sum *const partial_sums = reinterpret_cast<Sum *>(matrix.partial_sums);

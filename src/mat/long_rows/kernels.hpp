@@ -25,7 +25,7 @@ struct LongRowsView {
   unsigned *tickets;
 };
 
-// y += scale A x
+// y += scale A x. It must follow the product with the short rows at once, since on the GPU it overlaps with that.
 namespace host {
 void add_product(const LongRowsView &matrix, const Product &product);
 }

@@ -92,6 +92,7 @@ __device__ Scalar spread_sums(Scalar (&part)[Lanes], int lane) {
 template <int Lanes, int Held>
 __global__ void __launch_bounds__(kThreads) merge_kernel(Search s, Rows rows) {
   constexpr int kBatch = Lanes < 8 ? Lanes : 8; // the sums that the team hands over at once
+  await_earlier_kernels();
   const Team team = Team::of_size(Lanes);
   const Count r = thread_index() / Lanes, i = rows.row[min(r, rows.count - 1)];
   const bool is_active = r < rows.count;
