@@ -1,6 +1,8 @@
+#include "core/vectors.hpp"
 #include "mat/csr/csr_operator.hpp"
 #include "mat/diagonal/diagonal_operator.hpp"
 #include "mat/sliced/sliced_operator.hpp"
+#include "mat/zero_columns.hpp"
 #include "sparse/blocks.hpp"
 
 namespace slant {
@@ -21,28 +23,29 @@ public:
       sliced_block_ = slices.block;
       rival_ = {Format::Sliced, slices.bytes_per_entry};
     }
-    if (settings.format != Format::Sliced) diagonal_.emplace(exec, matrix, settings_, rival_);
+    if (settings.format != Format::Sliced)
+      diagonal_ = std::make_unique<DiagonalOperator>(exec, matrix, settings_, rival_);
   }
 
   void update(const Csr &matrix) override {
     if (diagonal_) diagonal_->update(matrix);
-    if (is_diagonal()) return general_.reset();
-    if (!general_ && rival_.format == Format::Csr)
-      general_ = std::make_unique<CsrOperator>(exec_, matrix, settings_.borrows_csr);
-    if (!general_) general_ = std::make_unique<SlicedOperator>(exec_, matrix, sliced_block_, settings_.precision);
-    general_->update(matrix);
+    if (is_diagonal()) general_.reset();
+    else update_general(matrix);
+    const bool has_holes = is_diagonal() || sliced_block_ > 1;
+    zero_columns_.reset();
+    if (has_holes && settings_.propagates_nan) zero_columns_.emplace(exec_, matrix);
+    rows_ = matrix.rows;
   }
 
   void apply(const Product &product) override {
-    Operator &chosen = is_diagonal() ? *diagonal_ : *general_;
     const int count = product.vectors.count;
-    if (count == 1) return chosen.apply(product);
+    if (count == 1) return apply_to_group(product);
     for (int first = 0; first < count; first += kGroupVectors)
-      chosen.apply(product.of_vectors(first, std::min(kGroupVectors, count - first)));
+      apply_to_group(product.of_vectors(first, std::min(kGroupVectors, count - first)));
   }
 
-  Format format() const override { return is_diagonal() ? diagonal_->format() : general_->format(); }
-  Count bytes() const override { return is_diagonal() ? diagonal_->bytes() : general_->bytes(); }
+  Format format() const override { return chosen().format(); }
+  Count bytes() const override { return chosen().bytes() + (zero_columns_ ? zero_columns_->bytes() : 0); }
 
   Description describe() const override {
     if (is_diagonal()) return diagonal_->describe();
@@ -52,14 +55,31 @@ public:
 
 private:
   bool is_diagonal() const { return diagonal_ && diagonal_->pays(); }
+  Operator &chosen() const { return is_diagonal() ? *diagonal_ : *general_; }
+
+  void update_general(const Csr &matrix) {
+    if (!general_ && rival_.format == Format::Csr)
+      general_ = std::make_unique<CsrOperator>(exec_, matrix, settings_.borrows_csr);
+    if (!general_) general_ = std::make_unique<SlicedOperator>(exec_, matrix, sliced_block_, settings_.precision);
+    general_->update(matrix);
+  }
+
+  void apply_to_group(const Product &product) {
+    if (!zero_columns_ || zero_columns_->are_absent()) return chosen().apply(product);
+    chosen().apply(product.unfused());
+    zero_columns_->add_product(product);
+    finish_in_second_pass(exec_, rows_, product);
+  }
 
   Executor exec_;
+  Index rows_ = 0;
   OperatorSettings settings_;
   const char *reason_; // if diagonals were not tried
   Rival rival_{Format::Csr, 0};
   int sliced_block_ = 1;
-  std::optional<DiagonalOperator> diagonal_;
+  std::unique_ptr<DiagonalOperator> diagonal_;
   std::unique_ptr<Operator> general_;
+  std::optional<ZeroColumns> zero_columns_;
 };
 
 } // namespace

@@ -44,17 +44,18 @@ struct OperatorSettings {
   bool compress = true;
   Precision precision = Precision::Full; // the least that will do; a format may keep more
   bool borrows_csr = false;              // in CSR format, it reads the arrays of the last update and not a copy
+  bool propagates_nan = true;            // an Inf or NaN in x reaches y even if its column holds only stored zeros
 
   bool operator==(const OperatorSettings &other) const {
     return format == other.format && block == other.block && compress == other.compress &&
-           precision == other.precision && borrows_csr == other.borrows_csr;
+           precision == other.precision && borrows_csr == other.borrows_csr && propagates_nan == other.propagates_nan;
   }
 };
 
 // A GPU's product with few entries takes little longer than its launch, so a solve would not repay a better format than
-// CSR.
-inline bool repays_packing(const Executor &exec, const Csr &matrix) {
-  return !exec.on_device() || matrix.entries >= 1 << 21;
+// CSR. Blocks gain more, since they shed most of their indices.
+inline bool repays_packing(const Executor &exec, const Csr &matrix, int block = 1) {
+  return !exec.on_device() || matrix.entries >= (block > 1 ? 1 << 19 : 1 << 21);
 }
 
 // Analyses the pattern and takes the values, both in the executor's memory.

@@ -1,8 +1,9 @@
 #include "sparse/blocks.hpp"
 
-#include "core/parallel.hpp"
+#include "core/team.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace slant {
 namespace {
@@ -20,21 +21,51 @@ struct Tally {
   double periodicity() const { return entries ? double(recurring) / double(entries) : 0; }
 };
 
-SLANT_HD Tally tally_block_row(const ShortRows &matrix, int block, Count block_row) {
-  Tally tally{0, 0, 0};
-  for (Count i = block_row * block; i < (block_row + 1) * block; ++i) {
-    const Span span = matrix.short_row(i), later = matrix.short_row(i + block);
-    tally.entries += span.size();
-    for (CsrIndex k = span.begin, l = later.begin; k < span.end; ++k) {
+// Part `part` of `parts` that are about equally long.
+SLANT_HD Span part_of(Span span, int part, int parts) {
+  const auto boundary = [&](int k) { return span.begin + CsrIndex(Count(span.size()) * k / parts); };
+  return {boundary(part), boundary(part + 1)};
+}
+
+SLANT_HD Tally tally_entries(const ShortRows &matrix, int block, Count block_row, Team team) {
+  const int parts = std::max(team.size / block, 1);
+  Count entries = 0, recurring = 0;
+  team.share(Span{0, block * parts}, [&](CsrIndex t) {
+    const Count i = block_row * block + t / parts;
+    const Span span = part_of(matrix.short_row(i), int(t % parts), parts), later = matrix.short_row(i + block);
+    if (span.size() == 0) return;
+    entries += span.size();
+    CsrIndex l = lower_bound(matrix.column, later, Count(matrix.column[span.begin]) + block);
+    for (CsrIndex k = span.begin; k < span.end; ++k) {
       const Count shifted = Count(matrix.column[k]) + block;
       while (l < later.end && matrix.column[l] < shifted) ++l;
-      tally.recurring += l < later.end && matrix.column[l] == shifted;
+      recurring += l < later.end && matrix.column[l] == shifted;
     }
-  }
+  });
+  return {team.sum(entries), 0, team.sum(recurring)};
+}
+
+// Up to `most`. The lanes divide the block columns as they would the first row.
+SLANT_HD Count count_blocks(const ShortRows &matrix, int block, Count block_row, Count most, Team team) {
+  const Span first_row = matrix.short_row(block_row * block);
+  const auto boundary = [&](int lane) {
+    if (lane == 0) return Index(0);
+    const CsrIndex k = part_of(first_row, lane, team.size).begin;
+    return k < first_row.end ? matrix.column[k] / block : std::numeric_limits<Index>::max();
+  };
   const auto any = [](Count, Index) { return true; };
-  for (Index j = next_block(matrix, block, block_row, 0, any); j >= 0 && tally.positions <= 4 * tally.entries;
-       j = next_block(matrix, block, block_row, j + 1, any))
-    tally.positions += Count(block) * block;
+  Count blocks = 0;
+  for (Index j = boundary(team.lane), end = boundary(team.lane + 1); j < end && blocks < most; ++j, ++blocks) {
+    j = next_block(matrix, block, block_row, j, any);
+    if (j < 0 || j >= end) break;
+  }
+  return std::min(team.sum(blocks), most);
+}
+
+SLANT_HD Tally tally_block_row(const ShortRows &matrix, int block, Count block_row, Team team) {
+  const Count each = Count(block) * block;
+  Tally tally = tally_entries(matrix, block, block_row, team);
+  tally.positions = each * count_blocks(matrix, block, block_row, 4 * tally.entries / each + 1, team);
   return tally;
 }
 
@@ -42,14 +73,15 @@ SLANT_HD Tally tally_block_row(const ShortRows &matrix, int block, Count block_r
 std::vector<Tally> tally_samples(const Executor &exec, const ShortRows &matrix, int smallest, int largest) {
   auto tallies = Buffer<Tally>::zeros(exec, largest - smallest + 1);
   Tally *const total = tallies.data();
-  for_each(
-      exec, tallies.size() * kSampledBlockRows, SLANT_LAMBDA(Count t) {
+  for_each_team(
+      exec, tallies.size() * kSampledBlockRows, kLargestTeam, SLANT_LAMBDA(Count t, Team team) {
         const int block = smallest + int(t / kSampledBlockRows);
         // Large blocks have more rows each, so fewer of them make as good a sample.
         const Count block_rows = ceil_div(matrix.rows, block), sample = t % kSampledBlockRows;
         const Count samples = std::min(block_rows, ceil_div(kSampledBlockRows, ceil_div(block, 8)));
         if (sample >= samples) return;
-        const Tally tally = tally_block_row(matrix, block, sampled_row(sample, samples, block_rows));
+        const Tally tally = tally_block_row(matrix, block, sampled_row(sample, samples, block_rows), team);
+        if (team.lane > 0) return;
         Tally &sum = total[block - smallest];
         atomic_add(&sum.entries, tally.entries);
         atomic_add(&sum.positions, tally.positions);

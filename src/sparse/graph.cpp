@@ -68,8 +68,9 @@ SLANT_HD void visit_blocks(const ShortRows &matrix, int block, Count point, cons
 bool has_full_blocks(const Executor &exec, const Csr &matrix, int block) {
   auto flag = Buffer<int>::zeros(exec, 1);
   int *const has_gap = flag.data();
-  for_each_row(
-      exec, matrix, SLANT_LAMBDA(Count i, Team team) {
+  for_each_team(
+      exec, matrix.rows, team_size_for(matrix.entries / block, 2 * Count(matrix.rows)),
+      SLANT_LAMBDA(Count i, Team team) {
         const Span row = matrix.row(i), first = matrix.row(Index(i) / block * block);
         if (row.size() != first.size() || row.size() % block != 0) return void(*has_gap = 1);
         // Columns ascend, so the two ends of a block settle it.

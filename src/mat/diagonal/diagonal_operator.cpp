@@ -41,10 +41,7 @@ void DiagonalOperator::update(const Csr &csr) {
   } else {
     remainder_.reset();
   }
-  zero_columns_.reset();
-  if (!diagonals_) return;
-  long_rows_->fill(matrix);
-  zero_columns_.emplace(exec_, csr);
+  if (diagonals_) long_rows_->fill(matrix);
 }
 
 // A sample of rows suggests the codings, and packing checks them against every value. A wrong guess costs a second
@@ -90,21 +87,19 @@ void DiagonalOperator::apply(const Product &product) {
   const DiagonalsView view = diagonals_->view(rows_, cols_, lists_->view());
   const RemainderView remainder = remainder_ ? remainder_->view() : RemainderView{};
   const bool is_all_remainder = choice_.layout.diagonals.empty() && remainder_ && !remainder.block_row;
-  const bool is_one_pass = long_rows_->entries() == 0 && zero_columns_->are_absent() &&
+  const bool is_one_pass = long_rows_->entries() == 0 &&
                            (is_all_remainder || !remainder_ || (exec_.on_device() && device::has_few_rows(rows_)));
   const Product first_pass = is_one_pass ? product : product.unfused();
   if (is_all_remainder) SLANT_RUN(exec_, multiply, remainder, first_pass);
   else SLANT_RUN(exec_, multiply, view, remainder, first_pass);
   if (is_one_pass) return;
   long_rows_->add_product(product);
-  zero_columns_->add_product(product);
   finish_in_second_pass(exec_, rows_, product);
 }
 
 Count DiagonalOperator::bytes() const {
   if (!diagonals_) return 0;
-  return lists_->bytes() + diagonals_->bytes() + long_rows_->bytes() + zero_columns_->bytes() +
-         (remainder_ ? remainder_->bytes() : 0);
+  return lists_->bytes() + diagonals_->bytes() + long_rows_->bytes() + (remainder_ ? remainder_->bytes() : 0);
 }
 
 Description DiagonalOperator::describe() const {

@@ -6,7 +6,6 @@
 #include "mat/diagonal/remainder.hpp"
 #include "mat/diagonal/search.hpp"
 #include "mat/long_rows/long_rows.hpp"
-#include "mat/zero_columns.hpp"
 
 #include <optional>
 
@@ -48,7 +47,6 @@ private:
   // Set by packing, unless the values call for the rival.
   std::optional<Diagonals> diagonals_;
   std::optional<Remainder> remainder_;
-  std::optional<ZeroColumns> zero_columns_;
 };
 
 } // namespace slant

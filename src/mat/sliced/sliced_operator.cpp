@@ -10,10 +10,10 @@
 namespace slant {
 namespace {
 
-// On a GPU a lane takes at most this many steps, so that no warp runs long after the others, and fewer if that would
-// leave the GPU with fewer threads than this.
-constexpr int kMostWantedSteps = 32;
-constexpr Count kThreadsToFillGpu = 1 << 16;
+// On a GPU a lane takes at most so many steps, so that no warp runs long after the others, and fewer if that would
+// leave the GPU with too few threads. Warps that all fit it at once may be spread unevenly, so those must be short.
+constexpr Count kMostWantedSteps = 32, kMostStepsInOneWave = 12;
+constexpr Count kThreadsToFillGpu = 1 << 17, kThreadsPastOneWave = 1 << 18;
 
 // A block row has at most as many blocks as its rows have entries, so it fits a slice.
 ShortRows short_rows_of(const Csr &matrix) {
@@ -24,8 +24,9 @@ ShortRows short_rows_of(const Csr &matrix) {
 
 SliceShape shape_for(const Executor &exec, Count entries, int block) {
   if (!exec.on_device()) return {kMostSteps, false}; // a core takes longer to decode a column than to read it
-  const Count least = block > 2 ? 2 : 4, to_fill = entries / block / block / kThreadsToFillGpu;
-  return {int(std::clamp<Count>(to_fill, least, kMostWantedSteps)), true};
+  const Count blocks = entries / block / block, least = block > 2 ? 2 : 4;
+  const Count steps = std::max(std::min(blocks / kThreadsToFillGpu, kMostStepsInOneWave), blocks / kThreadsPastOneWave);
+  return {int(std::clamp(steps, least, kMostWantedSteps)), true};
 }
 
 std::string percent(Count part, Count whole) { return std::to_string(whole ? (200 * part / whole + 1) / 2 : 0) + "%"; }
@@ -68,22 +69,17 @@ SlicedOperator::SlicedOperator(const Executor &exec, const Csr &matrix, int bloc
 void SlicedOperator::update(const Csr &matrix) {
   values_->fill(short_rows_of(matrix), *slices_, wanted_precision_);
   long_rows_.fill(matrix);
-  if (block_ > 1) zero_columns_.emplace(exec_, matrix);
 }
 
 void SlicedOperator::apply(const Product &product) {
   const SlicedView matrix = values_->view(*slices_);
-  const bool has_zero_columns = zero_columns_ && !zero_columns_->are_absent();
-  if (long_rows_.entries() == 0 && !has_zero_columns) return SLANT_RUN(exec_, multiply, matrix, product);
+  if (long_rows_.entries() == 0) return SLANT_RUN(exec_, multiply, matrix, product);
   SLANT_RUN(exec_, multiply, matrix, product.unfused());
   long_rows_.add_product(product);
-  if (has_zero_columns) zero_columns_->add_product(product);
   finish_in_second_pass(exec_, matrix.rows, product);
 }
 
-Count SlicedOperator::bytes() const {
-  return slices_->bytes() + values_->bytes() + long_rows_.bytes() + (zero_columns_ ? zero_columns_->bytes() : 0);
-}
+Count SlicedOperator::bytes() const { return slices_->bytes() + values_->bytes() + long_rows_.bytes(); }
 
 Description SlicedOperator::describe() const {
   const Count slots = slices_->slots();

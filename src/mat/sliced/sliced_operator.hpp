@@ -4,7 +4,6 @@
 #include "mat/long_rows/long_rows.hpp"
 #include "mat/operator.hpp"
 #include "mat/sliced/values.hpp"
-#include "mat/zero_columns.hpp"
 
 #include <optional>
 
@@ -38,7 +37,6 @@ private:
   LongRows long_rows_;
   std::optional<Slices> slices_;
   std::optional<SlicedValues> values_;
-  std::optional<ZeroColumns> zero_columns_; // only blocks can have holes
 };
 
 } // namespace slant

@@ -7,9 +7,13 @@ Packed::Packed(const Context &context, const DistributedView &matrix, Exchange::
     : exec_(context.exec), entries_(matrix.local.entries()), sides_(context.settings.transposes ? 2 : 1) {
   const bool has_ghosts = context.ranks.any(matrix.rows.ghost_points > 0 || matrix.cols.ghost_points > 0);
   const Corner corner(exec_, matrix);
-  // The diagonals of a scalar stencil are quicker in full precision than slices are in single.
+  settings.propagates_nan = false; // the smoother does
+  // The diagonals of a scalar stencil are quicker in full precision than slices are in single. Those of blocks are not,
+  // and on a GPU the search for them is much of the setup.
   if (settings.format != Format::Auto || settings.block > 1) settings.precision = context.settings.precision;
-  if (!repays_packing(exec_, corner.view())) settings.format = Format::Csr;
+  if (exec_.on_device() && settings.format == Format::Auto && settings.precision == Precision::Single)
+    settings.format = Format::Sliced;
+  if (!repays_packing(exec_, corner.view(), settings.block)) settings.format = Format::Csr;
   if (has_ghosts) settings.borrows_csr = false;
 
   Entries outside = has_ghosts ? outside_entries(exec_, matrix) : Entries();

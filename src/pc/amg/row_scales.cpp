@@ -128,7 +128,7 @@ bool adopt_lower_roots(const Executor &exec, const ShortRows &a, const Branch *f
           for (CsrIndex k = lower_bound(a.column, row, a.rows); k < row.end; ++k) {
             const Address root = old[a.column[k]].root;
             if (root >= old[i].root || !(ratio_along(a, i, k) > 0)) continue;
-            if (!seeks_link) atomic_max(best_root + forest[i].parent, Offer(~root));
+            if (!seeks_link) atomic_max(best_root + forest[i].parent, ~Offer(root));
             else if (~root == best_root[forest[i].parent])
               atomic_max(best_link + forest[i].parent, Offer(i) << 32 | Offer(k - row.begin));
           }
