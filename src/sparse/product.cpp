@@ -31,7 +31,19 @@ struct Cursor {
 struct Merger {
   Csr left, right;
   ProductLimits limits;
-  Cursor *spilled; // by entry of the left factor, for the cursors that registers cannot hold
+  // By entry of the left factor: where the cursors stand that registers cannot hold, or -1 at their end.
+  CsrIndex *spilled;
+
+  // Both return the head.
+  SLANT_HD Index spill(CsrIndex k, Span rest) const {
+    spilled[k] = rest.size() > 0 ? rest.begin : -1;
+    return Cursor::over(right, rest).head;
+  }
+  SLANT_HD Index pass_spilled(CsrIndex k, Index column) const {
+    const CsrIndex at = spilled[k];
+    const Index head = at < 0 ? Index(kPastEnd) : load_early(right.column + at);
+    return head == column ? spill(k, {at + 1, right.row(left.column[k]).end}) : head;
+  }
 
   // Stores the first `room` columns of row i, and returns the number of all, or one more than the limit.
   SLANT_HD CsrIndex merge(Count i, Team team, Index *columns, CsrIndex room) const {
@@ -40,19 +52,20 @@ struct Merger {
     const Span rest{row.begin + std::min(row.size(), CsrIndex(kCursorsInRegisters * team.size)), row.end};
     Cursor own[kCursorsInRegisters];
     Index least = kPastEnd;
-    const auto note = [&](const Cursor &cursor) { least = cursor.head < least ? cursor.head : least; };
+    const auto note = [&](Index head) { least = head < least ? head : least; };
     for (int e = 0; e < kCursorsInRegisters; ++e) {
       const CsrIndex k = e * team.size + team.lane;
-      note(own[e] = Cursor::over(right, k < row.size() ? right.row(left.column[row.begin + k]) : Span{0, 0}));
+      own[e] = Cursor::over(right, k < row.size() ? right.row(left.column[row.begin + k]) : Span{0, 0});
+      note(own[e].head);
     }
-    team.share(rest, [&](CsrIndex k) { note(spilled[k] = Cursor::over(right, right.row(left.column[k]))); });
+    team.share(rest, [&](CsrIndex k) { note(spill(k, right.row(left.column[k]))); });
 
     CsrIndex length = 0;
     for (Index column; (column = team.min(least)) != kPastEnd && length <= limits.row; ++length) {
       if (team.lane == 0 && length < room) columns[length] = column;
       least = kPastEnd;
-      for (int e = 0; e < kCursorsInRegisters; ++e) own[e].pass(right, column), note(own[e]);
-      team.share(rest, [&](CsrIndex k) { spilled[k].pass(right, column), note(spilled[k]); });
+      for (int e = 0; e < kCursorsInRegisters; ++e) own[e].pass(right, column), note(own[e].head);
+      team.share(rest, [&](CsrIndex k) { note(pass_spilled(k, column)); });
     }
     return length;
   }
@@ -112,7 +125,7 @@ Count likely_row_length(const Csr &left, const Csr &right) {
 std::optional<Pattern> product_pattern(const Executor &exec, const Csr &left, const Csr &right,
                                        const ProductLimits &limits) {
   const Count room = likely_row_length(left, right);
-  Buffer<Cursor> spilled(exec, left.entries);
+  Buffer<CsrIndex> spilled(exec, left.entries);
   Buffer<Index> drafts(exec, left.rows * room);
   Buffer<CsrIndex> lengths(exec, Count(left.rows) + 1);
   Index *const draft = drafts.data();
