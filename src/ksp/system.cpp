@@ -82,6 +82,8 @@ bool System::is_left() const { return ksp_->pc_side == PC_LEFT; }
 PetscErrorCode System::GetSolution(Access access) { return solution_.Get(exec_, ksp_->vec_sol, access); }
 
 PetscErrorCode System::Reserve(int vectors, int sums) {
+  const auto first_new = int(vectors_.size());
+
   PetscFunctionBegin;
   SlantCall(while (int(sums_.size()) < sums) sums_.emplace_back(exec_, kSumsCapacity));
   while (int(vectors_.size()) < vectors) {
@@ -93,6 +95,9 @@ PetscErrorCode System::Reserve(int vectors, int sums) {
     SlantCall(vectors_.push_back(std::move(vector)));
   }
   for (int k = 0; k < vectors; ++k) PetscCall(vectors_[k].operand_.Get(exec_, vectors_[k].vec_.get(), Access::Write));
+  // PETSc's functions may read the vector that they are to fill.
+  for (int k = first_new; k < vectors && !is_closed_; ++k)
+    SlantCall(exec_.zero(vector(k).data(), rows_ * sizeof(Scalar)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
