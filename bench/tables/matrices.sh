@@ -20,7 +20,8 @@ table_blocks() {
 files=${SLANT_SPD_FILES:+,$SLANT_SPD_FILES}
 
 table_unstructured() {
-  compare "" "$(pick convdiff3d:128:1:4096,box3d:48:1:110592,powerlaw:48,powerlaw:128 convdiff3d:64:1:4096,powerlaw:48)$files" stock "slant -mat_type bdia"
+  compare "" "$(pick convdiff3d:64:1:4096,convdiff3d:128:1:4096,box3d:48:1:110592,box3d:52:1:140608,powerlaw:48,powerlaw:128 \
+    convdiff3d:64:1:4096,powerlaw:48)$files" stock "slant -mat_type bdia"
 }
 
 table_vectors() {
