@@ -27,24 +27,30 @@ PetscErrorCode OnlyApplies(KSP ksp, bool *only) {
 } // namespace
 
 PetscErrorCode System::Open(KSP ksp, bool preconditioner_may_change) {
+  PetscFunctionBegin;
+  ksp_ = ksp;
+  if (!ranks_) SlantCall(ranks_.emplace(PetscObjectComm(AsObject(ksp))));
+  if (const PetscErrorCode status = OpenHere(preconditioner_may_change)) PetscCall(Conclude(status));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::OpenHere(bool preconditioner_may_change) {
+  const KSP ksp = ksp_;
   const Executor before = exec_;
   const Vec model = ksp->work[0];
   PetscInt begin, end;
-  PetscMPIInt ranks;
   bool model_on_device;
 
   PetscFunctionBegin;
-  ksp_ = ksp;
-  PetscCallMPI(MPI_Comm_size(PetscObjectComm(AsObject(ksp)), &ranks));
   PetscCall(VecGetOwnershipRange(model, &begin, &end));
   PetscCall(IsOnDevice(model, &model_on_device));
   rows_ = end - begin;
   first_row_ = begin;
-  is_parallel_ = ranks > 1;
+  is_parallel_ = ranks_->are_several();
   is_guess_zero_ = ksp->guess_zero;
   has_failed_here_ = std::exchange(ksp->reason, KSP_CONVERGED_ITERATING) == KSP_DIVERGED_PC_FAILED;
 
-  if (!ksp->transpose_solve) PetscCall(matrix_.Open(ksp->pc->mat));
+  if (!ksp->transpose_solve) PetscCall(matrix_.Open(ksp->pc->mat, *ranks_));
   PetscCall(GetExecutor(model_on_device || (matrix_.is_open() && matrix_.executor().on_device()), &exec_));
   if (matrix_.executor() != exec_) matrix_.Close();
   if (!preconditioner_may_change) PetscCall(OpenPreconditioner());
@@ -81,7 +87,25 @@ bool System::is_left() const { return ksp_->pc_side == PC_LEFT; }
 
 PetscErrorCode System::GetSolution(Access access) { return solution_.Get(exec_, ksp_->vec_sol, access); }
 
-PetscErrorCode System::Reserve(int vectors, int sums) {
+PetscErrorCode System::Conclude(PetscErrorCode status) {
+  status = ranks_->Conclude(status);
+  if (status) matrix_.ForgetExchange();
+  return status;
+}
+
+PetscErrorCode System::Allocate(const std::function<void()> &work) {
+  return Conclude([&]() -> PetscErrorCode {
+    SlantCall(if (work) work());
+    return PETSC_SUCCESS;
+  }());
+}
+
+PetscErrorCode System::Reserve(int vectors, int sums, const std::function<void()> &more) {
+  const PetscErrorCode status = ReserveHere(vectors, sums);
+  return status ? Conclude(status) : Allocate(more);
+}
+
+PetscErrorCode System::ReserveHere(int vectors, int sums) {
   const auto first_new = int(vectors_.size());
 
   PetscFunctionBegin;

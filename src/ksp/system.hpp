@@ -6,12 +6,14 @@
 
 #include "core/vectors.hpp"
 #include "glue/log.hpp"
+#include "glue/mpi_ranks.hpp"
 #include "glue/operands.hpp"
 #include "ksp/system_diagonal.hpp"
 #include "ksp/system_matrix.hpp"
 #include "pc/preconditioner.hpp"
 
 #include <deque>
+#include <functional>
 
 namespace slant {
 
@@ -46,10 +48,13 @@ public:
   };
 
   // KSPSetUp() must have made one work vector, after which PETSc's vectors are modelled. A preconditioner that the
-  // program may change during the solve stays PETSc's.
+  // program may change during the solve stays PETSc's. Reserve() must follow, since that is where the other ranks
+  // learn of an error.
   PetscErrorCode Open(KSP ksp, bool preconditioner_may_change);
-  // Vectors and sums are kept from solve to solve.
-  PetscErrorCode Reserve(int vectors, int sums);
+  // Vectors and sums are kept from solve to solve. `more` allocates what else the method needs. It and Allocate() are
+  // collective, and fail on every rank if they do on one.
+  PetscErrorCode Reserve(int vectors, int sums, const std::function<void()> &more = {});
+  PetscErrorCode Allocate(const std::function<void()> &work);
   // Also after an error.
   PetscErrorCode Close();
 
@@ -108,7 +113,10 @@ public:
   PetscErrorCode FlushSolution() { return solution_.Flush(); }
 
 private:
+  PetscErrorCode OpenHere(bool preconditioner_may_change);
   PetscErrorCode OpenPreconditioner();
+  PetscErrorCode ReserveHere(int vectors, int sums);
+  PetscErrorCode Conclude(PetscErrorCode status);
   PetscErrorCode GetSolution(Access access);
   Dots DotsOf(const Measure &measure) const;
   PetscErrorCode Finish(Vector &y, const Measure &measure);
@@ -124,6 +132,7 @@ private:
   bool has_failed_here_ = false; // this rank's preconditioner, which the others have yet to learn
   PetscStream stream_;
 
+  std::optional<MpiRanks> ranks_;
   SystemMatrix matrix_;
   SystemDiagonal diagonal_;
   std::shared_ptr<Preconditioner> preconditioner_;

@@ -7,7 +7,7 @@
 
 namespace slant {
 
-PetscErrorCode SystemExchange::Follow(const Executor &exec, Mat A) {
+PetscErrorCode SystemExchange::Follow(const Executor &exec, Ranks &ranks, Mat A) {
   Identity identity{0, 0, exec.on_device()};
   PetscObjectState state;
   Revision of_outside;
@@ -15,20 +15,19 @@ PetscErrorCode SystemExchange::Follow(const Executor &exec, Mat A) {
   bool has_new_values;
 
   PetscFunctionBegin;
-  if (!ranks_) SlantCall(ranks_.emplace(PetscObjectComm(AsObject(A))));
   PetscCall(PetscObjectGetId(AsObject(A), &std::get<0>(identity)));
   PetscCall(MatGetNonzeroState(A, &std::get<1>(identity)));
   PetscCall(PetscObjectStateGet(AsObject(A), &state));
   PetscCall(MatMPIAIJGetSeqAIJ(A, nullptr, &outside, nullptr));
   PetscCall(of_outside.Read(exec, outside));
   PetscCall(CompareValues(outside, &has_new_values));
-  const bool is_another = std::exchange(identity_, std::nullopt) != identity;
+  const bool is_another = identity_ != identity;
   bool has_new_pattern = is_another || of_outside.since(of_outside_) == Change::Pattern;
   if (is_another || state != state_) {
-    SlantCall(has_new_pattern = ranks_->any(has_new_pattern));
-    PetscCall(ranks_->Conclude(Update(exec, A, has_new_pattern)));
+    SlantCall(has_new_pattern = ranks.any(has_new_pattern));
+    PetscCall(Update(exec, ranks, A, has_new_pattern));
   } else if (has_new_values || has_new_pattern) { // on this rank alone, so it can only have lost entries
-    PetscCall(Update(exec, A, false));
+    PetscCall(Update(exec, ranks, A, false));
   }
   identity_ = identity;
   state_ = state;
@@ -50,7 +49,7 @@ PetscErrorCode SystemExchange::CompareValues(Mat outside, bool *differ) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SystemExchange::Update(const Executor &exec, Mat A, bool has_new_pattern) {
+PetscErrorCode SystemExchange::Update(const Executor &exec, Ranks &ranks, Mat A, bool has_new_pattern) {
   PetscStream stream;
   Entries outside;
   PetscInt rows;
@@ -62,8 +61,8 @@ PetscErrorCode SystemExchange::Update(const Executor &exec, Mat A, bool has_new_
   PetscCall(GetOutsideEntries(Executor::host(), A, &outside)); // where they were compared
   SlantCall(outside = copied(exec, outside));
   if (exchange_) SlantCall(exchange_->update(outside));
-  SlantCall(if (has_new_pattern && ranks_->any(outside.size() > 0))
-                exchange_.emplace(exec, *ranks_, outside, Exchange::Ghosts::InColumns, Index(rows), Index(rows)));
+  SlantCall(if (has_new_pattern && ranks.any(outside.size() > 0))
+                exchange_.emplace(exec, ranks, outside, Exchange::Ghosts::InColumns, Index(rows), Index(rows)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "distributed/exchange.hpp"
-#include "glue/mpi_ranks.hpp"
 #include "glue/revision.hpp"
 
 #include <tuple>
@@ -11,8 +10,9 @@ namespace slant {
 
 class SystemExchange {
 public:
-  // Collective. Brings it up to date. It takes no reduction unless the matrix has changed.
-  PetscErrorCode Follow(const Executor &exec, Mat A);
+  // Collective. Brings it up to date. It takes no reduction unless the matrix has changed. After an error on any
+  // rank, every rank must start with a new one.
+  PetscErrorCode Follow(const Executor &exec, Ranks &ranks, Mat A);
   // It throws.
   void multiply(Operator &corner, const Product &product);
 
@@ -21,11 +21,10 @@ private:
   using Identity = std::tuple<PetscObjectId, PetscObjectState, bool>;
 
   PetscErrorCode CompareValues(Mat outside, bool *differ);
-  PetscErrorCode Update(const Executor &exec, Mat A, bool has_new_pattern);
+  PetscErrorCode Update(const Executor &exec, Ranks &ranks, Mat A, bool has_new_pattern);
 
-  std::optional<MpiRanks> ranks_;
   std::optional<Exchange> exchange_; // none if no entry crosses ranks
-  std::optional<Identity> identity_; // none after an error
+  std::optional<Identity> identity_;
   PetscObjectState state_ = 0;
   Revision of_outside_;
   std::vector<PetscScalar> values_; // of the outside block, which a program can change without a trace in any state

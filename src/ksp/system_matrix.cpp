@@ -20,7 +20,10 @@ PetscErrorCode GetStateWithBlocks(Mat A, bool is_parallel, PetscObjectState *sum
 
 } // namespace
 
-PetscErrorCode SystemMatrix::Open(Mat A) { return Acquire(A, true); }
+PetscErrorCode SystemMatrix::Open(Mat A, Ranks &ranks) {
+  ranks_ = &ranks;
+  return Acquire(A, true);
+}
 
 void SystemMatrix::Close() {
   mat_ = nullptr;
@@ -48,7 +51,7 @@ PetscErrorCode SystemMatrix::Acquire(Mat A, bool only_if_faster) {
   const bool takes_csr = on_device || !only_if_faster || (is_parallel_ && decoration);
   if (decoration && decoration->cache.is_packed()) operator_ = decoration->cache.packed();
   else if (takes_csr) PetscCall(AcquireCsr(corner));
-  if (operator_ && is_parallel_) PetscCall(exchange_.Follow(exec_, A));
+  if (operator_ && is_parallel_) PetscCall(exchange_.Follow(exec_, *ranks_, A));
   PetscCall(MatGetInfo(A, MAT_LOCAL, &info));
   PetscCall(GetStateWithBlocks(A, is_parallel_, &state_));
   flops_ = std::max(2 * info.nz_used - A->rmap->n, 0.0);

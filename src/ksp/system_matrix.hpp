@@ -10,8 +10,10 @@ namespace slant {
 class SystemMatrix {
 public:
   // Collective. Afterwards is_open() says whether Slant's product is both possible and the faster one.
-  PetscErrorCode Open(Mat A);
+  PetscErrorCode Open(Mat A, Ranks &ranks);
   void Close();
+  // For every rank to call, after an error on any.
+  void ForgetExchange() { exchange_ = {}; }
   bool is_open() const { return mat_ != nullptr; }
   const Executor &executor() const { return exec_; }
 
@@ -23,6 +25,7 @@ private:
   PetscErrorCode AcquireCsr(Mat A);
 
   Mat mat_ = nullptr;
+  Ranks *ranks_ = nullptr;
   PetscObjectState state_ = 0;
   Executor exec_ = Executor::host();
   double flops_ = 0;

@@ -1,19 +1,9 @@
 // slantamg on several ranks: it is one hierarchy whatever the partition, and it fails on all ranks together.
+#include "memory_shortage.hpp"
 #include "meshes.hpp"
-
-#include <sys/resource.h>
-
-#include <forward_list>
-#include <optional>
 
 namespace slant::test {
 namespace {
-
-int OwnRank() {
-  int rank;
-  OK(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
-  return rank;
-}
 
 struct Quality {
   PetscInt iterations;
@@ -151,48 +141,13 @@ TEST(AmgRanks, CommunicatesNoMoreThanGamg) {
 }
 #endif
 
-#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
-// While it lives, this rank has only about so many megabytes to give.
-class MemoryShortage {
-public:
-  explicit MemoryShortage(int megabytes) : spare_(megabytes) {
-    OK(getrlimit(RLIMIT_DATA, &before_));
-    const rlimit none{1, before_.rlim_max};
-    OK(setrlimit(RLIMIT_DATA, &none));
-    try {
-      for (;;) hoard_.emplace_front(); // what the allocator had in reserve
-    } catch (const std::bad_alloc &) {
-      spare_.clear();
-    }
-  }
-  MemoryShortage(const MemoryShortage &) = delete;
-  MemoryShortage &operator=(const MemoryShortage &) = delete;
-  ~MemoryShortage() { EXPECT_EQ(setrlimit(RLIMIT_DATA, &before_), 0); }
-
-private:
-  using Chunk = std::array<char, 1 << 20>;
-
-  rlimit before_{};
-  std::forward_list<Chunk> spare_, hoard_;
-};
-
+#ifdef SLANT_CAN_LIMIT_MEMORY
 TEST(AmgRanks, CanBeUsedAgainAfterMemoryRanOutOnOne) {
   if (OnGpu()) GTEST_SKIP();
-  const bool is_short = OwnRank() == Ranks() - 1;
   const Matrix A = RealMatrix(Cells(PetscInt(250 * std::sqrt(Ranks())), 2, Unit), MATAIJ);
   const std::string options = kAmgCg + "-pc_slantamg_boxes 0";
   const Solver ksp = MakeSolver(A, options);
-  for (const int megabytes : {1, 6, 10}) {
-    PetscErrorCode code = kSuccess;
-    const std::string error = ErrorOf([&] {
-      std::optional<MemoryShortage> shortage;
-      if (is_short) shortage.emplace(megabytes);
-      return code = PCSetUp(PcOf(ksp));
-    });
-    EXPECT_EQ(code, PETSC_ERR_MEM);
-    EXPECT_NE(error.find(is_short ? "alloc" : "Rank " + std::to_string(Ranks() - 1) + " has failed"), std::string::npos)
-        << error;
-  }
+  for (const int megabytes : {1, 6, 10}) ExpectAllToFailForOne(megabytes, [&] { return PCSetUp(PcOf(ksp)); });
   EXPECT_EQ(IterationsOf(ksp), IterationsOf(MakeSolver(A, options)));
 }
 #endif

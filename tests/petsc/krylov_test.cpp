@@ -1,4 +1,5 @@
 // What KSPSLANTCG and KSPSLANTBCGS have in common, against KSPCG and KSPBCGS.
+#include "memory_shortage.hpp"
 #include "preconditioners.hpp"
 
 #include <gmock/gmock.h>
@@ -252,6 +253,29 @@ TEST_P(Krylov, AnErrorLeavesTheSolverUsable) {
   OK(KSPMonitorCancel(ksp));
   EXPECT_LT(Solve(ksp, b).residual, 1e-8);
 }
+
+#ifdef SLANT_CAN_LIMIT_MEMORY
+// First the matrix cannot be packed, then the solver's vectors do not fit, and last the basis of tgmres cannot grow.
+TEST_P(Krylov, MemoryThatRunsOutOnOneRankFailsOnAll) {
+  if (OnGpu()) GTEST_SKIP();
+  const Matrix large = Assembled(Diffusion(PetscInt(400 * std::sqrt(Ranks()))), MATDIAADAPTIVE);
+  const Vector rhs = Rhs(large), x = Rhs(large);
+  const std::string options = Own("-pc_type none -ksp_max_it 40 -ksp_gmres_restart 40 ");
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const Solver ksp = MakeSolver(large, options);
+    OK(KSPSetUp(ksp));
+    ExpectAllToFailForOne(1, [&] { return KSPSolve(ksp, rhs, x); });
+    EXPECT_EQ(Solve(ksp, Rhs(large)).residual, Solve(large, Rhs(large), options).residual);
+  }
+
+  const Solver gmres = MakeSolver(large, options + "-ksp_type tgmres -ksp_rtol 0.9999");
+  EXPECT_LT(Solve(gmres, Rhs(large)).iterations, 30);
+  OK(KSPSetTolerances(gmres, 1e-10, PETSC_DEFAULT, PETSC_DEFAULT, 40));
+  const Vector again = Rhs(large);
+  ExpectAllToFailForOne(1, [&] { return KSPSolve(gmres, again, x); });
+  EXPECT_EQ(Solve(gmres, Rhs(large)).iterations, 40);
+}
+#endif
 
 TEST_P(Krylov, RemovesANullSpace) {
   const Matrix neumann = Neumann(60);

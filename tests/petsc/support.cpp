@@ -59,6 +59,12 @@ bool OnGpu() {
   return on_gpu;
 }
 
+int OwnRank() {
+  int rank;
+  OK(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
+  return rank;
+}
+
 int Ranks() {
   int ranks;
   OK(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));

@@ -61,6 +61,7 @@ private:
 
 bool OnGpu();
 int Ranks();
+int OwnRank();
 // VECSTANDARD, and VECCUDA too on a GPU.
 std::vector<VecType> VectorTypes();
 // The formats of a matrix type, SLANT_MAT_FORMAT_AUTO included.

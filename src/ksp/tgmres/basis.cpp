@@ -21,6 +21,8 @@ void Basis::reserve(const Executor &exec, Count rows, int columns, Precision pre
   make_room(std::min(columns, kFirstColumns), 0);
 }
 
+void Basis::grow(int kept) { make_room(int(std::min<Count>(2 * Count(kept), most_columns_)), kept); }
+
 void Basis::make_room(int columns, int kept) {
   const Count column_bytes =
       view_.stride * Count(view_.precision == Precision::Single ? sizeof(SingleScalar) : sizeof(Scalar));
@@ -41,7 +43,7 @@ Scalar *Basis::project(int count, const Scalar *w) {
 }
 
 void Basis::combine(const Combination &combination) {
-  if (combination.column >= room_) make_room(int(std::min<Count>(2 * Count(room_), most_columns_)), room_);
+  if (combination.column >= room_) grow(room_);
   SLANT_RUN(exec_, combine, view_, combination);
 }
 

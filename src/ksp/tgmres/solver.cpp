@@ -41,11 +41,11 @@ PetscErrorCode Tgmres::Iterate(System &system) {
   columns_ = int(std::max<PetscInt>(1, std::min({settings.restart, unknowns, ksp_->max_it})));
   flexible_ = settings.flexible;
   left_single_basis_ = false;
-  PetscCall(system.Reserve(kVectors, 1));
-  SlantCall(
-      arnoldi_.reserve(exec, system.rows(), columns_, settings.single_basis ? Precision::Single : Precision::Full));
+  PetscCall(system.Reserve(kVectors, 1, [&] {
+    arnoldi_.reserve(exec, system.rows(), columns_, settings.single_basis ? Precision::Single : Precision::Full);
+    if (flexible_) preconditioned_.reserve(exec, system.rows(), columns_, Precision::Full);
+  }));
   if (!resumes()) hessenberg_.Clear();
-  if (flexible_) SlantCall(preconditioned_.reserve(exec, system.rows(), columns_, Precision::Full));
 
   PetscCall(CanVerify(ksp_, &can_verify));
   const PetscErrorCode status = RunCycles(system, settings.verify && can_verify && has_default_test());
@@ -96,7 +96,8 @@ PetscErrorCode Tgmres::RunCycles(System &system, bool verify) {
     if (fell_short && arnoldi_.basis().precision() == Precision::Single) {
       PetscCall(
           PetscInfo(ksp_, "The single-precision basis fell short at %g; going on in double precision\n", double(norm)));
-      SlantCall(arnoldi_.reserve(system.executor(), system.rows(), columns_, Precision::Full));
+      PetscCall(
+          system.Allocate([&] { arnoldi_.reserve(system.executor(), system.rows(), columns_, Precision::Full); }));
       left_single_basis_ = true;
     } else {
       stalls = fell_short && !has_halved && (verify || last.broke_down) ? stalls + 1 : 0;
@@ -172,8 +173,17 @@ PetscErrorCode Tgmres::RunCycle(System &system, bool verify, PetscReal goal, Cyc
 }
 
 PetscErrorCode Tgmres::Extend(System &system) {
-  return RunLogged(system.executor(), events.combine, ksp_, (2.0 * arnoldi_.size() + 1) * double(system.rows()),
-                   [&] { arnoldi_.extend(system.vector(kProduct).data(), system.vector(kBasisVector).data()); });
+  const int columns = arnoldi_.size();
+
+  PetscFunctionBegin;
+  if (columns == arnoldi_.basis().room())
+    PetscCall(system.Allocate([&] {
+      arnoldi_.basis().grow(columns);
+      if (flexible_) preconditioned_.grow(columns);
+    }));
+  PetscCall(RunLogged(system.executor(), events.combine, ksp_, (2.0 * columns + 1) * double(system.rows()),
+                      [&] { arnoldi_.extend(system.vector(kProduct).data(), system.vector(kBasisVector).data()); }));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode Tgmres::Project(System &system, PetscScalar h[]) {
