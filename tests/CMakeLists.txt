@@ -17,6 +17,7 @@ endif()
 slant_unit(slant-tests solvers GLUE ${solver_tests})
 slant_unit(slant-tests multigrid GLUE petsc/amg_ranks_test.cpp petsc/amg_test.cpp petsc/amg_traps_test.cpp)
 target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
+target_compile_definitions(slant-tests PRIVATE SLANT_SANITIZE=$<BOOL:${SLANT_SANITIZE}>)
 
 # unit/ tests plans and kernels alone. It links an archive, and so only the objects that it uses.
 add_library(slant_internals STATIC)

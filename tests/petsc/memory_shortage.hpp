@@ -3,7 +3,7 @@
 
 #include "support.hpp"
 
-#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__linux__) && !SLANT_SANITIZE // the sanitizer needs memory of its own
 #define SLANT_CAN_LIMIT_MEMORY
 
 #include <sys/resource.h>
