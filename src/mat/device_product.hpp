@@ -61,27 +61,35 @@ __device__ void finish_row(const Product &product, Count row, const typename End
   Ending::finish(product, row, Ending::load(product, row), sum, terms);
 }
 
-// This lane's share of a run of CSR entries that `lanes` lanes take in turn.
+// This lane's share of a run of CSR entries that `lanes` lanes take in turn. load(address) reads the matrix, and
+// gather(column) reads x.
+template <int AtOnce, class Load, class Gather>
+__device__ auto sum_entries_by(const Load &load, const Gather &gather, const Index *columns, const Scalar *values,
+                               Span entries, int lane, int lanes) {
+  using Sum = decltype(gather(0));
+  Sum sum{};
+  for (Count first = Count(entries.begin) + lane; first < entries.end; first += AtOnce * lanes) {
+    Index column[AtOnce];
+    Scalar value[AtOnce];
+#pragma unroll
+    for (int e = 0; e < AtOnce; ++e) {
+      const Count k = first + e * lanes;
+      column[e] = k < entries.end ? load(columns + k) : -1;
+      value[e] = k < entries.end ? load(values + k) : Scalar(0);
+    }
+#pragma unroll
+    for (int e = 0; e < AtOnce; ++e) sum += value[e] * (column[e] < 0 ? Sum{} : gather(column[e]));
+  }
+  return sum;
+}
+
 inline constexpr int kEntriesAtOnce = 4;
 template <class Ending>
 __device__ auto sum_entries(const Product &product, const Index *columns, const Scalar *values, Span entries, int lane,
                             int lanes) {
-  using Sum = typename Ending::Sum;
-  Sum sum{};
-  for (Count first = Count(entries.begin) + lane; first < entries.end; first += kEntriesAtOnce * lanes) {
-    Index column[kEntriesAtOnce];
-    Scalar value[kEntriesAtOnce];
-#pragma unroll
-    for (int e = 0; e < kEntriesAtOnce; ++e) {
-      const Count k = first + e * lanes;
-      column[e] = k < entries.end ? load_once(columns + k) : -1;
-      value[e] = k < entries.end ? load_once(values + k) : Scalar(0);
-    }
-#pragma unroll
-    for (int e = 0; e < kEntriesAtOnce; ++e)
-      sum += value[e] * (column[e] < 0 ? Sum{} : Ending::gather(product, column[e]));
-  }
-  return sum;
+  const auto load = [](const auto *address) { return load_once(address); };
+  const auto gather = [&](Index column) { return Ending::gather(product, column); };
+  return sum_entries_by<kEntriesAtOnce>(load, gather, columns, values, entries, lane, lanes);
 }
 
 template <class Rows>

@@ -17,20 +17,9 @@ __device__ Sum sum_over_warp(Sum sum) {
 // not yet have dropped an older x.
 __device__ Scalar sum_early(const LongRowsView &matrix, const Scalar *x, Span entries, int lane) {
   constexpr int kAtOnce = 8;
-  Scalar sum = 0;
-  for (Count first = Count(entries.begin) + lane; first < entries.end; first += kAtOnce * kWarpSize) {
-    Index column[kAtOnce];
-    Scalar value[kAtOnce];
-#pragma unroll
-    for (int e = 0; e < kAtOnce; ++e) {
-      const Count k = first + e * kWarpSize;
-      column[e] = k < entries.end ? load_fresh(matrix.columns + k) : -1;
-      value[e] = k < entries.end ? load_fresh(matrix.values + k) : Scalar(0);
-    }
-#pragma unroll
-    for (int e = 0; e < kAtOnce; ++e) sum += value[e] * (column[e] < 0 ? Scalar(0) : load_fresh(x + column[e]));
-  }
-  return sum;
+  const auto load = [](const auto *address) { return load_fresh(address); };
+  const auto gather = [=](Index column) { return load_fresh(x + column); };
+  return sum_entries_by<kAtOnce>(load, gather, matrix.columns, matrix.values, entries, lane, kWarpSize);
 }
 
 template <class Ending>
