@@ -13,7 +13,8 @@ namespace {
 class ChosenOperator : public Operator {
 public:
   ChosenOperator(const Executor &exec, const Csr &matrix, const OperatorSettings &settings)
-      : exec_(exec), settings_(settings), reason_(matrix.entries > 0 ? "requested" : "there are no entries") {
+      : exec_(exec), rows_(matrix.rows), settings_(settings),
+        reason_(matrix.entries > 0 ? "requested" : "there are no entries") {
     const bool is_csr = settings.format == Format::Csr || matrix.entries == 0;
     if (is_csr) settings_.block = 1;
     if (is_csr) return;
@@ -34,7 +35,6 @@ public:
     const bool has_holes = is_diagonal() || sliced_block_ > 1;
     zero_columns_.reset();
     if (has_holes && settings_.propagates_nan) zero_columns_.emplace(exec_, matrix);
-    rows_ = matrix.rows;
   }
 
   void apply(const Product &product) override {
@@ -72,7 +72,7 @@ private:
   }
 
   Executor exec_;
-  Index rows_ = 0;
+  Index rows_;
   OperatorSettings settings_;
   const char *reason_; // if diagonals were not tried
   Rival rival_{Format::Csr, 0};

@@ -127,8 +127,7 @@ TEST(Bdia, StoresNeitherConstantNorZeroPositions) {
 Matrix AssembleAsBaij(MatType type, bool from_csr) {
   constexpr PetscInt kBlock = 3, kPoints = 200;
   Matrix A;
-  int rank;
-  OK(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
+  const int rank = OwnRank();
   OK(MatCreate(PETSC_COMM_WORLD, A.out()));
   OK(MatSetSizes(A, kBlock * kPoints, kBlock * kPoints, PETSC_DETERMINE, PETSC_DETERMINE));
   OK(MatSetType(A, type));

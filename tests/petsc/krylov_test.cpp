@@ -297,8 +297,7 @@ TEST_P(Krylov, SolvesWithNestedVectors) {
 }
 
 TEST_P(Krylov, ScalesByADiagonalThatIsConstantOnEachRankAlone) {
-  int rank;
-  OK(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
+  const int rank = OwnRank();
   const auto value = [=](PetscInt i, PetscInt j) { return i == j ? 3 + 5 * rank : -1; };
   const Matrix layered = Assembled(Banded(300, 300, {-1, 0, 1}, value), MATDIAADAPTIVE);
   for (const std::string &solver : {Own(), std::string("-ksp_type tgmres -ksp_pc_side right ")})
