@@ -1,8 +1,6 @@
 #include "grid.hpp"
 
-#include <algorithm>
-#include <future>
-#include <vector>
+#include "threads.hpp"
 
 namespace {
 
@@ -25,24 +23,18 @@ void VisitLines(const DMDALocalInfo &box, const PetscInt *global, PetscInt first
   }
 }
 
-PetscErrorCode VisitStars(DM da, const StarVisitor &visit, PetscInt most_threads) {
-  constexpr PetscInt kLeastPoints = 1 << 15; // that are worth a thread
+PetscErrorCode VisitStars(DM da, const StarVisitor &visit, bool concurrently) {
   DMDALocalInfo box;
   ISLocalToGlobalMapping mapping;
   const PetscInt *global;
-  std::vector<std::future<void>> others;
 
   PetscFunctionBeginUser;
   PetscCall(DMDAGetLocalInfo(da, &box));
   PetscCall(DMGetLocalToGlobalMapping(da, &mapping));
   PetscCall(ISLocalToGlobalMappingGetIndices(mapping, &global));
-  const PetscInt lines = box.ym * box.zm,
-                 threads = std::max<PetscInt>(1, std::min(most_threads, lines * box.xm / kLeastPoints));
-  const auto first_line = [&](PetscInt64 thread) { return PetscInt(thread * lines / threads); };
-  for (PetscInt t = 1; t < threads; ++t)
-    others.push_back(std::async(std::launch::async, VisitLines, box, global, first_line(t), first_line(t + 1), visit));
-  VisitLines(box, global, 0, first_line(1), visit);
-  for (std::future<void> &other : others) other.get();
+  const auto visit_lines = [=](PetscInt first, PetscInt end) { VisitLines(box, global, first, end, visit); };
+  if (concurrently) PetscCall(ShareLines(box.ym * box.zm, box.xm, visit_lines));
+  else visit_lines(0, box.ym * box.zm);
   PetscCall(ISLocalToGlobalMappingRestoreIndices(mapping, &global));
   PetscFunctionReturn(kSuccess);
 }
@@ -88,13 +80,6 @@ PetscErrorCode CreateGrid(PetscInt dim, const Triple &size, DMBoundaryType bound
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode ForEachStar(DM da, const StarVisitor &visit) { return VisitStars(da, visit, 1); }
+PetscErrorCode ForEachStar(DM da, const StarVisitor &visit) { return VisitStars(da, visit, false); }
 
-PetscErrorCode ForEachStarConcurrently(DM da, const StarVisitor &visit) {
-  PetscMPIInt ranks;
-
-  PetscFunctionBeginUser;
-  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
-  PetscCall(VisitStars(da, visit, PetscInt(std::thread::hardware_concurrency()) / ranks));
-  PetscFunctionReturn(kSuccess);
-}
+PetscErrorCode ForEachStarConcurrently(DM da, const StarVisitor &visit) { return VisitStars(da, visit, true); }

@@ -37,8 +37,7 @@ PetscErrorCode Gather(DM da, const VtkField &field, Array *array) {
 }
 
 // The XML declares each array with its offset into the raw data at the end, where each follows its size in bytes.
-void Write(std::ostream &file, const VtkGrid &grid, const std::vector<VtkField> &fields,
-           const std::vector<Array> &arrays) {
+void Write(std::ostream &file, const VtkGrid &grid, const std::vector<VtkArray> &arrays) {
   std::vector<const Array *> appended;
   std::uint64_t offset = 0;
   const auto declare = [&](const std::string &name, const Array &array) {
@@ -56,8 +55,8 @@ void Write(std::ostream &file, const VtkGrid &grid, const std::vector<VtkField> 
        << "\">\n"
        << R"(<FieldData><DataArray type="Float64" format="ascii" Name="TimeValue" NumberOfTuples="1">)"
        << std::setprecision(15) << grid.time << "</DataArray></FieldData>\n<Piece Extent=\"" << extent << "\">\n<"
-       << section << " Scalars=\"" << fields.front().name << "\">\n";
-  for (std::size_t f = 0; f < fields.size(); ++f) declare(fields[f].name, arrays[f]);
+       << section << " Scalars=\"" << arrays.front().name << "\">\n";
+  for (const auto &[name, values] : arrays) declare(name, values);
   file << "</" << section << ">\n<Coordinates>\n";
   for (int axis = 0; axis < 3; ++axis) declare({"xyz"[axis]}, grid.coordinates[axis]);
   file << "</Coordinates>\n</Piece>\n</RectilinearGrid>\n<AppendedData encoding=\"raw\">\n_";
@@ -72,12 +71,19 @@ void Write(std::ostream &file, const VtkGrid &grid, const std::vector<VtkField> 
 } // namespace
 
 PetscErrorCode WriteVtk(const std::string &path, DM da, const VtkGrid &grid, const std::vector<VtkField> &fields) {
-  std::vector<Array> arrays(fields.size());
+  std::vector<VtkArray> arrays;
 
   PetscFunctionBeginUser;
-  for (std::size_t f = 0; f < fields.size(); ++f) PetscCall(Gather(da, fields[f], &arrays[f]));
-  PetscCall(WriteFile(path, [&](std::ostream &file) { Write(file, grid, fields, arrays); }));
+  for (const VtkField &field : fields) {
+    arrays.push_back({field.name, {}});
+    PetscCall(Gather(da, field, &arrays.back().values));
+  }
+  PetscCall(WriteVtk(path, grid, arrays));
   PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode WriteVtk(const std::string &path, const VtkGrid &grid, const std::vector<VtkArray> &arrays) {
+  return WriteFile(path, [&](std::ostream &file) { Write(file, grid, arrays); });
 }
 
 PetscErrorCode WriteVtkSeries(const std::string &path, const std::vector<VtkFrame> &frames) {

@@ -20,6 +20,11 @@ struct VtkField {
   std::function<PetscErrorCode(Vec)> fill; // sets a global vector, whose real part is written
 };
 
+struct VtkArray {
+  std::string name;
+  std::vector<double> values; // on the first rank, with x running fastest
+};
+
 struct VtkFrame {
   std::string path;
   double time;
@@ -27,6 +32,8 @@ struct VtkFrame {
 
 // Collective. The first rank gathers the fields and writes them.
 PetscErrorCode WriteVtk(const std::string &path, DM da, const VtkGrid &grid, const std::vector<VtkField> &fields);
+// The same for fields that it has already.
+PetscErrorCode WriteVtk(const std::string &path, const VtkGrid &grid, const std::vector<VtkArray> &arrays);
 
 // Collective. Lists frames in a .pvd file, which must lie in their folder.
 PetscErrorCode WriteVtkSeries(const std::string &path, const std::vector<VtkFrame> &frames);
