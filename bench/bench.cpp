@@ -13,6 +13,7 @@ constexpr char kHelp[] =
     "  -vectors N          time products with a dense matrix of N columns\n"
     "  -transposed         time transposed products\n"
     "  -solve              solve A x = b, by default ones, to a true residual of 1e-8 instead of timing products\n"
+    "  -cold               with -solve, time each case without a run that warms it up\n"
     "  -apply              time the preconditioner's setups and its application, in stock products\n"
     "  -events NAME,...    with -apply, the milliseconds of these log events in the first setup\n"
     "  -reuse              compare a setup after the values have changed by 5% with a fresh one\n";

@@ -7,12 +7,13 @@ set -euo pipefail
 
 tables=(solution scaling products layouts blocks unstructured vectors transposed collection solves krylov precision
   lusgs-apply lusgs-solve lusgs-sor smoother parilut-factor parilut-quality parilut-solve parilut-reuse parilut-collection
-  multigrid multigrid-reuse multigrid-scaling kgs reactor euler)
+  multigrid multigrid-reuse multigrid-scaling multigrid-ranks kgs reactor euler)
 root=$(realpath "$(dirname "$0")/..")
 build=$(realpath "$1")
 shift
 bin=$build/bin
 data=${SLANT_DATA:-$root/../shared/data}
+launcher=()
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 export PETSC_OPTIONS="-use_gpu_aware_mpi 0 -options_left 0 ${PETSC_OPTIONS:-}"
@@ -26,7 +27,7 @@ compare() {
     names+=("${words[0]}")
     options+=(-prefix_push "${words[0]}_" "${words[@]:1}" -prefix_pop)
   done
-  "$bin/slant-bench" -problems "$2" -cases "$(IFS=, && echo "${names[*]}")" "${options[@]}"
+  "${launcher[@]}" "$bin/slant-bench" -problems "$2" -cases "$(IFS=, && echo "${names[*]}")" "${options[@]}"
   echo
 }
 

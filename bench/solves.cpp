@@ -98,12 +98,13 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original) {
-  TimedSolve first{}, own;
+PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original, bool is_cold) {
+  TimedSolve first{};
 
   PetscFunctionBeginUser;
   for (const std::string &name : run.cases) {
-    PetscCall(TimeSolve(run, name, original, true, &own));
+    TimedSolve own{};
+    if (!is_cold) PetscCall(TimeSolve(run, name, original, true, &own));
     if (!own.has_failed()) PetscCall(TimeSolve(run, name, original, false, &own));
     if (name == run.cases.front()) first = own;
     PetscCall(PetscPrintf(PETSC_COMM_WORLD,
@@ -118,10 +119,15 @@ PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original) {
 } // namespace
 
 PetscErrorCode PrintSolves(const Run &run) {
-  return PrintTable(run, "",
-                    {"setup, ms", "solve, ms", "times faster", "iterations", "iteration, us", "times faster",
-                     "memory, MB", "residual"},
-                    [&](const char *problem, Mat A) { return TimeSolves(run, problem, A); });
+  PetscBool is_cold = PETSC_FALSE;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-cold", &is_cold, nullptr));
+  PetscCall(PrintTable(run, "",
+                       {"setup, ms", "solve, ms", "times faster", "iterations", "iteration, us", "times faster",
+                        "memory, MB", "residual"},
+                       [&](const char *problem, Mat A) { return TimeSolves(run, problem, A, is_cold); }));
+  PetscFunctionReturn(kSuccess);
 }
 
 } // namespace slant::bench
