@@ -26,7 +26,8 @@ slant_unit(slant_objects host_plans GLUE
 # Portable sources, whose loops run on either executor.
 slant_unit(slant_objects core PLANS
     core/executor.cpp core/replay.cpp core/sort.cpp core/sums.cpp core/vectors.cpp ksp/bicgstab/passes.cpp ksp/cg/passes.cpp
-    distributed/entries.cpp distributed/exchange.cpp distributed/halo.cpp distributed/matrix.cpp distributed/numbering.cpp)
+    distributed/entries.cpp distributed/exchange.cpp distributed/halo.cpp distributed/matrix.cpp distributed/numbering.cpp
+    distributed/shared_grid.cpp)
 slant_unit(slant_objects sparse PLANS
     sparse/block_csr.cpp sparse/blocks.cpp sparse/clusters.cpp sparse/column_order.cpp sparse/diagonal_search.cpp
     sparse/graph.cpp sparse/grid.cpp sparse/product.cpp sparse/transpose.cpp
@@ -39,8 +40,8 @@ slant_unit(slant_objects factors PLANS
     pc/parilut/host.cpp pc/parilut/probe.cpp pc/parilut/scaled_matrix.cpp pc/parilut/selection.cpp
     pc/parilut/sorted_rows.cpp pc/parilut/threshold.cpp)
 slant_unit(slant_objects amg PLANS
-    pc/amg/aggregates.cpp pc/amg/aggregation.cpp pc/amg/boxes.cpp pc/amg/dense_inverse.cpp pc/amg/knots.cpp
-    pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/row_scales.cpp pc/amg/scaling.cpp
+    pc/amg/aggregates.cpp pc/amg/aggregation.cpp pc/amg/box_transfers.cpp pc/amg/boxes.cpp pc/amg/dense_inverse.cpp
+    pc/amg/knots.cpp pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/row_scales.cpp pc/amg/scaling.cpp
     pc/amg/smoother.cpp)
 
 # Kernels, whose time goes to their own code.

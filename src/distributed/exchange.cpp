@@ -80,14 +80,22 @@ void Exchange::multiply(Operator &corner, const Product &product) {
   in_corner.dots.sums = has_one_dot ? SumsView{1, corner_dot_.data(), corner_dot_.data()} : SumsView{};
   if (!has_one_dot) on_boundary.dots = {};
 
-  collect_->apply({product.x, nullptr, departing_.data()});
+  begin(product.x);
+  corner.apply(in_corner);
+  end(on_boundary);
+  if (!has_one_dot) take_dots(exec_, rows_.owned(), product.y, product.dots);
+}
+
+void Exchange::begin(const Scalar *x) {
+  collect_->apply({x, nullptr, departing_.data()});
   halo_.channel().begin(ghosts_ == Ghosts::InRows ? Channel::Way::Forth : Channel::Way::Back, departing_.data(),
                         arriving_.data());
-  corner.apply(in_corner);
+}
+
+void Exchange::end(const Product &product) {
   halo_.channel().end();
   spread_->apply({arriving_.data(), nullptr, boundary_sums_.data()});
-  add_to_boundary(exec_, boundary_, boundary_sums_.data(), on_boundary, corner_dot_.data());
-  if (!has_one_dot) take_dots(exec_, rows_.owned(), product.y, product.dots);
+  add_to_boundary(exec_, boundary_, boundary_sums_.data(), product, corner_dot_.data());
 }
 
 Count Exchange::bytes() const {

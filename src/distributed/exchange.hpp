@@ -21,6 +21,9 @@ public:
   void update(const Entries &outside);
   // For one vector. The dots are this rank's share. It allocates nothing, but waits for the neighbours.
   void multiply(Operator &corner, const Product &product);
+  // The same around any other work that writes the corner's part of y. The product must have no dots.
+  void begin(const Scalar *x);
+  void end(const Product &product);
   Count bytes() const;
 
 private:

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <tuple>
 
 namespace slant {
@@ -51,8 +52,9 @@ struct Strides {
   Index line, plane;
 };
 
-// Each dimension shows as a cluster of offsets around its stride, no wider than the dimensions below it reach.
-Strides find_strides(const std::vector<Index> &offsets, Index points) {
+// Each dimension shows as a cluster of offsets around its stride, no wider than the dimensions below it reach. A stride
+// that does not show is `points`. Those may be some of `all_points`.
+Strides find_strides(const std::vector<Index> &offsets, Index points, Count all_points) {
   auto next = offsets.begin();
   Count reach = 0;
   while (next != offsets.end() && *next <= std::max<Count>(2 * reach, kLeastSide - 1)) reach = *next++;
@@ -66,7 +68,7 @@ Strides find_strides(const std::vector<Index> &offsets, Index points) {
     const auto end = std::upper_bound(next, offsets.end(), *next + 2 * reach);
     const Count twice_middle = Count(*next) + end[-1];
     const auto doubts = [&](Index each) {
-      return std::tuple(each % below != 0, points % each != 0, std::abs(2 * Count(each) - twice_middle));
+      return std::tuple(each % below != 0, all_points % each != 0, std::abs(2 * Count(each) - twice_middle));
     };
     below = stride = *std::min_element(next, end, [&](Index a, Index b) { return doubts(a) < doubts(b); });
     reach = end[-1];
@@ -95,16 +97,18 @@ Boxes shape_boxes(Strides strides, Index points, Index size) {
 
 } // namespace
 
-std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph, Count first) {
+std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph, Count points) {
   constexpr Count kSamples = 64; // the caller checks every row
   if (graph.rows == 0) return Grid{{0, 1, 1}};
   const Count samples = std::min<Count>(kSamples, graph.rows);
-  const Strides strides = find_strides(stencil_offsets(sample_edges(exec, graph, samples), samples), graph.rows);
+  const Strides strides =
+      find_strides(stencil_offsets(sample_edges(exec, graph, samples), samples), graph.rows, points);
   const int last_axis = strides.plane < graph.rows ? 2 : strides.line < graph.rows ? 1 : 0;
   if (strides.unit > 1 || (last_axis == 2 && strides.plane % strides.line != 0)) return std::nullopt;
   const Index layer = std::array{1, strides.line, strides.plane}[last_axis];
-  Grid grid{{strides.line, strides.plane / strides.line, 1}, Index(first % layer)};
-  grid.side[last_axis] = Index(ceil_div(Count(grid.skipped) + graph.rows, layer));
+  if (points % layer != 0 || points / layer > std::numeric_limits<Index>::max()) return std::nullopt;
+  Grid grid{{strides.line, last_axis == 2 ? strides.plane / strides.line : 1, 1}};
+  grid.side[last_axis] = Index(points / layer);
   return grid;
 }
 
@@ -112,7 +116,7 @@ std::optional<Boxes> find_boxes(const Executor &exec, const Csr &graph, Index si
   constexpr Index kTestSize = 512; // small boxes cut most edges even of a perfect grid
   const Count samples = std::min<Count>(kSampledRows, graph.rows);
   const std::vector<Edge> edges = sample_edges(exec, graph, samples);
-  const Strides strides = find_strides(stencil_offsets(edges, samples), graph.rows);
+  const Strides strides = find_strides(stencil_offsets(edges, samples), graph.rows, graph.rows);
   const Boxes test = shape_boxes(strides, graph.rows, kTestSize);
   const auto inside = std::count_if(edges.begin(), edges.end(),
                                     [&](Edge edge) { return test.box_of(edge.from) == test.box_of(edge.to); });

@@ -15,7 +15,6 @@ struct Grid {
   };
 
   Index side[3];
-  Index skipped = 0; // the points before the first that a graph has
 
   SLANT_HD Place place_of(Index point) const {
     const Index line = point / side[0], plane = line / side[1];
@@ -24,12 +23,11 @@ struct Grid {
   SLANT_HD Index point_at(Place place) const {
     return place.along[0] + side[0] * (place.along[1] + side[1] * place.along[2]);
   }
-  Index points() const { return side[0] * side[1] * side[2]; }
 };
 
-// The least grid that holds a graph's points, as a sample of rows suggests it. Other rows may not fit it. The graph may
-// be a slab of a larger grid, which begins at point `first` of that. Columns past its rows are ignored.
-std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph, Count first = 0);
+// A grid of so many points, of which the graph has consecutive ones, as a sample of its rows suggests it. Other rows
+// may not fit it. Columns past its rows are ignored.
+std::optional<Grid> guess_grid(const Executor &exec, const Csr &graph, Count points);
 
 struct Boxes {
   Index line, plane;  // the points in one line and one plane of the grid

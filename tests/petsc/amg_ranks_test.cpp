@@ -2,6 +2,8 @@
 #include "memory_shortage.hpp"
 #include "meshes.hpp"
 
+#include <set>
+
 namespace slant::test {
 namespace {
 
@@ -65,16 +67,113 @@ TEST(AmgRanks, AnyPartitionServes) {
   }
 }
 
-TEST(AmgRanks, SlabsAndBricksTakeBoxes) {
-  constexpr PetscInt m = 31;
-  const Problem problem = Cells(m, 3, Unit);
-  const Quality alone = QualityOf(OnCommunicator(PETSC_COMM_SELF, problem));
-  const auto brick = [ranks = Ranks()](PetscInt point) {
-    return int(ranks == 4 ? 2 * (point % m) / m + 2 * (2 * (point / m % m) / m) : ranks * (point % m) / m);
+// It does not depend on the order of the points.
+PetscReal NormOfACycleOnOnes(Mat A, const std::string &more) {
+  const ScopedOptions options(kAmg + "-pc_slantamg_precision double " + more);
+  const Vector b = Ones(A), x = Ones(A);
+  Owned<PC, PCDestroy> pc;
+  PetscReal norm;
+  OK(PCCreate(PetscObjectComm(reinterpret_cast<PetscObject>(A)), pc.out()));
+  OK(PCSetOperators(pc, A, A));
+  OK(PCSetFromOptions(pc));
+  OK(PCApply(pc, b, x));
+  OK(VecNorm(x, NORM_2, &norm));
+  return norm;
+}
+
+// The sides are odd, so slabs begin inside lines, and boxes span ranks.
+TEST(AmgRanks, BoxesGiveTheCycleOfOneRankOnSlabsAndBricks) {
+  const int ranks = Ranks();
+  if (ranks == 1) GTEST_SKIP();
+  struct Case {
+    Problem problem;
+    PetscInt m;
+    const char *options;
   };
-  for (const Matrix &A : {RealMatrix(problem), Repartitioned(problem, brick)}) {
-    ExpectAsOnOneRank(A, alone);
-    EXPECT_TRUE(Shows(MakePc(A, kAmg), "visited twice"));
+  for (const Case &c : {Case{Cells(21, 3, Unit), 21, ""},
+                        {Cells(85, 2, Unit), 85, ""},
+                        {model::Parse("box3d:13"), 13, "-pc_slantamg_coarse_size 343"},
+                        {model::Parse("block3d:9:2"), 9, "-pc_slantamg_coarse_size 250"}}) {
+    SCOPED_TRACE(c.m);
+    const auto brick = [&](PetscInt point) {
+      const bool is_right = 2 * (point % c.m) > c.m, is_behind = 2 * (point / c.m % c.m) > c.m;
+      return is_right + (is_behind && 2 + is_right < ranks ? 2 : 0); // on three ranks, one brick faces two
+    };
+    const PetscReal alone = NormOfACycleOnOnes(OnCommunicator(PETSC_COMM_SELF, c.problem), c.options);
+    for (const Matrix &A : {RealMatrix(c.problem), Repartitioned(c.problem, brick),
+                            Repartitioned(c.problem, [&](PetscInt point) { return ranks - 1 - brick(point); }),
+                            Repartitioned(c.problem, [&](PetscInt point) { return ranks - (point < 3 ? 2 : 1); })})
+      EXPECT_NEAR(NormOfACycleOnOnes(A, c.options), alone, 1e-9 * alone);
+  }
+}
+
+// The second point of the first line is on another rank than the first, and no entry joins them.
+TEST(AmgRanks, ABoxThatSpansRanksNeedsLinksOnlyBetweenItsLivePoints) {
+  if (Ranks() == 1) GTEST_SKIP();
+  for (const bool is_live : {true, false}) {
+    const Problem cut = With(Cells(30, 2, Unit), [=](PetscInt i, Row &row) {
+      const auto is_cut = [=](const model::Entry &entry) {
+        return is_live ? i + entry.column == 1 : (i == 0) != (entry.column == 0);
+      };
+      row.erase(std::remove_if(row.begin(), row.end(), is_cut), row.end());
+    });
+    const Matrix A = Repartitioned(cut, [](PetscInt point) { return int(point > 0); });
+    EXPECT_EQ(Shows(MakePc(A, kAmg), "boxes"), !is_live);
+  }
+}
+
+// No matrix of billions of rows fits a test. So while this lives, a small one has the global indices that it would have
+// behind `offset` other rows. They lie in its layouts and in the list of its ghost columns.
+class ShiftedIndices {
+public:
+  ShiftedIndices(Mat A, PetscInt offset) : A_(A), offset_(offset) { shift(offset); }
+  ShiftedIndices(const ShiftedIndices &) = delete;
+  ShiftedIndices &operator=(const ShiftedIndices &) = delete;
+  ~ShiftedIndices() { shift(-offset_); }
+
+private:
+  void shift(PetscInt by) {
+    PetscLayout rows, columns;
+    Mat outside;
+    const PetscInt *ghosts;
+    PetscInt count;
+    EXPECT_EQ(MatGetLayouts(A_, &rows, &columns), 0);
+    for (PetscLayout layout : std::set{rows, columns}) {
+      layout->N += by, layout->oldN += by, layout->rstart += by, layout->rend += by;
+      for (int rank = 0; rank <= Ranks(); ++rank) layout->range[rank] += by;
+    }
+    EXPECT_EQ(MatMPIAIJGetSeqAIJ(A_, nullptr, &outside, &ghosts), 0);
+    EXPECT_EQ(MatGetSize(outside, nullptr, &count), 0);
+    for (PetscInt k = 0; k < count; ++k) const_cast<PetscInt *>(ghosts)[k] += by;
+  }
+
+  Mat A_;
+  PetscInt offset_;
+};
+
+// With 64 bits the indices lie on both sides of 2^31, or of 2^32. With 32 they are the largest.
+TEST(AmgInPetsc, GlobalIndicesMayFillTheirType) {
+  if (Ranks() == 1) GTEST_SKIP();
+  constexpr PetscInt kRows = 45 * 45, kBadRow = kRows - 7;
+  const auto offset_at = [](int bit) {
+    return PetscInt(std::min<PetscInt64>((PetscInt64(1) << bit) - kRows / 3, PETSC_MAX_INT - kRows - 1));
+  };
+  for (const auto &[problem, offset] :
+       {std::pair{Cells(45, 2, Unit), offset_at(31)}, {model::Parse("aniso2d:45"), offset_at(32)}}) {
+    const Matrix A = RealMatrix(problem);
+    const Vector b = Rhs(A), expected = Ones(A), x = Ones(A);
+    OK(KSPSolve(MakeSolver(A, kAmgCg), b, expected));
+    {
+      const ShiftedIndices shifted(A, offset);
+      OK(KSPSolve(MakeSolver(A, kAmgCg), b, x));
+    }
+    EXPECT_EQ(LocalValues(x), LocalValues(expected));
+
+    SetEntry(A, kBadRow, kBadRow, std::numeric_limits<PetscReal>::quiet_NaN());
+    const ShiftedIndices shifted(A, offset);
+    const Solver ksp = MakeSolver(A, kAmgCg);
+    OK(KSPSetUp(ksp));
+    EXPECT_EQ(FailedRow(PcOf(ksp)), offset + kBadRow);
   }
 }
 

@@ -20,7 +20,7 @@ TEST(Amg, SolvesTheModelProblemsInFewIterations) {
     SCOPED_TRACE(c.spec);
     const Solver ksp = MakeSolver(RealMatrix(model::Parse(c.spec)), kAmg + "-ksp_type " + c.solver);
     EXPECT_LE(IterationsOf(ksp), c.iterations + (Ranks() > 1 ? 2 : 0));
-    EXPECT_TRUE(Ranks() > 1 || Shows(ksp, c.coarsening)) << ViewOf(PcOf(ksp)); // small shares take no boxes
+    EXPECT_TRUE(Shows(ksp, c.coarsening)) << ViewOf(PcOf(ksp));
     EXPECT_TRUE(Shows(ksp, OnGpu() ? "on the GPU" : "on the host"));
     EXPECT_LT(Complexity(ksp), 1.6);
   }
@@ -33,7 +33,6 @@ TEST(Amg, IterationsHardlyGrowWithTheMesh) {
 }
 
 TEST(Amg, TakesBoxesOnlyForAnIsotropicDominantStencil) {
-  if (Ranks() > 1) GTEST_SKIP() << "these grids are too small to share";
   const auto has_boxes = [](const Problem &problem) { return Shows(MakePc(RealMatrix(problem), kAmg), "boxes"); };
   const auto layered = [](double weak) {
     return Cells(30, 2, [=](PetscInt, PetscInt, int axis) { return axis ? weak : 1; });
@@ -54,7 +53,6 @@ TEST(Amg, VisitsALevelOnceIfBarriersWouldMakeTwoVisitsIndefinite) {
       RealMatrix(Cells(m, 2, [=](PetscInt i, PetscInt j, int) { return j >= 0 && room(i) != room(j) ? 0.01 : 1; })),
       kAmgCg);
   EXPECT_LE(IterationsOf(ksp), 30);
-  if (Ranks() > 1) return; // a share that begins on an odd line has barriers inside its boxes, and takes aggregates
   EXPECT_TRUE(Shows(ksp, "boxes"));
   EXPECT_FALSE(Shows(ksp, "visited twice"));
 }

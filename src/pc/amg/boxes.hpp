@@ -9,12 +9,8 @@
 
 namespace slant::amg {
 
-// Collective. The grid of this rank's points, if every rank seems to have one: a brick, or a slab of one natural order.
-std::optional<Grid> find_grid(const Context &context, const Csr &own_rows);
-
 // Collective. None unless the live points form a stencil on this grid, with no link that repels, with no point that its
-// links outweigh, and with strong links along all edges of each box. A box never spans ranks, so there are none either
-// if shares are thin, or should be gathered.
-Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, Grid grid);
+// links outweigh, and with strong links along all edges of each box.
+Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, const SharedGrid &grid);
 
 } // namespace slant::amg

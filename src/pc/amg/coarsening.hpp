@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/product.hpp"
+#include "distributed/shared_grid.hpp"
 #include "pc/amg/links.hpp"
 #include "pc/amg/modes.hpp"
-#include "sparse/grid.hpp"
 
 #include <optional>
 #include <string>
@@ -40,7 +40,7 @@ struct Strategy {
 // What a level learns from the one above.
 struct Guide {
   Modes modes;
-  std::optional<Grid> grid;
+  std::optional<SharedGrid> grid;
   std::optional<Strategy> strategy;
 };
 

@@ -150,7 +150,8 @@ void Hierarchy::pack(std::size_t depth, const Csr &plain, const Csr &pattern, co
   Level &level = levels_[depth];
   const DistributedView own_rows{as_blocks(plain), points.without_ghosts().view(level.block), points.view(level.block)};
   if (level.matrix) return level.matrix->update(own_rows);
-  if (depth == 0 && top_.modes.count == 0) top_.grid = find_grid(context_, pattern);
+  if (depth == 0 && top_.modes.count == 0)
+    top_.grid = guess_shared_grid(context_.exec, context_.ranks, pattern, points.view());
   const bool may_have_diagonals =
       guide_for(depth).grid && (depth == 0 || levels_[depth - 1].matrix->format() != Format::Sliced);
   level.matrix.emplace(context_, own_rows, Exchange::Ghosts::InColumns,
