@@ -13,6 +13,7 @@ struct Entries {
 
   Count size() const { return row.size(); }
   int block_values() const { return height * width; }
+  Count bytes() const { return row.bytes() + column.bytes() + value.bytes(); }
 };
 
 // From the host, or this executor.

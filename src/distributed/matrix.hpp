@@ -26,6 +26,8 @@ public:
   Corner(const Executor &exec, const DistributedView &matrix);
 
   const Csr &view() const { return view_; }
+  bool is_copy() const { return copy_.pattern != nullptr; }
+  Count bytes() const { return copy_.bytes(); }
 
 private:
   Csr view_;

@@ -9,7 +9,7 @@ namespace {
 
 struct Quality {
   PetscInt iterations;
-  double complexity;
+  double complexity, megabytes;
 };
 
 // On the matrix's own communicator.
@@ -26,7 +26,7 @@ Quality QualityOf(Mat A) {
   OK(KSPGetConvergedReason(ksp, &reason));
   OK(KSPGetIterationNumber(ksp, &iterations));
   EXPECT_GT(reason, 0);
-  return {iterations, Complexity(ksp)};
+  return {iterations, Complexity(ksp), NumberIn(PcOf(ksp), "memory: ")};
 }
 
 Matrix OnCommunicator(MPI_Comm comm, const Problem &problem) {
@@ -175,6 +175,14 @@ TEST(AmgInPetsc, GlobalIndicesMayFillTheirType) {
     OK(KSPSetUp(ksp));
     EXPECT_EQ(FailedRow(PcOf(ksp)), offset + kBadRow);
   }
+}
+
+// A second copy would take over a third more.
+TEST(AmgRanks, HoldsTheTransfersOnce) {
+  if (Ranks() == 1) GTEST_SKIP();
+  const Problem problem = model::Parse("aniso2d:150");
+  EXPECT_LT(QualityOf(RealMatrix(problem)).megabytes,
+            1.35 * QualityOf(OnCommunicator(PETSC_COMM_SELF, problem)).megabytes);
 }
 
 TEST(AmgRanks, SubcommunicatorsWorkSideBySide) {

@@ -2,11 +2,9 @@
 
 #include "pc/amg/aggregates.hpp"
 #include "pc/amg/likeness.hpp"
-#include "pc/amg/packed.hpp"
+#include "pc/amg/transfer.hpp"
 #include "sparse/product.hpp"
 #include "sparse/rows.hpp"
-
-#include <numeric>
 
 namespace slant::amg {
 namespace {
@@ -146,29 +144,13 @@ std::optional<GalerkinPatterns> galerkin_patterns(const Context &context, const 
   return GalerkinPatterns{shared(std::move(*halfway)), shared(std::move(*coarse))};
 }
 
-Bordered galerkin_product(const Context &context, const BlockCsr &a, const Transfers &transfers,
+Bordered galerkin_product(const Context &context, const Distributed &r, const BlockCsr &a, const Distributed &p,
                           const GalerkinPatterns &patterns) {
   const Executor &exec = context.exec;
   return context.in_phase(Phase::Galerkin, [&] {
-    OwnedBlockCsr share = product_on(exec, patterns.coarse, transfers.r.local.view(),
-                                     product_on(exec, patterns.halfway, a, transfers.p.local.view()).view());
-    return bordered(exec, context.ranks, {std::move(share), transfers.r.rows, transfers.p.cols});
-  });
-}
-
-bool has_blocks(const OwnedBlockCsr &matrix) { return matrix.height > 1 || matrix.width > 1; }
-
-// A cycle multiplies by it only once. Without blocks that does not repay packing, so it is read where it lies.
-Packed packed_transfer(const Context &context, const Distributed &transfer, Exchange::Ghosts ghosts) {
-  return context.in_phase(Phase::Pack, [&] {
-    const Numbering rows = ghosts == Exchange::Ghosts::InRows ? transfer.rows : transfer.rows.without_ghosts();
-    const BlockCsr blocks = first_rows(context.exec, transfer.local.view(), rows.size());
-    const BothForms forms(context.exec, blocks);
-    OperatorSettings settings{has_blocks(transfer.local) ? Format::Sliced : Format::Csr,
-                              std::gcd(blocks.height, blocks.width)};
-    settings.borrows_csr = !has_blocks(transfer.local);
-    return Packed(context, {as_blocks(forms.plain()), rows.view(blocks.height), transfer.cols.view(blocks.width)},
-                  ghosts, settings);
+    OwnedBlockCsr share =
+        product_on(exec, patterns.coarse, r.local.view(), product_on(exec, patterns.halfway, a, p.local.view()).view());
+    return bordered(exec, context.ranks, {std::move(share), r.rows, p.cols});
   });
 }
 
@@ -176,25 +158,22 @@ class Aggregation final : public Coarsening {
 public:
   Aggregation(const Context &context, Transfers transfers, GalerkinPatterns patterns, Guide guide,
               std::string description)
-      : context_(context), p_(packed_transfer(context, transfers.p, Exchange::Ghosts::InColumns)),
-        r_(packed_transfer(context, transfers.r, Exchange::Ghosts::InRows)), transfers_(std::move(transfers)),
-        patterns_(std::move(patterns)), description_(std::move(description)) {
+      : context_(context), p_(context, std::move(transfers.p), Exchange::Ghosts::InColumns),
+        r_(context, std::move(transfers.r), Exchange::Ghosts::InRows), patterns_(std::move(patterns)),
+        description_(std::move(description)) {
     below = std::move(guide);
   }
 
   // Keeps what reuse() needs, or frees it.
   void settle(const LevelMatrix &matrix) {
-    if (context_.settings.reuses) {
-      likeness_ = context_.in_phase(Phase::Links, [&] { return Likeness(context_.exec, matrix.plain); });
-    } else {
-      if (has_blocks(transfers_.p.local)) transfers_ = {{}, {}, transfers_.steps};
-      patterns_ = {};
-    }
+    if (!context_.settings.reuses) patterns_ = {};
+    else likeness_ = context_.in_phase(Phase::Links, [&] { return Likeness(context_.exec, matrix.plain); });
   }
 
   std::optional<Bordered> reuse(const LevelMatrix &matrix) const override {
     if (!context_.in_phase(Phase::Links, [&] { return suits(matrix); })) return std::nullopt;
-    return galerkin_product(context_, matrix.blocks, transfers_, patterns_);
+    Distributed r, p;
+    return galerkin_product(context_, r_.whole(r), matrix.blocks, p_.whole(p), patterns_);
   }
 
   void restrict(Operation operation, const Scalar *fine, Scalar *coarse) override {
@@ -207,8 +186,7 @@ public:
   std::string describe() const override { return description_; }
   Count entries() const override { return p_.entries() + r_.entries(); }
   Count bytes() const override {
-    const Count kept = transfers_.p.local.bytes() + transfers_.r.local.bytes() + below.modes.value.bytes();
-    return p_.bytes() + r_.bytes() + kept +
+    return p_.bytes() + r_.bytes() + below.modes.value.bytes() +
            (likeness_ ? likeness_->bytes() + patterns_.halfway->bytes() + patterns_.coarse->bytes() : 0);
   }
 
@@ -221,8 +199,7 @@ private:
   }
 
   const Context &context_;
-  Packed p_, r_;
-  Transfers transfers_;
+  Transfer p_, r_;
   GalerkinPatterns patterns_;
   std::string description_;
   std::optional<Likeness> likeness_;
@@ -288,7 +265,7 @@ struct Projection {
 std::optional<Projection> project(const Context &context, const LevelMatrix &matrix, const Transfers &transfers) {
   auto patterns = context.in_phase(Phase::Pattern, [&] { return galerkin_patterns(context, matrix, transfers); });
   if (!patterns) return std::nullopt;
-  Bordered coarse = galerkin_product(context, matrix.blocks, transfers, *patterns);
+  Bordered coarse = galerkin_product(context, transfers.r, matrix.blocks, transfers.p, *patterns);
   const Count blocks = first_rows(context.exec, coarse.local.pattern->view(), coarse.points.owned()).entries;
   if (transfers.steps > 0 && context.ranks.total(blocks) > most_coarse_blocks(matrix, transfers)) return std::nullopt;
   return Projection{std::move(*patterns), std::move(coarse)};

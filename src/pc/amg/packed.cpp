@@ -6,15 +6,13 @@ Packed::Packed(const Context &context, const DistributedView &matrix, Exchange::
                OperatorSettings settings)
     : exec_(context.exec), entries_(matrix.local.entries()), sides_(context.settings.transposes ? 2 : 1) {
   const bool has_ghosts = context.ranks.any(matrix.rows.ghost_points > 0 || matrix.cols.ghost_points > 0);
-  const Corner corner(exec_, matrix);
+  Corner corner(exec_, matrix);
   settings.propagates_nan = false; // the smoother does
   // The diagonals of a scalar stencil are quicker in full precision than slices are in single. Those of blocks are not,
-  // and on a GPU the search for them is much of the setup.
+  // and the search for them is much of the setup.
   if (settings.format != Format::Auto || settings.block > 1) settings.precision = context.settings.precision;
-  if (exec_.on_device() && settings.format == Format::Auto && settings.precision == Precision::Single)
-    settings.format = Format::Sliced;
+  if (settings.format == Format::Auto && settings.precision == Precision::Single) settings.format = Format::Sliced;
   if (!repays_packing(exec_, corner.view(), settings.block)) settings.format = Format::Csr;
-  if (has_ghosts) settings.borrows_csr = false;
 
   Entries outside = has_ghosts ? outside_entries(exec_, matrix) : Entries();
   const bool crosses_ranks = has_ghosts && context.ranks.any(outside.size() > 0);
@@ -27,6 +25,7 @@ Packed::Packed(const Context &context, const DistributedView &matrix, Exchange::
     ghosts = ghosts == Exchange::Ghosts::InRows ? Exchange::Ghosts::InColumns : Exchange::Ghosts::InRows;
     std::swap(outside.row, outside.column), std::swap(rows, cols);
   }
+  if (settings.borrows_csr && corner.is_copy()) kept_ = std::move(corner);
 }
 
 void Packed::update(const DistributedView &matrix) {
@@ -46,7 +45,7 @@ void Packed::apply(Operation operation, const Product &product) {
 }
 
 Count Packed::bytes() const {
-  Count total = 0;
+  Count total = kept_ ? kept_->bytes() : 0;
   for (const Side &side : sides_) total += side.corner->bytes() + (side.exchange ? side.exchange->bytes() : 0);
   return total;
 }

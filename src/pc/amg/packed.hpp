@@ -5,12 +5,14 @@
 #include "distributed/matrix.hpp"
 #include "pc/amg/settings.hpp"
 
+#include <optional>
+
 namespace slant::amg {
 
 class Packed {
 public:
-  // For a matrix with blocks of one entry. The transpose is packed too if the context asks for it. It borrows the
-  // matrix, if the settings allow that, only while no rank has a ghost.
+  // For a matrix with blocks of one entry. The transpose is packed too if the context asks for it. If the
+  // settings allow borrowing, it borrows a matrix that is all corner, and keeps a copy of the corner of any other.
   Packed(const Context &context, const DistributedView &matrix, Exchange::Ghosts ghosts, OperatorSettings settings);
 
   // For the same pattern.
@@ -19,6 +21,8 @@ public:
   void apply(Operation operation, const Product &product);
   // Of the corner.
   Format format() const { return sides_[0].corner->format(); }
+  // Null unless it keeps that copy.
+  const Csr *kept_corner() const { return kept_ ? &kept_->view() : nullptr; }
   Count entries() const { return entries_; }
   Count bytes() const;
 
@@ -30,6 +34,7 @@ private:
 
   Executor exec_;
   Count entries_;
+  std::optional<Corner> kept_;
   std::vector<Side> sides_; // the matrix, and perhaps its transpose
 };
 
