@@ -6,6 +6,11 @@
 namespace slant {
 
 void multiply_by_identity(const Executor &exec, Count n, const Product &product) {
+  if (!exec.on_device() && product.dots.sums.count == 0) {
+    const Product p = product; // which no store can change
+    for (Count i = 0; i < n; ++i) RowEnding::finish(p, i, RowEnding::load(p, i), p.x[i], nullptr);
+    return;
+  }
   run_pass<Dots::kAll>(
       exec, {n, Direction::Backward, product.dots.sums}, SLANT_LAMBDA(SummingLoop<Dots::kAll> loop) {
         loop([=](Count i, Scalar *terms) {

@@ -3,6 +3,58 @@
 #include "core/parallel.hpp"
 
 namespace slant {
+namespace {
+
+// It deals the entries out to their rows, most of which are then in order.
+OwnedBlockCsr summed_on_host(const Entries &entries, NumberingView rows, NumberingView cols) {
+  const Executor host = Executor::host();
+  const Count count = entries.size();
+  Buffer<Index> numbers(host, count);
+  Index *const row = numbers.data();
+  for (Count k = 0; k < count; ++k) row[k] = rows.number(entries.row.data()[k]);
+  std::vector<CsrIndex> next(Count(rows.size()) + 1);
+  for (Count k = 0; k < count; ++k) ++next[row[k]];
+  host.exclusive_scan(next.data(), rows.size());
+
+  struct Dealt {
+    Index column;
+    CsrIndex origin;
+  };
+  Buffer<Dealt> by_rows(host, count);
+  Dealt *const dealt = by_rows.data();
+  for (CsrIndex k = 0; k < count; ++k) dealt[next[row[k]]++] = {cols.number(entries.column.data()[k]), k};
+  const auto dealt_row = [&](Count i) { return Span{i > 0 ? next[i - 1] : 0, next[i]}; };
+  const auto is_new = [&](Span span, CsrIndex k) { return k == span.begin || dealt[k].column != dealt[k - 1].column; };
+  const auto precedes = [](Dealt a, Dealt b) { return std::pair(a.column, a.origin) < std::pair(b.column, b.origin); };
+
+  Buffer<CsrIndex> lengths = Buffer<CsrIndex>::zeros(host, Count(rows.size()) + 1);
+  for (Index i = 0; i < rows.size(); ++i) {
+    const Span span = dealt_row(i);
+    if (!std::is_sorted(dealt + span.begin, dealt + span.end, precedes))
+      std::sort(dealt + span.begin, dealt + span.end, precedes);
+    for (CsrIndex k = span.begin; k < span.end; ++k) lengths.data()[i] += is_new(span, k);
+  }
+  Pattern pattern = pattern_with_lengths(host, std::move(lengths), cols.size());
+  Index *const column = pattern.column.data();
+  OwnedBlockCsr matrix(host, shared(std::move(pattern)), entries.height, entries.width);
+  const BlockCsr result = matrix.view();
+  Scalar *const value = matrix.value.data();
+  std::fill_n(value, matrix.value.size(), Scalar(0));
+  for (Index i = 0; i < rows.size(); ++i) {
+    const Span span = dealt_row(i), own = result.pattern.row(i);
+    for (CsrIndex k = span.begin, out = own.begin - 1; k < span.end; ++k) {
+      column[out += is_new(span, k)] = dealt[k].column;
+      const Scalar *given = entries.value.data() + Count(dealt[k].origin) * entries.block_values();
+      if (entries.block_values() == 1) value[out] += *given;
+      else
+        for (int r = 0; r < result.height; ++r)
+          for (int c = 0; c < result.width; ++c) value[result.block(own, out)(r, c)] += *given++;
+    }
+  }
+  return matrix;
+}
+
+} // namespace
 
 Entries copied(const Executor &exec, const Entries &entries) {
   return {entries.height,
@@ -19,8 +71,9 @@ Entries picked(const Executor &exec, const Entries &entries, const Buffer<CsrInd
   return {entries.height, entries.width, gathered(exec, entries.row.data(), positions),
           gathered(exec, entries.column.data(), positions),
           tabulate<Scalar>(
-              exec, positions.size() * each,
-              SLANT_LAMBDA(Count t) { return value[Count(position[t / each]) * each + t % each]; })};
+              exec, positions.size() * each, SLANT_LAMBDA(Count t) {
+                return value[each == 1 ? position[t] : Count(position[t / each]) * each + t % each];
+              })};
 }
 
 Entries concatenated(const Executor &exec, const Entries &first, const Entries &second) {
@@ -55,8 +108,9 @@ Entries delivered(const Executor &exec, Ranks &ranks, const Entries &entries, Ow
   Key *const destination = destinations.data();
   CsrIndex *const position = order.data();
   for_each(
-      exec, tickets,
-      SLANT_LAMBDA(Count t) { position[t] %= count, destination[t] = address_of(int(destination[t]), 0); });
+      exec, tickets, SLANT_LAMBDA(Count t) {
+        position[t] -= position[t] < count ? 0 : CsrIndex(count), destination[t] = address_of(int(destination[t]), 0);
+      });
   return sent(exec, ranks, picked(exec, entries, order), parcels_for(exec, ranks, destination, tickets));
 }
 
@@ -69,6 +123,7 @@ std::vector<Real> magnitudes_by_row(const Entries &entries, Index rows) {
 }
 
 OwnedBlockCsr summed(const Executor &exec, const Entries &entries, NumberingView rows, NumberingView cols) {
+  if (!exec.on_device()) return summed_on_host(entries, rows, cols);
   const Address *const row = entries.row.data(), *const column = entries.column.data();
   const int column_bits = bits_below(cols.size()), each = entries.block_values();
   Buffer<Key> keys = tabulate<Key>(

@@ -2,6 +2,8 @@
 
 #include "core/parallel.hpp"
 
+#include <cstring>
+
 namespace slant {
 namespace {
 
@@ -10,10 +12,22 @@ Buffer<Index> indices_of_ghosts(const Executor &exec, NumberingView points) {
       exec, points.ghost_points, SLANT_LAMBDA(Count k) { return index_of(points.ghost[k]); });
 }
 
-Buffer<char> bytes_of_points(const Executor &exec, const char *values, int each, const Buffer<Index> &points) {
+template <class Word>
+Buffer<char> words_of_points(const Executor &exec, const char *values, int each, const Buffer<Index> &points) {
   const Index *const point = points.data();
-  return tabulate<char>(
-      exec, points.size() * each, SLANT_LAMBDA(Count t) { return values[Count(point[t / each]) * each + t % each]; });
+  Buffer<char> bytes(exec, points.size() * each);
+  char *const out = bytes.data();
+  for_each(
+      exec, points.size(), SLANT_LAMBDA(Count k) {
+        for (int b = 0; b < each; b += sizeof(Word))
+          std::memcpy(out + k * each + b, values + Count(point[k]) * each + b, sizeof(Word));
+      });
+  return bytes;
+}
+
+Buffer<char> bytes_of_points(const Executor &exec, const char *values, int each, const Buffer<Index> &points) {
+  return each % sizeof(Index) == 0 ? words_of_points<Index>(exec, values, each, points)
+                                   : words_of_points<char>(exec, values, each, points);
 }
 
 } // namespace

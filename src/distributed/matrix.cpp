@@ -13,23 +13,42 @@ SLANT_HD Span corner_row(const DistributedView &matrix, Count i) {
   return {row.begin, lower_bound(matrix.local.pattern.column, row, matrix.cols.owned())};
 }
 
+// Whether all of the second row comes after the first, as ghost columns do after a corner.
+SLANT_HD bool follows(const Index *a, Span in_a, const Index *b, Span in_b) {
+  return in_a.size() == 0 || in_b.size() == 0 || a[in_a.end - 1] < b[in_b.begin];
+}
+
+// Copies the first blocks of a row to another, where they begin at block `to`.
+SLANT_HD void copy_blocks(const BlockCsr &source, Span source_row, CsrIndex count, const BlockCsr &target,
+                          Span target_row, CsrIndex to, Scalar *value, Team team) {
+  const auto in = source.block(source_row, source_row.begin), out = target.block(target_row, to);
+  for (int r = 0; r < source.height; ++r)
+    team.share(Span{0, count * source.width}, [&](CsrIndex c) { value[out(r, 0) + c] = source.value[in(r, 0) + c]; });
+}
+
 // The last entries of some rows, as many as `lists` has room for. Without `chosen`, of every row.
 Entries ends_of_rows(const Executor &exec, const DistributedView &matrix, const Index *chosen, const Offsets &lists) {
   const BlockCsr a = matrix.local;
   const Count count = lists.total;
   Entries entries{a.height, a.width, {exec, count}, {exec, count}, {exec, count * a.height * a.width}};
   const CsrIndex *const start = lists.start.data();
-  const Span all{0, CsrIndex(lists.start.size())};
   Address *const row = entries.row.data(), *const column = entries.column.data();
   Scalar *const value = entries.value.data();
-  for_each(
-      exec, count, SLANT_LAMBDA(Count e) {
-        const CsrIndex list = lower_bound(start, all, e + 1) - 1, i = chosen ? chosen[list] : list;
+  for_each_team(
+      exec, lists.start.size() - 1, team_size_for(a.pattern.entries, a.pattern.rows),
+      SLANT_LAMBDA(Count list, Team team) {
+        if (start[list] == start[list + 1]) return;
+        const Count i = chosen ? chosen[list] : list;
         const Span span = a.pattern.row(i);
-        const CsrIndex k = span.end - (start[list + 1] - CsrIndex(e));
-        row[e] = matrix.rows.address(i), column[e] = matrix.cols.address(a.pattern.column[k]);
-        for (int r = 0; r < a.height; ++r)
-          for (int c = 0; c < a.width; ++c) value[(e * a.height + r) * a.width + c] = a.value[a.block(span, k)(r, c)];
+        const Address own = matrix.rows.address(i);
+        team.share(Span{start[list], start[list + 1]}, [&](CsrIndex e) {
+          const CsrIndex k = span.end - (start[list + 1] - e);
+          row[e] = own, column[e] = matrix.cols.address(a.pattern.column[k]);
+          if (a.height * a.width == 1) return void(value[e] = a.value[k]);
+          for (int r = 0; r < a.height; ++r)
+            for (int c = 0; c < a.width; ++c)
+              value[(Count(e) * a.height + r) * a.width + c] = a.value[a.block(span, k)(r, c)];
+        });
       });
   return entries;
 }
@@ -50,9 +69,10 @@ Pattern united_pattern(const Executor &exec, const DistributedView &matrix, cons
   check_entries(matrix.local.pattern.entries + other.entries);
   Offsets offsets = offsets_of(
       exec, other.rows, SLANT_LAMBDA(Count i) {
-        if (other.row(i).size() == 0) return corner_row(matrix, i).size();
+        const Span row = corner_row(matrix, i), added = other.row(i);
+        if (follows(own, row, other.column, added)) return row.size() + added.size();
         CsrIndex length = 0;
-        visit_union(own, corner_row(matrix, i), other.column, other.row(i), [&](Index) { ++length; });
+        visit_union(own, row, other.column, added, [&](Index) { ++length; });
         return length;
       });
   Pattern pattern{other.cols, std::move(offsets.start), {exec, offsets.total}};
@@ -60,11 +80,14 @@ Pattern united_pattern(const Executor &exec, const DistributedView &matrix, cons
   Index *const column = pattern.column.data();
   for_each_row(
       exec, pattern.view(), SLANT_LAMBDA(Count i, Team team) {
-        const Span row = corner_row(matrix, i);
+        const Span row = corner_row(matrix, i), added = other.row(i);
         CsrIndex next = start[i];
-        if (other.row(i).size() == 0) team.share(row, [&](CsrIndex k) { column[next + (k - row.begin)] = own[k]; });
-        else if (team.lane == 0)
-          visit_union(own, row, other.column, other.row(i), [&](Index j) { column[next++] = j; });
+        if (follows(own, row, other.column, added)) {
+          team.share(row, [&](CsrIndex k) { column[next + (k - row.begin)] = own[k]; });
+          team.share(added, [&](CsrIndex k) { column[next + row.size() + (k - added.begin)] = other.column[k]; });
+        } else if (team.lane == 0) {
+          visit_union(own, row, other.column, added, [&](Index j) { column[next++] = j; });
+        }
       });
   return pattern;
 }
@@ -99,6 +122,11 @@ OwnedBlockCsr assembled(const Executor &exec, const DistributedView &matrix, con
   for_each_row(
       exec, result.pattern, SLANT_LAMBDA(Count i, Team team) {
         const Span row = result.pattern.row(i), in_a = corner_row(matrix, i), in_b = b.pattern.row(i);
+        if (follows(a.pattern.column, in_a, b.pattern.column, in_b)) {
+          if (in_a.size() > 0) copy_blocks(a, a.pattern.row(i), in_a.size(), result, row, row.begin, value, team);
+          if (in_b.size() > 0) copy_blocks(b, in_b, in_b.size(), result, row, row.end - in_b.size(), value, team);
+          return;
+        }
         team.share(row, [&](CsrIndex k) {
           const Index j = result.pattern.column[k];
           const CsrIndex of_a = find(a.pattern.column, in_a, j, k - row.begin), of_b = find(b.pattern.column, in_b, j);

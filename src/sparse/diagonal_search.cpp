@@ -47,9 +47,10 @@ struct Groups {
   SLANT_HD Index entries_if_worth_storing(Count group, Index offset) const {
     Index missing = 0;
     CsrIndex guess = 0; // neighbouring rows mostly hold a diagonal as the same entry
+    const Count first = first_block_row(group), component = group % block;
     for (int visited = 0; visited < kPanelRows; ++visited) {
-      const Count block_row = first_block_row(group) + visited * kProbeStep % kPanelRows;
-      const Span span = row(group, block_row);
+      const Count block_row = first + visited * kProbeStep % kPanelRows;
+      const Span span = matrix.short_row(block_row * block + component);
       const CsrIndex k = find(matrix.column, span, block_row * block + offset, guess);
       if (k >= 0) guess = k - span.begin;
       else if (!worth_storing(kPanelRows - ++missing, kPanelRows)) return 0;

@@ -73,11 +73,12 @@ bool has_full_blocks(const Executor &exec, const Csr &matrix, int block) {
       SLANT_LAMBDA(Count i, Team team) {
         const Span row = matrix.row(i), first = matrix.row(Index(i) / block * block);
         if (row.size() != first.size() || row.size() % block != 0) return void(*has_gap = 1);
+        const bool is_first = row.begin == first.begin;
         // Columns ascend, so the two ends of a block settle it.
         team.share(Span{0, row.size() / block}, [&](CsrIndex k) {
           const Index *const own = matrix.column + row.begin + k * block;
           const Index left = matrix.column[first.begin + k * block];
-          if (left % block != 0 || own[0] != left || own[block - 1] != left + block - 1) *has_gap = 1;
+          if ((is_first && left % block != 0) || own[0] != left || own[block - 1] != left + block - 1) *has_gap = 1;
         });
       });
   return fetch(exec, has_gap) == 0;

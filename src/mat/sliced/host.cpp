@@ -34,10 +34,7 @@ struct LaneSums {
   void add_pack(int step, int first, Pack (&sums)[B]) const {
     for (int c = 0; c < B; ++c) {
       const Pack operand = make_pack([&](int k) { return x[column(step * kSliceLanes + first + k) * B + c]; });
-      for (int r = 0; r < B; ++r) {
-        const Pack value = load_pack(values_at(step, c, r) + first);
-        sums[r] += value * (B == 1 ? operand : keep_where_nonzero(value, operand));
-      }
+      for (int r = 0; r < B; ++r) sums[r] += load_pack(values_at(step, c, r) + first) * operand;
     }
   }
 
@@ -48,6 +45,18 @@ struct LaneSums {
         const auto value = Scalar(values_at(step, c, r)[l]);
         sums[r][l] += B == 1 ? value * operand : times(value, operand);
       }
+    }
+  }
+
+  // A hole that meets an Inf gives NaN, so only a slice with a NaN needs the slower sums that skip zeros.
+  void skip_holes_if_needed(Scalar (&sums)[B][kSliceLanes]) const {
+    Pack all{};
+    for (int r = 0; r < B; ++r)
+      for (int first = 0; first < kSliceLanes; first += kPackSize) all += load_pack(&sums[r][first]);
+    if (!std::isnan(real_part(sum_of(all)))) return;
+    for (int l = 0; l < kSliceLanes; ++l) {
+      for (int r = 0; r < B; ++r) sums[r][l] = 0;
+      for (int step = 0; step < lanes[l].steps; ++step) add_lane(step, l, sums);
     }
   }
 
@@ -72,6 +81,7 @@ struct LaneSums {
       for (int l = first; lanes[first].steps > of_pack && l < first + kPackSize; ++l)
         for (int step = of_pack; step < lanes[l].steps; ++step) add_lane(step, l, sums);
     }
+    if constexpr (B > 1) skip_holes_if_needed(sums);
   }
 };
 

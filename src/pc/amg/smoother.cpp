@@ -80,9 +80,26 @@ void divide_by_row_norms(const Executor &exec, const BlockCsr &a, Scalar *invers
       });
 }
 
+template <int B>
+void add_divided_on_host(Index rows, InversePivots pivots, const Scalar *base, const Scalar *r, Scalar *y) {
+  const auto with_strides = [&](int row_stride, int column_stride) {
+    const InversePivots known{pivots.value, B, pivots.scale, row_stride, column_stride};
+    for (Index point = 0, first = 0; first < rows; ++point, first += B) {
+      Scalar change[B];
+      for (int k = 0; k < B; ++k) change[k] = known.row_times(point, k, r + first);
+      for (int k = 0; k < B; ++k) y[first + k] = (base ? base[first + k] : Scalar(0)) + change[k];
+    }
+  };
+  pivots.row_stride == 1 ? with_strides(1, B) : with_strides(B, 1);
+}
+
 // y = base + D^-1 r. A null base is zero, and it may be y.
 void add_divided(const Executor &exec, Index rows, InversePivots pivots, const Scalar *base, const Scalar *r,
                  Scalar *y) {
+  if (!exec.on_device())
+    return with_block_size(pivots.size, [&](auto size) {
+      add_divided_on_host<std::max(decltype(size)::value, 1)>(rows, pivots, base, r, y);
+    });
   for_each(
       exec, rows, SLANT_LAMBDA(Count i) {
         const Index point = Index(i) / pivots.size, first = point * pivots.size;

@@ -18,7 +18,7 @@ SLANT_HD inline Real strongest_link(const Links &links, Count i, Team team) {
   return team.max(strongest);
 }
 
-SLANT_HD inline bool reaches(Real weight, Real bar) { return weight > 0 && weight >= bar; }
+SLANT_HD inline bool reaches(Real weight, Real bar) { return (weight > 0) & (weight >= bar); }
 
 // Calls store(k, position) for the entries of a row that keeps(k) accepts, with positions that count up from `next`.
 template <class Keeps, class Store>
