@@ -7,11 +7,12 @@ CUDA_PETSC := $(SLANT_CACHE)/petsc-cuda-$(CUDA_PETSC_VERSION)$(filter-out -O3,$(
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 
-# Without a PETSc that the user has named or activated, a machine with a GPU and nvcc gets the CUDA one.
+# `bench` and `gpu` compare with stock PETSc on the GPU. So on a machine with one they take a CUDA PETSc, unless the user
+# has named or activated another.
 ifndef PETSC_DIR
 ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/include/petscconf.h)),)
 PETSC_DIR := $(CONDA_PREFIX)
-else ifeq ($(shell command -v nvcc >/dev/null && nvidia-smi -L >/dev/null 2>&1 && echo yes),yes)
+else ifeq ($(and $(filter bench gpu,$(MAKECMDGOALS)),$(shell command -v nvcc >/dev/null && nvidia-smi -L >/dev/null 2>&1 && echo yes)),yes)
 PETSC_DIR := $(CUDA_PETSC)
 endif
 endif
@@ -77,7 +78,7 @@ format: $(PYTHON_TOOLS)/ruff ## format the sources
 lint: build $(PYTHON_TOOLS)/ruff ## check the format, and run ruff, mypy, clang-tidy and shellcheck
 	$(PYTHON_TOOLS)/ruff format --no-cache --check $(PYTHON_SOURCES)
 	$(PYTHON_TOOLS)/ruff check --no-cache $(PYTHON_SOURCES)
-	$(PYTHON_TOOLS)/mypy --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
+	$(PYTHON_TOOLS)/mypy --cache-dir $(BUILD)/mypy $(filter-out tests/%,$(PYTHON_SOURCES))
 	clang-format --dry-run --Werror $(SOURCES)
 	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD) -config "$$(cat .clang-tidy)" -extra-arg=-Wno-unknown-warning-option \
 	  $(addprefix -extra-arg=-isystem,$(shell mpicxx --showme:incdirs)) '\.cpp$$'

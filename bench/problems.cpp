@@ -159,11 +159,26 @@ Problem Shuffled(const Problem &problem, PetscInt group) {
           }};
 }
 
+// Of trilinear elements, with a rough density.
+Problem Mass3d(PetscInt m) {
+  Problem problem = Box3d(m);
+  problem.fill = [m, box = problem.fill](PetscInt i, Row &row) {
+    box(i, row);
+    for (Entry &entry : row) {
+      entry.value = std::sqrt((Noise(i, 0) + 0.5) * (Noise(entry.column, 0) + 0.5));
+      for (const PetscInt stride : {PetscInt(1), m, m * m})
+        entry.value *= i / stride % m == entry.column / stride % m ? 4.0 / 6 : 1.0 / 6;
+    }
+  };
+  return problem;
+}
+
 Problem Named(const std::string &name, PetscInt m, PetscInt block) {
   if (name == "laplace3d") return Laplace3d(m);
   if (name == "convdiff3d") return ConvectionDiffusion3d(m);
   if (name == "materials3d") return Materials3d(m);
   if (name == "box3d") return Box3d(m);
+  if (name == "mass3d") return Mass3d(m);
   if (name == "aniso2d") return Anisotropic2d(m);
   if (name == "block3d") return Block3d(m, block);
   if (name == "gappy") return Gappy(m);

@@ -5,7 +5,7 @@
 #   bench/run.sh BUILD [demo|TABLE]...
 set -euo pipefail
 
-tables=(solution scaling products layouts blocks unstructured vectors transposed collection solves krylov precision
+tables=(automatic automatic-ranks automatic-mass automatic-stokes solution scaling products layouts blocks unstructured vectors transposed collection solves krylov precision
   lusgs-apply lusgs-solve lusgs-sor smoother parilut-factor parilut-quality parilut-solve parilut-reuse parilut-collection
   multigrid multigrid-reuse multigrid-scaling multigrid-ranks kgs reactor euler)
 root=$(realpath "$(dirname "$0")/..")
@@ -35,6 +35,9 @@ compare() {
 location=$(compare -solve laplace3d:2 probe)
 pick() { if [[ $location == *GPU* ]]; then echo "$1"; else echo "$2"; fi; }
 
+# Whether Slant has a GPU, which it may under a PETSc without CUDA.
+finds_gpu() { [[ $(compare -solve laplace3d:2 "probe -ksp_type slant -ksp_slant_location gpu") != *failed* ]]; }
+
 # Prints the public matrices as a list of problems. A real PETSc leaves out the complex ones.
 convert_collection() {
   local file
@@ -54,6 +57,7 @@ tgmres="-ksp_type tgmres -ksp_tgmres_basis single"
 # storage_for PROBLEM
 storage_for() { [[ $1 == block3d* ]] && echo "-mat_type bdia" || echo "-mat_type diaadaptive"; }
 
+source "$root/bench/tables/automatic.sh"
 source "$root/bench/tables/krylov.sh"
 source "$root/bench/tables/lusgs.sh"
 source "$root/bench/tables/matrices.sh"

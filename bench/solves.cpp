@@ -53,15 +53,17 @@ struct TimedSolve {
   std::string remark() const { return has_failed() ? ", failed: " + error : reason <= 0 ? ", not converged" : ""; }
 };
 
-// The clock starts once CSR is where it is used. The setup includes a first product, and so the packing.
+// The clock starts once CSR is where it is used. With one of Slant's types, the setup includes a first product, and so
+// the packing.
 PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, bool is_warm_up, TimedSolve *outcome) {
   Mat A;
   Vec x, b;
   KSP ksp;
+  MatType storage;
   PetscReal norm;
   double before;
   const auto set_up = [&] {
-    PetscCall(MatMult(A, b, x));
+    if (storage) PetscCall(MatMult(A, b, x));
     return Attempt([&] { return KSPSetUp(ksp); }, &outcome->error);
   };
   const auto solve = [&] { return Attempt([&] { return SolveOrAbandon(ksp, b, x); }, &outcome->error); };
@@ -75,6 +77,8 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   PetscCall(AttachNullSpaces(original, A));
   PetscCall(SetRightHandSide(original, b));
   PetscCall(VecNorm(b, NORM_2, &norm));
+  PetscCall(MatSlantGetStorageType(A, &storage));
+  if (!storage) PetscCall(MatMult(A, b, x));
   PetscCall(CreateSolver(name, A, &ksp));
   if (is_warm_up) PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, run.on_gpu ? 35 : 1));
   PetscCall(Time(1, x, set_up, &outcome->setup));

@@ -41,6 +41,52 @@ typedef struct {
 SLANT_EXTERN PetscErrorCode SlantGetMemoryInfo(SlantMemoryInfo *info);
 
 /*
+  The solver that chooses its method, and solves on the GPU where that gains, whatever the program's matrix and vectors
+  are. It installs the preconditioner PCSLANT, which holds that choice, unless the program's own must stay.
+*/
+#define KSPSLANT "slant"
+#define PCSLANT "slant"
+
+typedef enum { KSP_SLANT_LOCATION_AUTO, KSP_SLANT_LOCATION_HOST, KSP_SLANT_LOCATION_GPU } KSPSlantLocation;
+SLANT_EXTERN const char *const KSPSlantLocations[];
+
+typedef enum {
+  KSP_SLANT_METHOD_AUTO,
+  KSP_SLANT_METHOD_CG,
+  KSP_SLANT_METHOD_BCGS,
+  KSP_SLANT_METHOD_GMRES
+} KSPSlantMethod;
+SLANT_EXTERN const char *const KSPSlantMethods[];
+
+typedef enum {
+  KSP_SLANT_PRECONDITIONER_AUTO,
+  KSP_SLANT_PRECONDITIONER_JACOBI,
+  KSP_SLANT_PRECONDITIONER_LUSGS,
+  KSP_SLANT_PRECONDITIONER_MULTIGRID,
+  KSP_SLANT_PRECONDITIONER_STOKES, /* a saddle point whose Schur complement is like a mass matrix */
+  KSP_SLANT_PRECONDITIONER_DARCY,  /* one whose Schur complement is like a Laplacian */
+  KSP_SLANT_PRECONDITIONER_PARILUT,
+  KSP_SLANT_PRECONDITIONER_LU,
+  KSP_SLANT_PRECONDITIONER_GIVEN /* the program's own; it cannot be set */
+} KSPSlantPreconditioner;
+SLANT_EXTERN const char *const KSPSlantPreconditioners[];
+
+/* Logically collective. These do nothing to a solver of another type. The last three take PETSC_DECIDE. */
+SLANT_EXTERN PetscErrorCode KSPSlantSetLocation(KSP ksp, KSPSlantLocation location);
+SLANT_EXTERN PetscErrorCode KSPSlantSetMethod(KSP ksp, KSPSlantMethod method);
+SLANT_EXTERN PetscErrorCode KSPSlantSetPreconditioner(KSP ksp, KSPSlantPreconditioner preconditioner);
+/* The GPU's number among those that the rank sees. It may differ between ranks. */
+SLANT_EXTERN PetscErrorCode KSPSlantSetGPU(KSP ksp, PetscInt gpu);
+/* The most that Slant's arrays may take of it, in units of 10^6 bytes. */
+SLANT_EXTERN PetscErrorCode KSPSlantSetGPUMemory(KSP ksp, PetscInt megabytes);
+/* The most ranks whose rows are gathered onto one. */
+SLANT_EXTERN PetscErrorCode KSPSlantSetGather(KSP ksp, PetscInt ranks);
+
+/* Not collective. What the last solve ended with; all are AUTO before the first. Any pointer may be NULL. */
+SLANT_EXTERN PetscErrorCode KSPSlantGetChoice(KSP ksp, KSPSlantLocation *location, KSPSlantMethod *method,
+                                              KSPSlantPreconditioner *preconditioner);
+
+/*
   Both matrix types are AIJ matrices (AIJCUSPARSE where there is a GPU) with a packed copy that serves the products.
   Once a matrix is assembled, MatGetType() gives the stock name; MatSlantGetStorageType() gives these.
 */

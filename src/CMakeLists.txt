@@ -16,8 +16,12 @@ slant_unit(slant_objects aij GLUE
 slant_unit(slant_objects ksp GLUE
     ksp/accuracy.cpp ksp/bicgstab/bicgstab.cpp ksp/cg/cg.cpp ksp/cg/lanczos.cpp ksp/krylov.cpp ksp/system.cpp ksp/system_diagonal.cpp
     ksp/system_exchange.cpp ksp/system_matrix.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
+slant_unit(slant_objects automatic GLUE
+    ksp/auto/changes.cpp ksp/auto/gathering.cpp ksp/auto/given_pc.cpp ksp/auto/group.cpp ksp/auto/ladder.cpp ksp/auto/location.cpp
+    ksp/auto/pc.cpp ksp/auto/place.cpp ksp/auto/progress.cpp ksp/auto/referee.cpp ksp/auto/refinement.cpp ksp/auto/resident.cpp
+    ksp/auto/relay.cpp ksp/auto/rungs.cpp ksp/auto/site.cpp ksp/auto/slant.cpp ksp/auto/solver.cpp ksp/auto/view.cpp pc/lu/direct.cpp)
 slant_unit(slant_objects host_plans GLUE
-    ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/csr/csr_operator.cpp
+    distributed/share.cpp ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/csr/csr_operator.cpp
     mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
     mat/diagonal/search.cpp mat/sliced/sliced_operator.cpp
     mat/transposed.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp
@@ -25,7 +29,7 @@ slant_unit(slant_objects host_plans GLUE
 
 # Portable sources, whose loops run on either executor.
 slant_unit(slant_objects core PLANS
-    core/executor.cpp core/replay.cpp core/sort.cpp core/sums.cpp core/vectors.cpp ksp/bicgstab/passes.cpp ksp/cg/passes.cpp
+    core/executor.cpp core/gpus.cpp core/replay.cpp core/sort.cpp core/sums.cpp core/vectors.cpp ksp/bicgstab/passes.cpp ksp/cg/passes.cpp
     distributed/entries.cpp distributed/exchange.cpp distributed/halo.cpp distributed/matrix.cpp distributed/numbering.cpp
     distributed/shared_grid.cpp)
 slant_unit(slant_objects sparse PLANS
@@ -43,17 +47,21 @@ slant_unit(slant_objects amg PLANS
     pc/amg/aggregates.cpp pc/amg/aggregation.cpp pc/amg/box_transfers.cpp pc/amg/boxes.cpp pc/amg/dense_inverse.cpp
     pc/amg/knots.cpp pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/row_scales.cpp pc/amg/scaling.cpp
     pc/amg/smoother.cpp)
+slant_unit(slant_objects automatic_plans PLANS
+    ksp/auto/analysis.cpp ksp/auto/null_basis.cpp ksp/auto/soundness.cpp pc/saddle/block_triangular.cpp pc/saddle/partition.cpp
+    sparse/row_measures.cpp)
 
 # Kernels, whose time goes to their own code.
 target_sources(slant_objects PRIVATE
     ksp/tgmres/host.cpp mat/csr/host.cpp mat/diagonal/host.cpp mat/host_ending.cpp mat/sliced/host.cpp pc/sweep/host.cpp
-    sparse/host_product.cpp)
+    ksp/auto/merged_rows.cpp pc/lu/pivoted_lu.cpp sparse/host_product.cpp)
 if(SLANT_CUDA)
+  find_package(Threads REQUIRED)
   slant_unit(slant_objects product_kernels DEVICE
       mat/csr/device.cu mat/diagonal/device.cu mat/long_rows/device.cu mat/sliced/device.cu)
-  slant_unit(slant_objects solver_kernels DEVICE core/device.cu ksp/tgmres/device.cu pc/parilut/device.cu pc/sweep/device.cu)
+  slant_unit(slant_objects solver_kernels DEVICE core/device.cu core/staging.cu ksp/tgmres/device.cu pc/parilut/device.cu pc/sweep/device.cu)
   target_compile_definitions(slant_objects PUBLIC SLANT_HAVE_CUDA)
-  target_link_libraries(slant_objects PUBLIC ${SLANT_CUDA_RUNTIME})
+  target_link_libraries(slant_objects PUBLIC ${SLANT_CUDA_RUNTIME} Threads::Threads)
 endif()
 
 # Vectors are passed only to functions that are inlined, so how the ABI would pass them does not matter.

@@ -2,6 +2,8 @@
 #include "glue/abi.hpp"
 #include "glue/log.hpp"
 #include "glue/unused_types.hpp"
+#include "ksp/auto/pc.hpp"
+#include "ksp/auto/slant.hpp"
 #include "ksp/bicgstab/bicgstab.hpp"
 #include "ksp/cg/cg.hpp"
 #include "ksp/tgmres/tgmres.hpp"
@@ -16,7 +18,8 @@ namespace {
 
 bool registered = false;
 
-constexpr char kCgName[] = KSPSLANTCG, kBicgstabName[] = KSPSLANTBCGS, kTgmresName[] = KSPTGMRES;
+constexpr char kSlantName[] = KSPSLANT, kCgName[] = KSPSLANTCG, kBicgstabName[] = KSPSLANTBCGS,
+               kTgmresName[] = KSPTGMRES;
 constexpr char kLusgsName[] = PCLUSGS, kParilutName[] = PCPARILUT, kAmgName[] = PCSLANTAMG;
 
 template <class Solver, const char *...Names>
@@ -47,7 +50,9 @@ PetscErrorCode SlantRegisterAll() {
   PetscCall(slant::RegisterLusgs());
   PetscCall(slant::RegisterParilut());
   PetscCall(slant::RegisterSlantAmg());
-  PetscCall((WatchSolvers<KSP, kCgName, kBicgstabName, kTgmresName>()));
+  PetscCall(slant::automatic::RegisterPc());
+  PetscCall(slant::automatic::RegisterKsp());
+  PetscCall((WatchSolvers<KSP, kSlantName, kCgName, kBicgstabName, kTgmresName>()));
   PetscCall((WatchSolvers<PC, kLusgsName, kParilutName, kAmgName>()));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -16,6 +16,7 @@ if(TARGET slant_files)
 endif()
 slant_unit(slant-tests solvers GLUE ${solver_tests})
 slant_unit(slant-tests multigrid GLUE petsc/amg_ranks_test.cpp petsc/amg_test.cpp petsc/amg_traps_test.cpp)
+slant_unit(slant-tests automatic GLUE petsc/auto_choice_test.cpp petsc/auto_petsc_test.cpp)
 target_link_libraries(slant-tests PRIVATE slant slant_problems GTest::gtest)
 target_compile_definitions(slant-tests PRIVATE SLANT_SANITIZE=$<BOOL:${SLANT_SANITIZE}>)
 
@@ -47,23 +48,7 @@ if(TARGET slant-solve)
   add_dependencies(core-tests slant-solve)
 endif()
 
-# PETSc's tutorials, unmodified, where its installation has them.
-find_path(PETSC_TUTORIALS ksp/ksp/tutorials/ex45.c NO_DEFAULT_PATH PATHS ${PETSC_DIR} ${petsc_prefix} PATH_SUFFIXES share/petsc/examples/src src)
-if(PETSC_TUTORIALS)
-  foreach(tutorial ksp/ksp/tutorials/ex2 ksp/ksp/tutorials/ex45 ksp/ksp/tutorials/ex56 snes/tutorials/ex12 snes/tutorials/ex19
-                   ts/tutorials/advection-diffusion-reaction/ex5)
-    cmake_path(GET tutorial FILENAME name)
-    set(sources ${PETSC_TUTORIALS}/${tutorial}.c)
-    if(name STREQUAL ex5)
-      list(APPEND sources ${PETSC_TUTORIALS}/ts/tutorials/advection-diffusion-reaction/reaction_diffusion.c)
-    endif()
-    add_executable(${name} ${sources})
-    target_link_libraries(${name} PRIVATE PETSc::PETSc m)
-    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tutorials EXPORT_COMPILE_COMMANDS OFF)
-  endforeach()
-  find_path(HDF5_HEADERS hdf5.h PATH_SUFFIXES hdf5/openmpi hdf5/mpich) # which Debian's PETSc needs and does not name
-  target_include_directories(ex12 PRIVATE $<$<BOOL:${HDF5_HEADERS}>:${HDF5_HEADERS}>)
-endif()
+include(tutorials.cmake)
 
 foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDense MatDerived MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut
               PcInPetsc AmgInPetsc Precision Soundness Waves Random Collection)
@@ -75,6 +60,11 @@ foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDense MatDerived Ma
   foreach(ranks 1 2 3)
     slant_test(${suite}.${ranks} RANKS ${ranks} ${MPIEXEC} -n ${ranks} $<TARGET_FILE:slant-tests> --gtest_brief=1 --gtest_filter=${filter})
   endforeach()
+endforeach()
+
+foreach(ranks 1 2 3)
+  slant_test(Auto.${ranks} NEEDS_ONLY_SLANTS_CUDA RANKS ${ranks} ${MPIEXEC} -n ${ranks} $<TARGET_FILE:slant-tests> --gtest_brief=1
+      --gtest_filter=Auto.*:AutoInPetsc.*)
 endforeach()
 
 foreach(ranks 1 2 3 4)
@@ -93,4 +83,7 @@ foreach(ranks 1 4)
     list(JOIN types . name)
     slant_test(tutorials.${name}.${ranks} RANKS ${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/tutorials.sh ${ranks} ${types})
   endforeach()
+endforeach()
+foreach(ranks 1 3)
+  slant_test(one_option.${ranks} NEEDS_ONLY_SLANTS_CUDA RANKS ${ranks} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/one_option.sh ${ranks})
 endforeach()

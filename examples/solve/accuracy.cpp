@@ -91,7 +91,7 @@ public:
   Refinement(KSP ksp, Vec b, Vec x, Solved *solved) : ksp_(ksp), b_(b), x_(x), solved_(*solved) {}
 
   PetscErrorCode Run() {
-    PetscBool is_one_application;
+    PetscBool is_one_application, refines_itself;
 
     PetscFunctionBeginUser;
     PetscCall(KSPGetOperators(ksp_, &A_, nullptr));
@@ -102,7 +102,8 @@ public:
     PetscCall(VecZeroEntries(x_));
     PetscCall(VecCopy(b_, residual_));
     PetscCall(Correct(relative_));
-    while (!solved_.is_accurate && !is_one_application && MayGoOn()) {
+    PetscCall(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(ksp_), KSPSLANT, &refines_itself));
+    while (!solved_.is_accurate && !is_one_application && !(refines_itself && solved_.reason < 0) && MayGoOn()) {
       ++solved_.corrections;
       PetscCall(Correct(std::max(relative_, 1 / (100 * excess_)))); // two digits to spare
     }

@@ -9,7 +9,7 @@
 
 namespace {
 
-constexpr char kHelp[] = "Solves A x = b, with Slant's types unless the options name others.\n"
+constexpr char kHelp[] = "Solves A x = b, with -ksp_type slant unless the options name a solver or a preconditioner.\n"
                          "  -f FILE         the matrix: Matrix Market, also gzipped, or PETSc binary\n"
                          "  -rhs FILE       b, in the same formats; by default a vector after the matrix, or ones\n"
                          "  -solution FILE  where to write x: Matrix Market (.mtx) or PETSc binary (.bin)\n"
@@ -38,9 +38,13 @@ PetscErrorCode Describe(Mat A) {
 }
 
 PetscErrorCode CreateSolver(Mat A, KSP *ksp) {
+  PetscBool names_solver, names_preconditioner;
+
   PetscFunctionBeginUser;
   PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp));
-  PetscCall(KSPSetType(*ksp, KSPTGMRES));
+  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-ksp_type", &names_solver));
+  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-pc_type", &names_preconditioner));
+  PetscCall(KSPSetType(*ksp, names_solver || names_preconditioner ? KSPTGMRES : KSPSLANT));
   PetscCall(KSPSetOperators(*ksp, A, A));
   PetscCall(KSPSetTolerances(*ksp, 1e-8, 0, PETSC_DEFAULT, PETSC_DEFAULT));
   PetscCall(KSPSetFromOptions(*ksp));
@@ -61,6 +65,19 @@ PetscErrorCode SetUpSolver(const char *name, KSP ksp, double *seconds) {
   PetscFunctionReturn(kSuccess);
 }
 
+PetscErrorCode ReportChoice(KSP ksp) {
+  KSPSlantLocation location;
+  KSPSlantMethod method;
+  KSPSlantPreconditioner preconditioner;
+
+  PetscFunctionBeginUser;
+  PetscCall(KSPSlantGetChoice(ksp, &location, &method, &preconditioner));
+  if (method != KSP_SLANT_METHOD_AUTO)
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD, "choice %s with %s on the %s\n", KSPSlantMethods[method],
+                          KSPSlantPreconditioners[preconditioner], KSPSlantLocations[location]));
+  PetscFunctionReturn(kSuccess);
+}
+
 PetscErrorCode Report(KSP ksp, double setup_seconds, const Solved &solved) {
   PC pc;
   KSPType method;
@@ -73,6 +90,7 @@ PetscErrorCode Report(KSP ksp, double setup_seconds, const Solved &solved) {
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                         "solver %s with %s\nsetup time %.4f s\nsolve time %.4f s\niterations %" PetscInt_FMT "\n",
                         method, preconditioner, setup_seconds, solved.seconds, solved.iterations));
+  if (method == std::string(KSPSLANT)) PetscCall(ReportChoice(ksp));
   if (solved.corrections > 0)
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, "corrections %" PetscInt_FMT "\n", solved.corrections));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "true residual %.3e\n", double(solved.residual)));

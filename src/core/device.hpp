@@ -25,6 +25,7 @@ public:
   // Null before that.
   static Device *find();
 
+  int ordinal() const { return ordinal_; }
   cudaStream_t stream() const { return stream_; }
   // Queues later work on `stream`, after all work so far.
   cudaError_t switch_to(cudaStream_t stream) noexcept;

@@ -5,6 +5,7 @@
 
 #ifdef __CUDACC__
 #include "core/cuda.hpp"
+#include "core/staging.hpp"
 
 #include <cub/device/device_scan.cuh>
 #endif
@@ -12,6 +13,7 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <limits>
 #include <new>
 #include <numeric>
 
@@ -20,7 +22,10 @@ namespace {
 
 constexpr std::align_val_t kCacheLine{64};
 
+constexpr auto kNoCap = std::numeric_limits<std::size_t>::max();
+
 Count allocation_count = 0;
+std::size_t device_cap = kNoCap;
 
 Error out_of_memory(std::size_t bytes, const char *where) {
   return {Error::Cause::OutOfMemory, "cannot allocate " + std::to_string(bytes) + " bytes of " + where + " memory"};
@@ -41,7 +46,9 @@ void *Executor::allocate(std::size_t bytes) const {
   ++allocation_count;
 #ifdef __CUDACC__
   if (on_device_) {
-    if (void *const memory = Device::get().allocate(bytes)) return memory;
+    Device &device = Device::get();
+    const bool fits = device_cap == kNoCap || device.pool_bytes(cudaMemPoolAttrUsedMemCurrent) + bytes <= device_cap;
+    if (void *const memory = fits ? device.allocate(bytes) : nullptr) return memory;
     throw out_of_memory(bytes, "GPU");
   }
 #endif
@@ -96,6 +103,20 @@ void Executor::copy(void *to, const void *from, std::size_t bytes) const {
   std::memcpy(to, from, bytes);
 }
 
+void Executor::upload(void *to, const void *from, std::size_t bytes) const {
+#ifdef __CUDACC__
+  if (on_device_) return staged_copy(to, from, bytes, cudaMemcpyHostToDevice);
+#endif
+  copy(to, from, bytes);
+}
+
+void Executor::download(void *to, const void *from, std::size_t bytes) const {
+#ifdef __CUDACC__
+  if (on_device_) return staged_copy(to, from, bytes, cudaMemcpyDeviceToHost);
+#endif
+  copy(to, from, bytes);
+}
+
 void Executor::synchronize() const {
 #ifdef __CUDACC__
   if (on_device_) SLANT_CUDA(cudaStreamSynchronize(current_stream()));
@@ -125,14 +146,29 @@ BorrowedStream::~BorrowedStream() {
   (void)Device::get().switch_to(static_cast<cudaStream_t>(before_));
 } // as in release()
 
+PinnedRange::PinnedRange(const Executor &exec, void *memory, std::size_t bytes) {
+  if (!exec.on_device()) return;
+  if (cudaHostRegister(memory, bytes, cudaHostRegisterDefault) == cudaSuccess) pinned_ = memory;
+  else (void)cudaGetLastError(); // the copies are only slower then
+}
+
+PinnedRange::~PinnedRange() {
+  if (pinned_) (void)cudaHostUnregister(pinned_); // as in release()
+}
+
 PoolTrimmer::~PoolTrimmer() {
   if (Device *const device = Device::find()) device->trim(device->total_bytes() / 16);
 }
 #else
 BorrowedStream::BorrowedStream(void *stream) : before_(stream) {}
 BorrowedStream::~BorrowedStream() { (void)before_; }
+PinnedRange::PinnedRange(const Executor &, void *, std::size_t) {}
+PinnedRange::~PinnedRange() { (void)pinned_; }
 PoolTrimmer::~PoolTrimmer() = default;
 #endif
+
+MemoryCap::MemoryCap(std::size_t bytes) : before_(std::exchange(device_cap, bytes)) {}
+MemoryCap::~MemoryCap() { device_cap = before_; }
 
 MemoryUse memory_use() {
 #ifdef __CUDACC__
@@ -143,15 +179,6 @@ MemoryUse memory_use() {
   }
 #endif
   return {allocation_count, 0, 0, 0};
-}
-
-int device_count() {
-#ifdef __CUDACC__
-  int count = 0;
-  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
-  (void)cudaGetLastError();
-#endif
-  return 0;
 }
 
 } // namespace slant

@@ -32,6 +32,9 @@ public:
 
   // Either side may be host memory. The copy is queued like any other work.
   void copy(void *to, const void *from, std::size_t bytes) const;
+  // Between the host's ordinary memory and this executor's. These wait, and are quicker than copy() for large arrays.
+  void upload(void *to, const void *from, std::size_t bytes) const;
+  void download(void *to, const void *from, std::size_t bytes) const;
   // Waits for all queued work.
   void synchronize() const;
 
@@ -65,6 +68,30 @@ struct PoolTrimmer {
   ~PoolTrimmer(); // NOLINT(performance-trivially-destructible): only without CUDA
 };
 
+// While it lives, the GPU copies to and from this memory of the host directly, if the driver allows that.
+class PinnedRange {
+public:
+  PinnedRange(const Executor &exec, void *memory, std::size_t bytes);
+  PinnedRange(const PinnedRange &) = delete;
+  PinnedRange &operator=(const PinnedRange &) = delete;
+  ~PinnedRange();
+
+private:
+  void *pinned_ = nullptr;
+};
+
+// While it lives, Slant's arrays on the GPU may take at most so many bytes.
+class MemoryCap {
+public:
+  explicit MemoryCap(std::size_t bytes);
+  MemoryCap(const MemoryCap &) = delete;
+  MemoryCap &operator=(const MemoryCap &) = delete;
+  ~MemoryCap();
+
+private:
+  std::size_t before_;
+};
+
 struct MemoryUse {
   Count allocations; // so far, on either executor
   Count device_bytes, device_peak_bytes, device_reserved_bytes;
@@ -78,8 +105,5 @@ MemoryUse memory_use();
 #else
 #define SLANT_RUN(exec, kernel, ...) host::kernel(__VA_ARGS__)
 #endif
-
-// Zero in a build without CUDA, and where the driver is missing.
-int device_count();
 
 } // namespace slant

@@ -46,22 +46,25 @@ Buffer<T> tabulate(const Executor &exec, Count n, const Element &element) {
   return table;
 }
 
+// The next three are static, as must be any function in a header whose lambda has the same type in two files: nvcc
+// calls it on the host through a pointer that each file sets for itself.
+
 // {0, 1, ..., n - 1}
 template <class T>
-Buffer<T> ascending(const Executor &exec, Count n) {
+static Buffer<T> ascending(const Executor &exec, Count n) {
   return tabulate<T>(
       exec, n, SLANT_LAMBDA(Count i) { return i; });
 }
 
 template <class T>
-Buffer<T> repeated(const Executor &exec, Count n, T value) {
+static Buffer<T> repeated(const Executor &exec, Count n, T value) {
   return tabulate<T>(
       exec, n, SLANT_LAMBDA(Count) { return value; });
 }
 
 // The values at these positions.
 template <class T, class Position>
-Buffer<T> gathered(const Executor &exec, const T *values, const Buffer<Position> &positions) {
+static Buffer<T> gathered(const Executor &exec, const T *values, const Buffer<Position> &positions) {
   const Position *const position = positions.data();
   return tabulate<T>(
       exec, positions.size(), SLANT_LAMBDA(Count k) { return values[position[k]]; });

@@ -59,6 +59,7 @@ struct Complex {
 #ifdef PETSC_USE_COMPLEX
 using Scalar = Complex<Real>;
 using SingleScalar = Complex<float>;
+SLANT_HD inline Scalar scalar_of(Real re, Real im) { return {re, im}; }
 SLANT_HD inline Scalar conjugate(Scalar z) { return {z.re, -z.im}; }
 SLANT_HD inline Real real_part(Scalar z) { return z.re; }
 SLANT_HD inline Real imaginary_part(Scalar z) { return z.im; }
@@ -74,6 +75,7 @@ SLANT_HD inline Scalar quotient(Scalar a, Scalar b) {
 #else
 using Scalar = Real;
 using SingleScalar = float;
+SLANT_HD inline Scalar scalar_of(Real re, Real) { return re; }
 SLANT_HD inline Scalar conjugate(Scalar x) { return x; }
 SLANT_HD inline Real real_part(Scalar x) { return x; }
 SLANT_HD inline Real imaginary_part(Scalar) { return 0; }

@@ -106,6 +106,12 @@ Entries outside_entries(const Executor &exec, const DistributedView &matrix) {
           exec, pattern.rows, SLANT_LAMBDA(Count i) { return pattern.row(i).size() - corner_row(matrix, i).size(); }));
 }
 
+Entries entries_of(const Executor &exec, const Ranks &ranks, const Csr &corner) {
+  const NumberingView rows{ranks.own(), 1, corner.rows, 0, nullptr}, cols{ranks.own(), 1, corner.cols, 0, nullptr};
+  return ends_of_rows(exec, {as_blocks(corner), rows, cols}, nullptr,
+                      {{exec, corner.row_start, Count(corner.rows) + 1}, CsrIndex(corner.entries)});
+}
+
 Distributed summed(const Executor &exec, const Ranks &ranks, const Entries &entries, const Numbering &rows,
                    Index own_cols) {
   const Numbering cols(exec, ranks, own_cols, entries.column);

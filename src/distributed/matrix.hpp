@@ -35,6 +35,7 @@ private:
 };
 
 Entries outside_entries(const Executor &exec, const DistributedView &matrix);
+Entries entries_of(const Executor &exec, const Ranks &ranks, const Csr &corner);
 
 // These entries alone. Their columns are so many own ones, and the ghosts that they need.
 Distributed summed(const Executor &exec, const Ranks &ranks, const Entries &entries, const Numbering &rows,

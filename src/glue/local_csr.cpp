@@ -1,7 +1,6 @@
 #include "glue/local_csr.hpp"
 
 #include "glue/log.hpp"
-#include "glue/revision.hpp"
 #include "sparse/column_order.hpp"
 
 #include <limits>
@@ -65,7 +64,23 @@ PetscErrorCode GetDiagonalBlock(Mat A, Mat *block) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode LocalCsr::Get(const Executor &exec, Mat A) {
+PetscErrorCode Upload(const Executor &exec, const Csr &matrix, Change change, OwnedCsr *copy) {
+  const auto fill = [&](auto &buffer, const void *from) {
+    return Copy(exec, CopyWay::Up, buffer.data(), from, buffer.bytes());
+  };
+
+  PetscFunctionBegin;
+  if (change == Change::Pattern) {
+    *copy = {};
+    SlantCall(*copy = {{exec, Count(matrix.rows) + 1}, {exec, matrix.entries}, {exec, matrix.entries}});
+    PetscCall(fill(copy->row_start, matrix.row_start));
+    PetscCall(fill(copy->column, matrix.column));
+  }
+  if (change != Change::None) PetscCall(fill(copy->value, matrix.value));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode LocalCsr::Get(const Executor &exec, Mat A, Change change) {
   PetscInt rows, cols;
   PetscBool is_aij;
   bool is_sorted;
@@ -82,13 +97,13 @@ PetscErrorCode LocalCsr::Get(const Executor &exec, Mat A) {
     PetscCall(MatConvert(A, MATSEQAIJ, MAT_INITIAL_MATRIX, &A));
     converted_.reset(A);
   }
-  PetscCall(Borrow(exec, A));
+  PetscCall(Borrow(exec, A, converted_ ? Change::Pattern : change));
   PetscCall(CheckPattern(exec, &is_sorted));
   if (is_sorted) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(CreateSortedCopy(A, host_start_, host_column_, &sorted));
   PetscCall(Restore());
   converted_ = std::move(sorted);
-  PetscCall(Borrow(exec, converted_.get()));
+  PetscCall(Borrow(exec, converted_.get(), Change::Pattern));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -113,7 +128,7 @@ PetscErrorCode LocalCsr::CheckPattern(const Executor &exec, bool *is_sorted) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode LocalCsr::Borrow(const Executor &exec, Mat A) {
+PetscErrorCode LocalCsr::Borrow(const Executor &exec, Mat A, Change change) {
   PetscInt rows, cols;
   PetscBool done;
 
@@ -125,12 +140,14 @@ PetscErrorCode LocalCsr::Borrow(const Executor &exec, Mat A) {
   view_ = {Index(rows), Index(cols), rows ? host_start_[rows] : 0, host_start_, nullptr, nullptr};
   PetscCall(IsOnDevice(A, &on_device_));
   on_device_ = on_device_ && exec.on_device() && view_.entries > 0; // without entries it has no arrays there
+  values_ = nullptr;
+  if (on_device_) uploaded_ = {};
   if (on_device_) PetscFunctionReturn(GetDeviceArrays(exec));
 
   if (view_.entries > 0) PetscCall(MatSeqAIJGetArrayRead(A, &values_));
   view_.value = reinterpret_cast<const Scalar *>(values_);
-  SlantCall(SetColumns(Executor::host(), host_column_));
-  if (exec.on_device()) PetscCall(Upload(exec));
+  if (exec.on_device()) PetscCall(Upload(exec, change));
+  else SlantCall(SetColumns(exec, host_column_));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -160,18 +177,16 @@ PetscErrorCode LocalCsr::GetDeviceArrays([[maybe_unused]] const Executor &exec) 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode LocalCsr::Upload(const Executor &exec) {
-  OwnedCsr uploaded;
-
+PetscErrorCode LocalCsr::Upload(const Executor &exec, Change change) {
   PetscFunctionBegin;
-  SlantCall(uploaded = {{exec, view_.row_start, Count(view_.rows) + 1},
-                        {exec, view_.column, view_.entries},
-                        {exec, view_.value, view_.entries}};
-            exec.synchronize());
-  copies_ = std::move(uploaded);
-  view_ = {view_.rows,          view_.cols, view_.entries, copies_.row_start.data(), copies_.column.data(),
-           copies_.value.data()};
-  PetscCall(LogCopy(true, copies_.bytes()));
+  if (change == Change::Pattern || uploaded_.row_start.size() == 0) {
+    SlantCall(SetColumns(Executor::host(), host_column_));
+    change = Change::Pattern;
+  }
+  PetscCall(slant::Upload(exec, view_, change, &uploaded_));
+  copies_ = {};
+  view_.row_start = uploaded_.row_start.data(), view_.column = uploaded_.column.data();
+  view_.value = uploaded_.value.data();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

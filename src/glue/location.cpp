@@ -1,5 +1,7 @@
 #include "glue/location.hpp"
 
+#include "core/gpus.hpp"
+
 #include <petsc/private/matimpl.h>
 #ifdef PETSC_HAVE_CUDA
 #include <petscdevice_cuda.h>
@@ -7,18 +9,32 @@
 
 namespace slant {
 
-PetscErrorCode GpuIsEnabled(bool *enabled) {
+PetscErrorCode GpuIsAllowed(bool *allowed) {
   char mode[16] = "lazy";
   PetscBool disabled;
 
   PetscFunctionBegin;
-  *enabled = false;
-  if (!kPetscHasCuda) PetscFunctionReturn(PETSC_SUCCESS);
   for (const char *option : {"-device_enable", "-device_enable_cuda"})
     PetscCall(PetscOptionsGetString(nullptr, nullptr, option, mode, sizeof(mode), nullptr));
   PetscCall(PetscStrcasecmp(mode, "none", &disabled));
-  *enabled = !disabled && device_count() > 0;
+  *allowed = !disabled;
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GpuIsEnabled(bool *enabled) {
+  PetscFunctionBegin;
+  *enabled = false;
+  if (kPetscHasCuda) PetscCall(GpuIsAllowed(enabled));
+  *enabled = *enabled && device_count() > 0;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool PetscHasStartedCuda() {
+#ifdef PETSC_HAVE_CUDA
+  return PetscDeviceInitialized(PETSC_DEVICE_CUDA);
+#else
+  return false;
+#endif
 }
 
 PetscErrorCode GetExecutor(bool on_device, Executor *exec) {

@@ -8,8 +8,12 @@
 
 namespace slant {
 
-// Whether PETSc has a GPU, and -device_enable leaves it on.
+// Whether -device_enable leaves GPUs on.
+PetscErrorCode GpuIsAllowed(bool *allowed);
+// Whether PETSc has one, too.
 PetscErrorCode GpuIsEnabled(bool *enabled);
+
+bool PetscHasStartedCuda();
 
 // The host, or the GPU that PETSc has picked for this rank.
 PetscErrorCode GetExecutor(bool on_device, Executor *exec);

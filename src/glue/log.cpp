@@ -9,6 +9,8 @@ PetscErrorCode RegisterEvents() {
   PetscCall(MatInitializePackage());
   PetscCall(PetscLogEventRegister("SlantPack", MAT_CLASSID, &events.pack));
   PetscCall(PetscLogEventRegister("SlantMult", MAT_CLASSID, &events.mult));
+  PetscCall(PetscLogEventRegister("SlantToGpu", MAT_CLASSID, &events.upload));
+  PetscCall(PetscLogEventRegister("SlantToHost", MAT_CLASSID, &events.download));
   PetscCall(KSPInitializePackage());
   PetscCall(PetscLogEventRegister("SlantProject", KSP_CLASSID, &events.project));
   PetscCall(PetscLogEventRegister("SlantCombine", KSP_CLASSID, &events.combine));
@@ -38,11 +40,22 @@ PetscErrorCode EndEvent([[maybe_unused]] const Executor &exec, PetscLogEvent eve
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode LogCopy([[maybe_unused]] bool to_device, [[maybe_unused]] Count bytes) {
+PetscErrorCode LogCopy([[maybe_unused]] CopyWay way, [[maybe_unused]] Count bytes) {
   PetscFunctionBegin;
 #ifdef PETSC_HAVE_CUDA
-  PetscCall(to_device ? PetscLogCpuToGpu(PetscLogDouble(bytes)) : PetscLogGpuToCpu(PetscLogDouble(bytes)));
+  PetscCall(way == CopyWay::Up ? PetscLogCpuToGpu(PetscLogDouble(bytes)) : PetscLogGpuToCpu(PetscLogDouble(bytes)));
 #endif
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode Copy(const Executor &exec, CopyWay way, void *to, const void *from, Count bytes) {
+  const bool is_upload = way == CopyWay::Up;
+  const auto copy = [&] { is_upload ? exec.upload(to, from, bytes) : exec.download(to, from, bytes); };
+
+  PetscFunctionBegin;
+  if (!exec.on_device()) PetscFunctionReturn(RunLogged(exec, 0, copy));
+  PetscCall(RunLogged(Executor::host(), is_upload ? events.upload : events.download, PetscObject(), 0, copy));
+  PetscCall(LogCopy(way, bytes));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -7,7 +7,7 @@
 namespace slant {
 
 struct Events {
-  PetscLogEvent pack, mult, project, combine, vectors, analyse, update, sweep;
+  PetscLogEvent pack, mult, project, combine, vectors, analyse, update, sweep, upload, download;
 };
 extern Events events;
 
@@ -17,7 +17,10 @@ PetscErrorCode RegisterEvents();
 PetscErrorCode BeginEvent(const Executor &exec, PetscLogEvent event, PetscObject object);
 PetscErrorCode EndEvent(const Executor &exec, PetscLogEvent event, PetscObject object);
 
-PetscErrorCode LogCopy(bool to_device, Count bytes);
+enum class CopyWay { Up, Down }; // from the host's memory to the executor's, and back
+PetscErrorCode LogCopy(CopyWay way, Count bytes);
+// It waits, and logs what crosses to a GPU or back.
+PetscErrorCode Copy(const Executor &exec, CopyWay way, void *to, const void *from, Count bytes);
 
 // Runs `work`, which may throw, and books its time and flops to the executor's processor.
 template <class Work>

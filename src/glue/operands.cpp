@@ -111,9 +111,8 @@ PetscErrorCode Operand::CopyMirror(bool to_device) {
   const Count bytes = length * Count(sizeof(Scalar));
   PetscCall(stream.Join(exec));
   PetscCall(Getters(false)(vec_, access, &host));
-  SlantCall(exec.copy(to_device ? data_ : host, to_device ? host : data_, bytes); exec.synchronize());
+  PetscCall(to_device ? Copy(exec, CopyWay::Up, data_, host, bytes) : Copy(exec, CopyWay::Down, host, data_, bytes));
   PetscCall(Restorers(false)(vec_, access, &host));
-  PetscCall(LogCopy(to_device, bytes));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

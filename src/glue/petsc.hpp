@@ -84,6 +84,11 @@ struct MatDeleter {
 };
 using OwnedMat = std::unique_ptr<std::remove_pointer_t<Mat>, MatDeleter>;
 
+struct KspDeleter {
+  void operator()(KSP ksp) const { PetscCallVoid(KSPDestroy(&ksp)); }
+};
+using OwnedKsp = std::unique_ptr<std::remove_pointer_t<KSP>, KspDeleter>;
+
 // How a preconditioner that has failed tells the solver.
 inline PetscErrorCode FillWithInfinity(Vec v) {
   PetscFunctionBegin;

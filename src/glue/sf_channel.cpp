@@ -170,8 +170,8 @@ void SfChannel::end() {
   ThrowOnError(complete(forest_.get(), transfer_.item, source(), target(), MPI_REPLACE));
   if (!is_staged_ || roots_ + leaves_ == 0) return;
   exec_.copy(transfer_.to, target(), bytes_coming());
-  ThrowOnError(LogCopy(false, Count(bytes_leaving())));
-  ThrowOnError(LogCopy(true, Count(bytes_coming())));
+  ThrowOnError(LogCopy(CopyWay::Down, Count(bytes_leaving())));
+  ThrowOnError(LogCopy(CopyWay::Up, Count(bytes_coming())));
 }
 
 } // namespace

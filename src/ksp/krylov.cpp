@@ -52,6 +52,17 @@ PetscErrorCode Krylov::Solve() {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode Krylov::Solve(const ArraySystem &arrays) {
+  PetscFunctionBegin;
+  ksp_->its = 0;
+  last_norm_ = norm_before_ = 0;
+  PetscErrorCode status = system_->Open(ksp_, arrays);
+  if (status == PETSC_SUCCESS) status = Iterate(*system_);
+  PetscCall(system_->Close());
+  PetscCall(status);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // An unstable preconditioner makes the preconditioned residual small while the true one is not. The solve then goes
 // on to a tighter tolerance for as long as that helps.
 PetscErrorCode Krylov::IterateUntilSound(System &system) {
@@ -91,17 +102,8 @@ PetscErrorCode Krylov::CouldMislead(bool *could) const {
   PetscCall(PetscObjectTypeCompare(AsObject(ksp_->pc), PCNONE, &is_identity));
   PetscCall(MatGetNullSpace(ksp_->pc->mat, &null_space));
   PetscCall(MatGetTransposeNullSpace(ksp_->pc->mat, &transposed_null_space));
-  PetscCall(HasEntries(could));
-  *could = *could && is_preconditioned && !is_identity && has_default_test() && !null_space && !transposed_null_space;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode Krylov::HasEntries(bool *has) const {
-  PetscBool gives_rows;
-
-  PetscFunctionBegin;
-  PetscCall(MatHasOperation(ksp_->pc->mat, MATOP_GET_ROW, &gives_rows));
-  *has = gives_rows;
+  *could = system_->has_entries() && is_preconditioned && !is_identity && has_default_test() && !null_space &&
+           !transposed_null_space;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -114,7 +116,8 @@ PetscErrorCode Krylov::BuildSolution(Vec x, Vec *result) {
   if (!x) x = built_solution_.get();
   PetscCall(system_->FlushSolution());
   PetscCall(VecCopy(ksp_->vec_sol, x));
-  PetscCall(CompleteSolution(*system_, x));
+  PetscCall(Operands().WithArrays(system_->executor(), nullptr, x, x,
+                                  [&](Scalar *, Scalar *, Scalar *own) { return Complete(own); }));
   if (result) *result = x;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

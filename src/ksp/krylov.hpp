@@ -3,8 +3,6 @@
 
 #include "ksp/system.hpp"
 
-#include <petsc/private/kspimpl.h>
-
 namespace slant {
 
 class Krylov {
@@ -23,12 +21,16 @@ public:
     return static_cast<Type &>(*static_cast<Krylov *>(ksp->data));
   }
 
+  // In place of KSPSolve(), for a KSP that has no operators, and a convergence test of its own.
+  PetscErrorCode Solve(const ArraySystem &arrays);
+  // Within the convergence test: adds to x, a copy of the solution, what that still lacks.
+  PetscErrorCode Complete(Scalar *x) { return CompleteSolution(*system_, x); }
+
 protected:
   // Goes on from the solution and the iteration count as they are, and sets a reason. It reserves at least
   // kAccuracyVectors vectors and one set of sums.
   virtual PetscErrorCode Iterate(System &system) = 0;
-  // Adds to x, a copy of the KSP's solution, what that still lacks.
-  virtual PetscErrorCode CompleteSolution(System &, Vec) { return PETSC_SUCCESS; }
+  virtual PetscErrorCode CompleteSolution(System &, Scalar *) { return PETSC_SUCCESS; }
   virtual PetscErrorCode SetFromOptions(OptionItems) { return PETSC_SUCCESS; }
   // The viewer is an ASCII one.
   virtual PetscErrorCode ViewMethod(PetscViewer) { return PETSC_SUCCESS; }
@@ -54,8 +56,6 @@ protected:
   bool resumes() const { return resumes_; }
   void CountTo(PetscInt iteration) { ksp_->its = first_iteration_ + iteration; }
   bool has_default_test() const { return ksp_->converged == KSPConvergedDefault; }
-  // Whether the operator is a matrix with entries, whose products are exact but for rounding.
-  PetscErrorCode HasEntries(bool *has) const;
   const System::Kind &kind() const { return system_->kind(); }
 
   KSP ksp_ = nullptr;

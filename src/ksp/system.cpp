@@ -1,8 +1,5 @@
 #include "ksp/system.hpp"
 
-#include "pc/adapter.hpp"
-
-#include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
 
 #include <limits>
@@ -26,43 +23,73 @@ PetscErrorCode OnlyApplies(KSP ksp, bool *only) {
 
 } // namespace
 
-PetscErrorCode System::Open(KSP ksp, bool preconditioner_may_change) {
+PetscErrorCode System::Begin(KSP ksp) {
   PetscFunctionBegin;
   ksp_ = ksp;
   if (!ranks_) SlantCall(ranks_.emplace(PetscObjectComm(AsObject(ksp))));
+  is_parallel_ = ranks_->are_several();
+  has_failed_here_ = std::exchange(ksp->reason, KSP_CONVERGED_ITERATING) == KSP_DIVERGED_PC_FAILED;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void System::Settle(const Executor &exec, bool is_closed) {
+  if (exec != exec_ || is_closed != is_closed_) vectors_.clear(), sums_.clear();
+  exec_ = exec;
+  is_closed_ = is_closed;
+  kind_ = {exec.on_device(), bool(multiply_), jacobi_.has_value(), has_own_preconditioner()};
+}
+
+PetscErrorCode System::Open(KSP ksp, bool preconditioner_may_change) {
+  PetscFunctionBegin;
+  PetscCall(Begin(ksp));
   if (const PetscErrorCode status = OpenHere(preconditioner_may_change)) PetscCall(Conclude(status));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode System::Open(KSP ksp, const ArraySystem &arrays) {
+  PetscFunctionBegin;
+  PetscCall(Begin(ksp));
+  rows_ = arrays.rows, first_row_ = arrays.first_row, all_rows_ = arrays.all_rows;
+  is_guess_zero_ = has_entries_ = true;
+  has_side_effects_ = arrays.has_side_effects;
+  arrays_ = {arrays.solution, arrays.rhs};
+  jacobi_ = arrays.jacobi;
+  SlantCall(multiply_ = arrays.multiply, precondition_ = arrays.precondition);
+  Settle(arrays.exec, true);
+  SlantCall(exec_.zero(solution(), rows_ * sizeof(Scalar)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode System::OpenHere(bool preconditioner_may_change) {
   const KSP ksp = ksp_;
-  const Executor before = exec_;
   const Vec model = ksp->work[0];
-  PetscInt begin, end;
+  Executor exec = Executor::host();
+  PetscInt begin, end, size;
+  PetscBool gives_rows;
   bool model_on_device;
 
   PetscFunctionBegin;
   PetscCall(VecGetOwnershipRange(model, &begin, &end));
+  PetscCall(VecGetSize(model, &size));
   PetscCall(IsOnDevice(model, &model_on_device));
-  rows_ = end - begin;
-  first_row_ = begin;
-  is_parallel_ = ranks_->are_several();
+  PetscCall(MatHasOperation(ksp->pc->mat, MATOP_GET_ROW, &gives_rows));
+  rows_ = end - begin, first_row_ = begin, all_rows_ = size;
+  has_entries_ = gives_rows;
   is_guess_zero_ = ksp->guess_zero;
-  has_failed_here_ = std::exchange(ksp->reason, KSP_CONVERGED_ITERATING) == KSP_DIVERGED_PC_FAILED;
 
   if (!ksp->transpose_solve) PetscCall(matrix_.Open(ksp->pc->mat, *ranks_));
-  PetscCall(GetExecutor(model_on_device || (matrix_.is_open() && matrix_.executor().on_device()), &exec_));
-  if (matrix_.executor() != exec_) matrix_.Close();
-  if (!preconditioner_may_change) PetscCall(OpenPreconditioner());
-  const bool was_closed = std::exchange(is_closed_, matrix_.is_open() && has_own_preconditioner());
-  if (!is_closed_ && exec_.on_device() && !model_on_device) { // PETSc's preconditioner keeps the work on the host
-    exec_ = Executor::host();
+  PetscCall(GetExecutor(model_on_device || (matrix_.is_open() && matrix_.executor().on_device()), &exec));
+  if (matrix_.executor() != exec) matrix_.Close();
+  if (!preconditioner_may_change) PetscCall(OpenPreconditioner(exec));
+  const bool is_closed = matrix_.is_open() && has_own_preconditioner();
+  if (!is_closed && exec.on_device() && !model_on_device) { // PETSc's preconditioner keeps the work on the host
+    exec = Executor::host();
     matrix_.Close();
   }
-  if (exec_ != before || is_closed_ != was_closed) vectors_.clear(), sums_.clear();
+  if (matrix_.is_open()) multiply_ = [this](const Product &product) { return matrix_.Multiply(product); };
+  Settle(exec, is_closed);
   PetscCall(is_closed_ ? stream_.Join(exec_) : stream_.Borrow(exec_));
   if (jacobi_) PetscCall(diagonal_.Open(exec_, ksp->pc, &*jacobi_));
-  kind_ = {exec_.on_device(), matrix_.is_open(), jacobi_.has_value(), has_own_preconditioner()};
 
   PetscCall(GetSolution(is_guess_zero_ ? Access::Write : Access::Update));
   if (is_guess_zero_) SlantCall(exec_.zero(solution(), rows_ * sizeof(Scalar)));
@@ -70,7 +97,7 @@ PetscErrorCode System::OpenHere(bool preconditioner_may_change) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode System::OpenPreconditioner() {
+PetscErrorCode System::OpenPreconditioner(const Executor &exec) {
   bool only_applies, is_diagonal;
 
   PetscFunctionBegin;
@@ -79,7 +106,7 @@ PetscErrorCode System::OpenPreconditioner() {
   PetscCall(SystemDiagonal::Suits(ksp_->pc, &is_diagonal));
   if (is_diagonal) jacobi_.emplace();
   if (PcAdapter *const own = PcAdapter::Of(ksp_->pc); own && (!is_parallel_ || own->spans_ranks()))
-    PetscCall(own->Lend(exec_, OperationOf(ksp_), &preconditioner_));
+    PetscCall(own->Lend(exec, OperationOf(ksp_), &precondition_));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -128,7 +155,8 @@ PetscErrorCode System::ReserveHere(int vectors, int sums) {
 PetscErrorCode System::Close() {
   PetscFunctionBegin;
   matrix_.Close();
-  preconditioner_.reset();
+  multiply_ = nullptr;
+  precondition_ = nullptr;
   jacobi_.reset();
   stream_.Leave();
   for (Vector &vector : vectors_) PetscCall(vector.operand_.Restore());
@@ -179,12 +207,12 @@ PetscErrorCode System::Multiply(Vector &x, Vector &y, const Measure &measure) {
   Dots dots;
 
   PetscFunctionBegin;
-  if (!matrix_.is_open()) {
+  if (!multiply_) {
     PetscCall(CallPetsc([&](Vec in, Vec out) { return KSP_MatMult(ksp_, ksp_->pc->mat, in, out); }, x, y));
     PetscFunctionReturn(Finish(y, measure));
   }
   SlantCall(dots = DotsOf(measure));
-  PetscCall(matrix_.Multiply({x.data(), nullptr, y.data(), 1, {}, dots}));
+  PetscCall(multiply_({x.data(), nullptr, y.data(), 1, {}, dots}));
   if (measure.sums) PetscCall(AddUp(*measure.sums));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -200,9 +228,7 @@ PetscErrorCode System::Precondition(Vector &r, Vector &z, const Measure &measure
     PetscCall(Run(1 + 2.0 * measure.count, [&] {
       multiply_by_identity(exec_, rows_, {r.data(), nullptr, z.data(), 1, *jacobi_, DotsOf(measure)});
     }));
-  else
-    PetscCall(RunLogged(exec_, PcAdapter::Of(ksp_->pc)->apply_event(), ksp_->pc, preconditioner_->flops(),
-                        [&] { preconditioner_->apply(OperationOf(ksp_), r.data(), z.data()); }));
+  else PetscCall(precondition_(r.data(), z.data()));
   PetscCall(PetscLogEventEnd(PC_Apply, ksp_->pc, 0, 0, 0));
   if (measure.sums) PetscCall(jacobi_ ? AddUp(*measure.sums) : Finish(z, measure));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -219,9 +245,9 @@ PetscErrorCode System::ApplyPreconditioned(Vector &x, Vector &y, Vector &scratch
   if (!has_own_preconditioner()) {
     PetscCall(CallPetsc([&](auto... vecs) { return KSP_PCApplyBAorAB(ksp_, vecs...); }, x, y, scratch));
     PetscCall(Finish(y, measure));
-  } else if (jacobi_ && matrix_.is_open() && (ksp_->pc_side == PC_LEFT || commutes(*jacobi_))) {
+  } else if (jacobi_ && multiply_ && (ksp_->pc_side == PC_LEFT || commutes(*jacobi_))) {
     SlantCall(dots = DotsOf(measure));
-    PetscCall(matrix_.Multiply({x.data(), nullptr, y.data(), 1, *jacobi_, dots}));
+    PetscCall(multiply_({x.data(), nullptr, y.data(), 1, *jacobi_, dots}));
     if (measure.sums) PetscCall(AddUp(*measure.sums));
   } else if (ksp_->pc_side == PC_LEFT) {
     PetscCall(Multiply(x, scratch, {}));
@@ -238,13 +264,13 @@ PetscErrorCode System::Residual(Vector &r, Vector &scratch) {
 
   PetscFunctionBegin;
   if (is_guess_zero_) {
-    SlantCall(exec_.copy(r.data(), rhs_.data(), bytes));
-  } else if (matrix_.is_open()) {
-    PetscCall(matrix_.Multiply({solution(), rhs_.data(), r.data(), -1}));
+    SlantCall(exec_.copy(r.data(), rhs(), bytes));
+  } else if (multiply_) {
+    PetscCall(multiply_({solution(), rhs(), r.data(), -1}));
   } else {
     SlantCall(exec_.copy(scratch.data(), solution(), bytes));
     PetscCall(Multiply(scratch, r, {}));
-    PetscCall(Run(1, [&] { multiply_by_identity(exec_, rows_, {r.data(), rhs_.data(), r.data(), -1}); }));
+    PetscCall(Run(1, [&] { multiply_by_identity(exec_, rows_, {r.data(), rhs(), r.data(), -1}); }));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

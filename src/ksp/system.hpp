@@ -10,12 +10,28 @@
 #include "glue/operands.hpp"
 #include "ksp/system_diagonal.hpp"
 #include "ksp/system_matrix.hpp"
-#include "pc/preconditioner.hpp"
+#include "pc/adapter.hpp"
+
+#include <petsc/private/kspimpl.h>
 
 #include <deque>
 #include <functional>
 
 namespace slant {
+
+using Multiplication = std::function<PetscErrorCode(const Product &)>; // the dots are this rank's share
+
+// A closed system that has no PETSc objects behind it. Its solve starts from zero.
+struct ArraySystem {
+  Executor exec;
+  Count rows, first_row, all_rows;
+  Multiplication multiply;
+  std::optional<Weights> jacobi;
+  Preconditioning precondition; // without `jacobi`
+  bool has_side_effects;        // so neither of those may be called ahead of need
+  const Scalar *rhs;
+  Scalar *solution;
+};
 
 class System {
 public:
@@ -51,6 +67,7 @@ public:
   // program may change during the solve stays PETSc's. Reserve() must follow, since that is where the other ranks
   // learn of an error.
   PetscErrorCode Open(KSP ksp, bool preconditioner_may_change);
+  PetscErrorCode Open(KSP ksp, const ArraySystem &arrays);
   // Vectors and sums are kept from solve to solve. `more` allocates what else the method needs. It and Allocate() are
   // collective, and fail on every rank if they do on one.
   PetscErrorCode Reserve(int vectors, int sums, const std::function<void()> &more = {});
@@ -61,17 +78,20 @@ public:
   const Executor &executor() const { return exec_; }
   Count rows() const { return rows_; }
   Count first_row() const { return first_row_; }
+  Count all_rows() const { return all_rows_; }
+  // Whether the operator is a matrix with entries, whose products are exact but for rounding.
+  bool has_entries() const { return has_entries_; }
   const Kind &kind() const { return kind_; }
   Vector &vector(int k) { return vectors_[k]; }
   Sums &sums(int k) { return sums_[k]; }
-  Scalar *solution() const { return solution_.data(); }
-  const Scalar *rhs() const { return rhs_.data(); }
+  Scalar *solution() const { return arrays_.first ? arrays_.first : solution_.data(); }
+  const Scalar *rhs() const { return arrays_.second ? arrays_.second : rhs_.data(); }
   bool is_left() const;
   // M^-1, if it is diagonal.
   const std::optional<Weights> &jacobi() const { return jacobi_; }
   // Whether a product may be queued before the host knows that it is needed: it is on the GPU and has no side effects.
-  bool can_multiply_ahead() const { return exec_.on_device() && matrix_.is_open() && !is_parallel_; }
-  bool has_own_preconditioner() const { return jacobi_ || preconditioner_; }
+  bool can_multiply_ahead() const { return exec_.on_device() && multiply_ && !has_side_effects_ && !is_parallel_; }
+  bool has_own_preconditioner() const { return jacobi_ || precondition_; }
 
   // All of these follow the KSP's transposition, side and null space.
   // y = A x
@@ -103,7 +123,7 @@ public:
   template <class Use>
   PetscErrorCode WithSolution(bool in_full, const Use &use) {
     PetscFunctionBegin;
-    if (!in_full && solution_.is_mirrored()) PetscFunctionReturn(use());
+    if (!ksp_->vec_sol || (!in_full && solution_.is_mirrored())) PetscFunctionReturn(use());
     PetscCall(solution_.Restore());
     PetscCall(use());
     PetscCall(GetSolution(Access::Update));
@@ -113,8 +133,10 @@ public:
   PetscErrorCode FlushSolution() { return solution_.Flush(); }
 
 private:
+  PetscErrorCode Begin(KSP ksp);
+  void Settle(const Executor &exec, bool is_closed);
   PetscErrorCode OpenHere(bool preconditioner_may_change);
-  PetscErrorCode OpenPreconditioner();
+  PetscErrorCode OpenPreconditioner(const Executor &exec);
   PetscErrorCode ReserveHere(int vectors, int sums);
   PetscErrorCode Conclude(PetscErrorCode status);
   PetscErrorCode GetSolution(Access access);
@@ -126,18 +148,21 @@ private:
   PoolTrimmer trimmer_;
   KSP ksp_ = nullptr;
   Executor exec_ = Executor::host();
-  Count rows_ = 0, first_row_ = 0;
+  Count rows_ = 0, first_row_ = 0, all_rows_ = 0;
   Kind kind_{};
   bool is_closed_ = false, is_parallel_ = false, is_guess_zero_ = false;
+  bool has_entries_ = false, has_side_effects_ = false;
   bool has_failed_here_ = false; // this rank's preconditioner, which the others have yet to learn
   PetscStream stream_;
 
   std::optional<MpiRanks> ranks_;
   SystemMatrix matrix_;
   SystemDiagonal diagonal_;
-  std::shared_ptr<Preconditioner> preconditioner_;
+  Multiplication multiply_; // these three are empty where PETSc's function serves
+  Preconditioning precondition_;
   std::optional<Weights> jacobi_;
   Operand solution_, rhs_;
+  std::pair<Scalar *, const Scalar *> arrays_; // in their place
   std::deque<Vector> vectors_;
   std::deque<Sums> sums_;
 };

@@ -100,6 +100,7 @@ PetscErrorCode PcAdapter::SetUp() {
   PetscFunctionBegin;
   if (location_ == Location::Unknown) PetscCall(ExpectsDeviceVectors(pc_, &on_device));
   if (location_ == Location::Unknown && on_device) PetscCall(GpuIsEnabled(&on_device));
+  if (const auto keeper = keeper_.lock()) on_device = keeper->executor().on_device();
   PetscCall(GetDiagonalBlock(pc_->pmat, &block)); // which refuses a matrix without entries
   PetscCall(BeforeSetUp());
   PetscCall(Build(on_device, &failed));
@@ -109,15 +110,19 @@ PetscErrorCode PcAdapter::SetUp() {
 }
 
 PetscErrorCode PcAdapter::Build(bool on_device, std::optional<Index> *failed) {
+  const auto keeper = keeper_.lock();
+  std::optional<Csr> kept;
+
   PetscFunctionBegin;
-  PetscErrorCode status = BuildHere(on_device, failed);
+  if (keeper && keeper->executor().on_device() == on_device) PetscCall(keeper->GetBlock(&kept));
+  PetscErrorCode status = BuildHere(on_device, kept, failed);
   if (ranks_) status = ranks_->Conclude(status);
   if (status != PETSC_SUCCESS) plan_.reset();
   PetscCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode PcAdapter::BuildHere(bool on_device, std::optional<Index> *failed) {
+PetscErrorCode PcAdapter::BuildHere(bool on_device, std::optional<Csr> kept, std::optional<Index> *failed) {
   Executor exec = Executor::host();
   PetscStream stream;
   Mat block;
@@ -135,20 +140,21 @@ PetscErrorCode PcAdapter::BuildHere(bool on_device, std::optional<Index> *failed
   }
   if (is_new) plan_.reset();
   PetscCall(stream.Borrow(exec));
-  PetscCall(csr.Get(exec, block));
+  if (!kept) PetscCall(csr.Get(exec, block));
+  const Csr matrix = kept.value_or(csr.view());
   if (!plan_) {
     PetscCall(PetscLogEventBegin(events.analyse, pc_, 0, 0, 0));
-    PetscCall(MakePlan(exec, csr.view(), &plan_));
+    PetscCall(MakePlan(exec, matrix, &plan_));
     PetscCall(PetscLogEventEnd(events.analyse, pc_, 0, 0, 0));
   }
   PetscCall(PetscLogEventBegin(events.update, pc_, 0, 0, 0));
   PetscCall(BeforeUpdate(exec, *plan_));
-  SlantCall(*failed = plan_->update(csr.view()));
+  SlantCall(*failed = plan_->update(matrix));
   PetscCall(PetscLogEventEnd(events.update, pc_, 0, 0, 0));
   revision_ = revision;
   whole_revision_ = of_whole;
   if (std::exchange(exec_, exec) != exec) scratch_ = {};
-  PetscCall(csr.Restore());
+  if (!kept) PetscCall(csr.Restore());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -198,12 +204,15 @@ PetscErrorCode PcAdapter::Rebuild(bool on_device) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode PcAdapter::Lend(const Executor &exec, Operation operation, std::shared_ptr<Preconditioner> *lent) {
+PetscErrorCode PcAdapter::Lend(const Executor &exec, Operation operation, Preconditioning *lent) {
   PetscFunctionBegin;
-  lent->reset();
+  *lent = nullptr;
   if (sweeps() > 1) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(Follow(exec.on_device(), operation));
-  if (failed_row_ < 0 && exec == exec_) *lent = plan_;
+  if (failed_row_ >= 0 || exec != exec_) PetscFunctionReturn(PETSC_SUCCESS);
+  SlantCall(*lent = [exec, operation, plan = plan_, event = apply_event(), pc = pc_](const Scalar *r, Scalar *z) {
+    return RunLogged(exec, event, pc, plan->flops(), [&] { plan->apply(operation, r, z); });
+  });
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

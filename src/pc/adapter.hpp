@@ -11,8 +11,22 @@
 #include <array>
 #include <cstdio>
 #include <cstring>
+#include <functional>
 
 namespace slant {
+
+// z = M^-1 r on arrays. r may be z.
+using Preconditioning = std::function<PetscErrorCode(const Scalar *r, Scalar *z)>;
+
+// A solver that keeps its own copy of the diagonal block, where it works.
+class BlockKeeper {
+public:
+  virtual ~BlockKeeper() = default;
+
+  virtual Executor executor() const = 0;
+  // Collective. The view is up to date, and lasts while the matrix is left alone. None if the solver has just moved.
+  virtual PetscErrorCode GetBlock(std::optional<Csr> *block) = 0;
+};
 
 class PcAdapter {
 public:
@@ -37,8 +51,10 @@ public:
   // After a change of settings: the next application sets up from the start.
   void Invalidate();
 
-  // For a solver that works on arrays. Null if applying it takes more than its plan, or it is elsewhere.
-  PetscErrorCode Lend(const Executor &exec, Operation operation, std::shared_ptr<Preconditioner> *lent);
+  // For a solver that works on arrays. Empty if applying it takes more than its plan, or it is elsewhere.
+  PetscErrorCode Lend(const Executor &exec, Operation operation, Preconditioning *lent);
+  // While that solver lives, setups take place where it is, and read its copy.
+  void SetUpBeside(std::weak_ptr<BlockKeeper> keeper) { keeper_ = std::move(keeper); }
 
   PetscErrorCode SetPrecision(Precision precision);
   bool spans_ranks() const { return ranks_ != nullptr; }
@@ -81,7 +97,7 @@ private:
   PetscErrorCode ReadOptions(OptionItems PetscOptionsObject);
   PetscErrorCode SetUp();
   PetscErrorCode Build(bool on_device, std::optional<Index> *failed);
-  PetscErrorCode BuildHere(bool on_device, std::optional<Index> *failed);
+  PetscErrorCode BuildHere(bool on_device, std::optional<Csr> kept, std::optional<Index> *failed);
   PetscErrorCode Rebuild(bool on_device);
   PetscErrorCode RecordFailure(MPI_Comm comm, std::optional<Index> failed);
   PetscErrorCode Follow(bool wants_device, Operation operation);
@@ -96,6 +112,7 @@ private:
 
   PoolTrimmer trimmer_;
   std::shared_ptr<Preconditioner> plan_;
+  std::weak_ptr<BlockKeeper> keeper_;
   Revision revision_, whole_revision_; // of the diagonal block; of the matrix, if the plans span the ranks
   Executor exec_ = Executor::host();
   Location location_ = Location::Unknown;

@@ -1,15 +1,8 @@
 // What is particular to KSPSLANTCG.
-#include "preconditioners.hpp"
+#include "meshes.hpp"
 
 namespace slant::test {
 namespace {
-
-// Real, also in a complex build.
-Matrix RealMatrix(const Problem &problem) {
-  Matrix A;
-  OK(model::Assemble(PETSC_COMM_WORLD, problem, MATDIAADAPTIVE, A.out()));
-  return A;
-}
 
 TEST(Cg, ReachesTheAccuracyOfStockCg) {
   const Matrix A = RealMatrix(FivePoint(64, 4, -1, -1));

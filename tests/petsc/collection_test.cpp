@@ -1,6 +1,6 @@
 #include "collection.hpp"
 
-#include "preconditioners.hpp"
+#include "automatic.hpp"
 
 namespace slant::test {
 namespace {
@@ -10,6 +10,13 @@ TEST_F(Collection, ProductsMatchInEveryFormat) {
     SCOPED_TRACE(path);
     const Matrix stock = Loaded(path, MATAIJ);
     for (const MatType type : {MATDIAADAPTIVE, MATBDIA}) ExpectSameInEveryFormat(Converted(stock, type), stock);
+  }
+}
+
+TEST_F(Collection, TheAutomaticSolverSolvesAll) {
+  for (const std::string &path : CollectionFiles()) {
+    SCOPED_TRACE(path);
+    ExpectSolves(Automatic(Loaded(path, MATAIJ)));
   }
 }
 

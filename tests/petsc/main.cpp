@@ -1,9 +1,28 @@
 // One program for every configuration: PETSc's options choose the device, and mpiexec the ranks.
 #include "support.hpp"
 
+namespace {
+
+// Slant can have one under a PETSc without CUDA, and then says so by solving there.
+bool HasGpu() {
+  using namespace slant::test;
+  if (PetscDefined(HAVE_CUDA)) return OnGpu();
+  const Matrix A = Assembled("laplace3d:2", MATAIJ);
+  Solver ksp;
+  OK(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+  OK(KSPSetOperators(ksp, A, A));
+  OK(KSPSetType(ksp, KSPSLANT));
+  OK(KSPSlantSetLocation(ksp, KSP_SLANT_LOCATION_GPU));
+  OK(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+  const bool has_gpu = KSPSetUp(ksp) != PETSC_ERR_SUP;
+  OK(PetscPopErrorHandler());
+  return has_gpu;
+}
+
+} // namespace
+
 int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): a failed call is to end every rank
   constexpr int kSkipped = 77;
-  PetscBool needs_gpu;
 
   testing::InitGoogleTest(&argc, argv);
   PetscCall(PetscInitialize(&argc, &argv, nullptr, nullptr));
@@ -11,8 +30,7 @@ int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): a failed
   GTEST_FLAG_SET(catch_exceptions, slant::test::Ranks() == 1);
   PetscCall(PetscLogDefaultBegin());
   PetscCall(SlantRegisterAll());
-  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-needs_gpu", &needs_gpu));
-  const int status = needs_gpu && !slant::test::OnGpu() ? kSkipped : RUN_ALL_TESTS();
+  const int status = slant::test::TestsGpu() && !HasGpu() ? kSkipped : RUN_ALL_TESTS();
   PetscCall(PetscFinalize());
   return status;
 }

@@ -59,6 +59,15 @@ bool OnGpu() {
   return on_gpu;
 }
 
+bool TestsGpu() {
+  static const bool tests_gpu = [] {
+    PetscBool is_set;
+    OK(PetscOptionsHasName(nullptr, nullptr, "-needs_gpu", &is_set));
+    return bool(is_set);
+  }();
+  return tests_gpu;
+}
+
 int OwnRank() {
   int rank;
   OK(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));

@@ -59,7 +59,10 @@ private:
   Owned<PetscOptions, PetscOptionsDestroy> options_;
 };
 
+// Whether PETSc uses one.
 bool OnGpu();
+// Whether this run is the one for a GPU, which Slant may have without PETSc.
+bool TestsGpu();
 int Ranks();
 int OwnRank();
 // VECSTANDARD, and VECCUDA too on a GPU.

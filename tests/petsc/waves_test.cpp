@@ -1,7 +1,5 @@
 // The preconditioners on complex wave equations.
-#include "preconditioners.hpp"
-
-#include <gmock/gmock.h>
+#include "automatic.hpp"
 
 #include <complex>
 
@@ -64,6 +62,13 @@ TEST(Waves, MoreFillIsNoWorseAndTheResidualIsTrue) {
   }
 }
 
+TEST(Waves, TheAutomaticSolverFinishes) {
+  const Matrix A = Converted(Helmholtz(60, 10), MATAIJ);
+  const Outcome outcome = Solve(Automatic(A), PointSource(A, 60));
+  EXPECT_GT(outcome.reason, 0);
+  EXPECT_LE(outcome.residual, 1e-8);
+}
+
 TEST(Waves, OneSolverFollowsTheFrequencyAsFreshOnesDo) {
   const Matrix A = Helmholtz(100, 10);
   const Solver ksp = MakeSolver(A, kWaveSolver);
@@ -87,22 +92,8 @@ TEST(Waves, BothPreconditionersTakeAnImaginaryShift) {
   }
 }
 
-// curl curl + i / 81 on a Yee grid of 9 x 9 x 9 cells, with every edge an unknown of a periodic box.
 TEST(Waves, ParilutSolvesCurlCurl) {
-  constexpr PetscInt m = 9, cells = m * m * m;
-  const auto edge = [](PetscInt cell, PetscInt axis, PetscInt shifted_along) {
-    const PetscInt stride[] = {1, m, m * m, 0}, s = stride[shifted_along];
-    return 3 * (s && cell / s % m == m - 1 ? cell - (m - 1) * s : cell + s) + axis;
-  };
-  const Problem faces{
-      3 * cells, 3 * cells, 1, [=](PetscInt i, Row &row) {
-        const PetscInt cell = i / 3, a = (i + 1) % 3, b = (i + 2) % 3;
-        row = {{edge(cell, a, 3), 1}, {edge(cell, b, a), 1}, {edge(cell, a, b), -1}, {edge(cell, b, 3), -1}};
-      }};
-  Matrix curl, A;
-  OK(model::Assemble(PETSC_COMM_WORLD, faces, MATAIJ, curl.out()));
-  OK(MatTransposeMatMult(curl, curl, MAT_INITIAL_MATRIX, PETSC_DEFAULT, A.out()));
-  OK(MatShift(A, PETSC_i / 81.0));
+  const Matrix A = CurlCurl(9, PETSC_i / 81.0);
   const Outcome outcome = Solve(A, Rhs(A), kWaveSolver);
   EXPECT_GT(outcome.reason, 0);
   EXPECT_LT(outcome.residual, 1e-5);

@@ -53,6 +53,16 @@ near() {
     exit !(actual ~ /^-?[0-9]/ && (actual - expected) ^ 2 <= tolerance ^ 2) }' || fail "'$1' is not within $3 of $2"
 }
 
+# same_values FILE FILE COUNT: two views of vectors list more than so many values, which agree to 1e-5 of the largest.
+same_values() {
+  values() { grep -E '^ *[-0-9][-+0-9.e i]*$' "$1" | awk '{ print $1 }'; }
+  paste <(values "$1") <(values "$2") | awk -v count="$3" '
+    function abs(x) { return x < 0 ? -x : x }
+    NF != 2 { uneven = 1 }
+    { if (abs($1) > size) size = abs($1); if (abs($1 - $2) > error) error = abs($1 - $2) }
+    END { exit uneven || !(NR > count && error <= 1e-5 * size) }'
+}
+
 # stops_with CAUSE PROGRAM OPTION...: the program fails, and its error is one line that matches the cause.
 stops_with() {
   local status=0

@@ -42,7 +42,7 @@ succeeds "$SLANT_BUILD/bin/slant-bench" -problems gap.bin -solve -cases b,a,c -b
 for case in a c; do prints "\| $case \| [0-9.]+ \| nan \| nan .*failed: .*missing diagonal"; done
 prints '\| b \|.*[0-9] \|$'
 
-stops_with 'gap.mtx: the setup failed: .*missing diagonal' "$solve" -f gap.mtx -mat_type aij
+stops_with 'gap.mtx: the setup failed: .*missing diagonal' "$solve" -f gap.mtx -mat_type aij -pc_type ilu
 stops_with 'No apply' "$solve" -f gap.mtx -pc_type shell # fails within the solve
 
 # Stock gets the block size that Slant detects.

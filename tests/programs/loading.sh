@@ -2,7 +2,7 @@
 # The ways to load the library into a program that knows nothing of it, and what that program then prints.
 # shellcheck source=tests/programs/common.sh
 source "$(dirname "$0")/common.sh"
-ex2=$SLANT_BUILD/tutorials/ex2
+ex2=$SLANT_BUILD/tutorials/ksp/ex2
 skip_without "$ex2"
 
 succeeds "$ex2" -m 40 -n 40 -dll_append "$library" -mat_type diaadaptive -ksp_view -log_view
@@ -32,7 +32,7 @@ succeeds on 2 "$ex2" -dll_append "$library" -dm_mat_type diaadaptive
 prints 'MatConvert\(A, "diaadaptive", MAT_INPLACE_MATRIX, &A\)'
 [[ $(grep -c 'never used' out) == 1 ]] || fail "the notice must appear once"
 
-succeeds "$SLANT_BUILD/tutorials/ex45" -dll_append "$library" -mat_type diaadaptive -dm_mat_type bdia
+succeeds "$SLANT_BUILD/tutorials/ksp/ex45" -dll_append "$library" -mat_type diaadaptive -dm_mat_type bdia
 prints 'ask for bdia.*-mat_type diaadaptive overrides -dm_mat_type'
 omits 'MatConvert'
 

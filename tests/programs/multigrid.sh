@@ -2,7 +2,7 @@
 # PETSc's own tutorials, unmodified, must converge in few iterations with slantamg, on the given number of ranks.
 # shellcheck source=tests/programs/common.sh
 source "$(dirname "$0")/common.sh"
-skip_without "$SLANT_BUILD/tutorials/ex56"
+skip_without "$SLANT_BUILD/tutorials/ksp/ex56"
 ranks=$1
 
 vectors=()
@@ -18,12 +18,12 @@ converges_within() {
     fail "$2 takes over $1 iterations"
 }
 
-converges_within 14 ex45 -da_refine 2 -dm_mat_type diaadaptive
-converges_within 25 ex19 -da_refine 4 -lidvelocity 100 -grashof 1e3 -dm_mat_type bdia
-converges_within 20 ex12 -run_type full -quiet -dm_plex_simplex 0 -dm_plex_box_faces 48,48 -petscspace_degree 2 \
+converges_within 14 ksp/ex45 -da_refine 2 -dm_mat_type diaadaptive
+converges_within 25 snes/ex19 -da_refine 4 -lidvelocity 100 -grashof 1e3 -dm_mat_type bdia
+converges_within 20 snes/ex12 -run_type full -quiet -dm_plex_simplex 0 -dm_plex_box_faces 48,48 -petscspace_degree 2 \
   -ksp_type slantcg -dm_mat_type diaadaptive
 ((ranks == 1)) || exit 0 # ex56 needs a cube of ranks
 for modes in "" -use_mat_nearnullspace; do
-  converges_within 20 ex56 -ne 9 -ksp_type slantcg -mat_type bdia $modes
+  converges_within 20 ksp/ex56 -ne 9 -ksp_type slantcg -mat_type bdia $modes
   prints 'modes: 6'
 done

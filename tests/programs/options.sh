@@ -9,7 +9,7 @@ skip_without "$solve"
 printf '%%%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 2\n' >one.mtx
 normalise() { awk '{ print $1, $2 ~ /^-?[0-9]/ ? $2 + 0 : tolower($2) }' | sort -u; }
 
-for pair in mat:diaadaptive mat:bdia ksp:tgmres pc:lusgs pc:parilut pc:slantamg; do
+for pair in mat:diaadaptive mat:bdia ksp:slant ksp:tgmres pc:lusgs pc:parilut pc:slantamg; do
   class=${pair%:*} type=${pair#*:}
   succeeds "$solve" -f one.mtx "-${class}_type" "$type" -help
   sed -En "s/^ *(-${class}_${type}_\w+):? <(now )?([^ >]+).*/\1 \3/p" out | normalise >help

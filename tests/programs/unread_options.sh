@@ -54,7 +54,7 @@ if [[ -e $bin/slant-solve ]]; then
   prints 'nearest option is -sub_pc_type'
   omits '^iterations'
   [[ ! -e x.mtx ]] || fail "a refused run wrote its solution"
-  succeeds on 2 "$bin/slant-solve" -f A.mtx -sub_pc_type lu
+  succeeds on 2 "$bin/slant-solve" -f A.mtx -pc_type bjacobi -sub_pc_type lu
 fi
 
 if [[ -e $bin/slant-reactor ]]; then

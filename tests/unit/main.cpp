@@ -1,4 +1,5 @@
 // The plans and kernels need no running PETSc, and use a GPU whether or not PETSc has CUDA.
+#include "core/gpus.hpp"
 #include "support.hpp"
 
 #include <cstdlib>

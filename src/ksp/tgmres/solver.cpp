@@ -31,14 +31,12 @@ PetscErrorCode CanVerify(KSP ksp, bool *can) {
 
 PetscErrorCode Tgmres::Iterate(System &system) {
   const Executor &exec = system.executor();
-  PetscInt unknowns;
-  bool can_verify;
+  bool verifies = settings.verify && has_default_test();
 
   PetscFunctionBegin;
   PetscCheck(!settings.flexible || ksp_->pc_side == PC_RIGHT, PetscObjectComm(AsObject(ksp_)), PETSC_ERR_SUP,
              "Flexible TGMRES needs right preconditioning, not %s", PCSides[ksp_->pc_side]);
-  PetscCall(VecGetSize(ksp_->vec_sol, &unknowns));
-  columns_ = int(std::max<PetscInt>(1, std::min({settings.restart, unknowns, ksp_->max_it})));
+  columns_ = int(std::max<Count>(1, std::min<Count>({settings.restart, system.all_rows(), ksp_->max_it})));
   flexible_ = settings.flexible;
   left_single_basis_ = false;
   PetscCall(system.Reserve(kVectors, 1, [&] {
@@ -47,8 +45,8 @@ PetscErrorCode Tgmres::Iterate(System &system) {
   }));
   if (!resumes()) hessenberg_.Clear();
 
-  PetscCall(CanVerify(ksp_, &can_verify));
-  const PetscErrorCode status = RunCycles(system, settings.verify && can_verify && has_default_test());
+  if (verifies) PetscCall(CanVerify(ksp_, &verifies));
+  const PetscErrorCode status = RunCycles(system, verifies);
   has_correction_ = false;
   PetscCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -76,10 +74,8 @@ PetscErrorCode Tgmres::ComputeResidual(System &system, PetscReal *norm) {
 PetscErrorCode Tgmres::RunCycles(System &system, bool verify) {
   Cycle last{};
   int stalls = 0;
-  bool has_entries;
 
   PetscFunctionBegin;
-  PetscCall(HasEntries(&has_entries));
   for (bool is_first = true;; is_first = false) {
     PetscReal norm;
     PetscCall(ComputeResidual(system, &norm));
@@ -103,7 +99,7 @@ PetscErrorCode Tgmres::RunCycles(System &system, bool verify) {
       stalls = fell_short && !has_halved && (verify || last.broke_down) ? stalls + 1 : 0;
     }
     // Rounding limits a matrix with entries only near its solution. Any other may be inexact from the start.
-    if (has_entries ? stalls > 0 && norm <= kNearSolution * first_norm_ : last.claimed_convergence)
+    if (system.has_entries() ? stalls > 0 && norm <= kNearSolution * first_norm_ : last.claimed_convergence)
       PetscCall(AcceptIfAtNoiseLevel(system, norm));
     if (!ksp_->reason && stalls == kMostStalls) ksp_->reason = KSP_DIVERGED_BREAKDOWN;
     if (!ksp_->reason && ksp_->its >= ksp_->max_it) ksp_->reason = KSP_DIVERGED_ITS;
@@ -222,12 +218,9 @@ PetscErrorCode Tgmres::AddCorrection(System &system, Scalar *x) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Tgmres::CompleteSolution(System &system, Vec x) {
-  PetscFunctionBegin;
-  if (!has_correction_) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(Operands().WithArrays(system.executor(), nullptr, x, x,
-                                  [&](Scalar *, Scalar *, Scalar *own) { return AddCorrection(system, own); }));
-  PetscFunctionReturn(PETSC_SUCCESS);
+PetscErrorCode Tgmres::CompleteSolution(System &system, Scalar *x) {
+  if (!has_correction_) return PETSC_SUCCESS;
+  return AddCorrection(system, x);
 }
 
 } // namespace slant

@@ -52,7 +52,7 @@ private:
   };
 
   PetscErrorCode Iterate(System &system) override;
-  PetscErrorCode CompleteSolution(System &system, Vec x) override;
+  PetscErrorCode CompleteSolution(System &system, Scalar *x) override;
   PetscErrorCode SetFromOptions(OptionItems PetscOptionsObject) override;
   PetscErrorCode ViewMethod(PetscViewer viewer) override;
   PetscErrorCode Uninstall() override;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/replay.hpp"
+#include "distributed/share.hpp"
 #include "pc/amg/dense_inverse.hpp"
 #include "pc/amg/packed.hpp"
 #include "pc/amg/scaling.hpp"
@@ -43,6 +44,10 @@ public:
   void set_outside(Entries outside) { outside_ = std::move(outside); }
   // Only entries that are not finite make it fail. It returns a row only on the ranks that have one.
   std::optional<Index> update(const Csr &matrix) override;
+  std::optional<Index> update(const Share &matrix) {
+    set_outside(copied(context_.exec, *matrix.outside));
+    return update(matrix.corner);
+  }
   bool has_transpose() const override { return context_.settings.transposes; }
   void apply(Operation operation, const Scalar *r, Scalar *z) override;
   void smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) override;

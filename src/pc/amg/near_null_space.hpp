@@ -14,6 +14,8 @@ public:
   PetscErrorCode SetCoordinates(PetscInt dimension, PetscInt sets, const PetscReal coordinates[]);
   // Collective. Finds the space for this matrix, and tells whether it is another than before.
   PetscErrorCode Choose(Mat A, bool *has_changed);
+  // Null if there is none.
+  MatNullSpace chosen() const { return chosen_.get(); }
   // This rank's part. The constants alone give no modes.
   PetscErrorCode Get(const Executor &exec, Index rows, amg::Modes *modes) const;
 

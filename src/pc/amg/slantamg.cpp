@@ -118,9 +118,6 @@ PetscErrorCode SlantAmg::BeforeSetUp() {
 
 PetscErrorCode SlantAmg::MakePlan(const Executor &exec, const Csr &matrix,
                                   std::shared_ptr<Preconditioner> *plan) const {
-  const auto log = [exec, pc = pc_](amg::Phase phase, bool begins) {
-    PetscCallVoid((begins ? BeginEvent : EndEvent)(exec, amg_phase_events[std::size_t(phase)], AsObject(pc)));
-  };
   amg::Settings settings;
   amg::Modes modes;
   PetscInt block;
@@ -138,7 +135,8 @@ PetscErrorCode SlantAmg::MakePlan(const Executor &exec, const Csr &matrix,
   settings.precision = precision_;
   settings.block = block <= amg::kLargestBlock ? int(block) : 1;
   settings.transposes = transposes_;
-  SlantCall(*plan = std::make_shared<amg::Hierarchy>(amg::Context{exec, *ranks_, settings, log}, std::move(modes)));
+  SlantCall(*plan = std::make_shared<amg::Hierarchy>(amg::Context{exec, *ranks_, settings, LogOfPhases(exec, pc_)},
+                                                     std::move(modes)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -216,6 +214,12 @@ PetscErrorCode SlantAmg::ViewPlan(PetscViewer viewer) const {
 }
 
 } // namespace
+
+amg::PhaseLog LogOfPhases(const Executor &exec, PC pc) {
+  return [exec, pc](amg::Phase phase, bool begins) {
+    PetscCallVoid((begins ? BeginEvent : EndEvent)(exec, amg_phase_events[std::size_t(phase)], AsObject(pc)));
+  };
+}
 
 PetscErrorCode RegisterSlantAmg() {
   PetscFunctionBegin;

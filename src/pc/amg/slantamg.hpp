@@ -1,9 +1,12 @@
 #pragma once
 
 #include "glue/petsc.hpp"
+#include "pc/amg/settings.hpp"
 
 namespace slant {
 
 PetscErrorCode RegisterSlantAmg();
+// The preconditioner may be null.
+amg::PhaseLog LogOfPhases(const Executor &exec, PC pc);
 
 } // namespace slant

@@ -1,0 +1,63 @@
+// A rank's rows of a matrix, in the form that PETSc and the solvers have them. All that takes the ranks is collective.
+#pragma once
+
+#include "distributed/exchange.hpp"
+#include "distributed/matrix.hpp"
+#include "sparse/row_measures.hpp"
+#include "sparse/transpose.hpp"
+
+#include <optional>
+
+namespace slant {
+
+struct Share {
+  Csr corner;
+  const Entries *outside; // of the same rows; none on one rank
+};
+
+RowMeasures measure_rows(const Executor &exec, const Ranks &ranks, const Share &matrix);
+// Each rank names a size of blocks. Returns it if all with rows name the same, and those blocks are dense; else 1.
+int confirm_blocks(const Executor &exec, Ranks &ranks, const Share &matrix, int block);
+
+// The share in a matrix of own rows with blocks of one entry. It may borrow from that matrix.
+class ShareOf {
+public:
+  ShareOf(const Executor &exec, const DistributedView &matrix)
+      : corner_(exec, matrix), outside_(outside_entries(exec, matrix)) {}
+
+  Share view() const { return {corner_.view(), &outside_}; }
+
+private:
+  Corner corner_;
+  Entries outside_;
+};
+
+class TransposedShare {
+public:
+  TransposedShare(const Executor &exec, Ranks &ranks, const Share &matrix);
+
+  Share view() const { return {pattern_.pattern().with_values(values_.data()), &outside_}; }
+
+private:
+  Transpose pattern_;
+  Buffer<Scalar> values_;
+  Entries outside_;
+};
+
+// Multiplies by a share, which it does not borrow.
+class ShareOperator {
+public:
+  ShareOperator(const Executor &exec, Ranks &ranks, const Share &matrix, OperatorSettings settings);
+
+  // For the same pattern.
+  void update(const Share &matrix);
+  // The dots are this rank's share.
+  void apply(const Product &product);
+  const Operator &corner() const { return *corner_; }
+
+private:
+  std::unique_ptr<Operator> corner_;
+  std::optional<Exchange> exchange_; // none if no entry crosses ranks
+};
+
+} // namespace slant

@@ -1,0 +1,120 @@
+#include "ksp/auto/ladder.hpp"
+
+#include <algorithm>
+
+namespace slant::automatic {
+namespace {
+
+// Up to here, LU costs about as much as the iterations that would show another preconditioner to be too slow.
+constexpr Count kRowsOfCheapLu = 20'000;
+constexpr double kMostRows = 0.6;
+constexpr int kGraceOfLastIteration = 300;
+
+struct Character {
+  Patience patience;
+  double cost; // of an iteration, in those of Jacobi
+};
+
+// Jacobi's patience ends where multigrid, with its setup, would be quicker.
+Character character_of(Kind kind) {
+  switch (kind) {
+  case Kind::Jacobi: return {{15, 12}, 1};
+  case Kind::Lusgs: return {{40, 60}, 2.5};
+  case Kind::Parilut: return {{40, 60}, 4};
+  case Kind::Stokes: return {{50, 100}, 6};
+  case Kind::Lu: return {{10, 20}, 20};
+  default: return {{40, 60}, 6};
+  }
+}
+
+struct Rung {
+  Kind kind;
+  const char *reason;
+};
+
+std::vector<Rung> rungs_for(const Traits &matrix) {
+  const bool is_wave = matrix.with_negative_mass > kMostRows, is_large = matrix.rows > kRowsOfCheapLu;
+  std::vector<Rung> rungs;
+  const auto add = [&](bool suits, Kind kind, const char *reason = "") {
+    if (suits) rungs.push_back({kind, rungs.empty() ? reason : "the earlier ones failed"});
+  };
+  add(is_wave, Kind::Parilut, "the rows' sums are those of a wave");
+  add(matrix.with_mass > kMostRows && matrix.constraints() == 0, Kind::Jacobi,
+      "the rows' sums are a fair share of the diagonal");
+  add(matrix.is_saddle_point() && !is_wave, Kind::Stokes, "part of the diagonal is zero or has the other sign");
+  add(matrix.is_saddle_point() && !is_wave, Kind::Darcy);
+  add(matrix.without_diagonal == 0, Kind::Multigrid, "the rows' sums are small");
+  add(is_large || rungs.empty(), Kind::Parilut, "most of the diagonal is zero");
+  add(is_large, Kind::Lusgs);
+  return rungs;
+}
+
+} // namespace
+
+Count Ladder::failures_of(Kind kind) const {
+  return std::count_if(failures_.begin(), failures_.end(),
+                       [&](const Failure &failure) { return failure.kind == kind && !failure.blames_method; });
+}
+
+Method Ladder::method_for(const Problem &problem, Kind kind) const {
+  const auto has_failed = [&](Method method) {
+    return std::any_of(failures_.begin(), failures_.end(), [&](const Failure &failure) {
+      return failure.blames_method && failure.method == method && failure.kind == kind;
+    });
+  };
+  const auto both = [&](const auto &holds) {
+    return problem.of_operator && holds(*problem.of_operator) &&
+           (!problem.of_preconditioner || holds(*problem.of_preconditioner));
+  };
+  const bool is_relaxation = kind == Kind::Jacobi || kind == Kind::Lusgs;
+  const bool is_definite = both([](const Traits &matrix) { return matrix.may_be_definite(); });
+  const bool is_complex_symmetric =
+      both([](const Traits &matrix) { return matrix.is_symmetric && !matrix.is_hermitian; });
+  const bool suits_cg = is_relaxation
+                            ? is_definite || is_complex_symmetric
+                            : is_definite && (kind == Kind::Given ? problem.given_suits_cg : kind == Kind::Multigrid);
+
+  Method method = problem.settings.method;
+  if (method != Method::Auto) return has_failed(method) ? Method::Auto : method;
+  if (suits_cg && !has_failed(Method::Cg)) return Method::Cg;
+  return kind == Kind::Jacobi && problem.of_operator && !has_failed(Method::Bicgstab) ? Method::Bicgstab
+                                                                                      : Method::Gmres;
+}
+
+// Of those that were only too slow, and only once: the quickest, if it would finish.
+const Failure *Ladder::most_promising(const Budget &budget) const {
+  const Failure *best = nullptr;
+  const auto cost = [](const Failure &failure) {
+    return failure.iterations_per_digit * character_of(failure.kind).cost;
+  };
+  for (const Failure &failure : failures_) {
+    if (failures_of(failure.kind) > 1) return nullptr;
+    const bool would_finish = failure.iterations_per_digit * budget.digits <= double(budget.iterations);
+    if (!failure.blames_method && would_finish && (!best || cost(failure) < cost(*best))) best = &failure;
+  }
+  return best;
+}
+
+std::optional<Choice> Ladder::choose(const Problem &problem, const Budget &budget) const {
+  const auto untried = [&](Kind kind, Patience patience, const char *reason) -> std::optional<Choice> {
+    const Method method = method_for(problem, kind);
+    if (failures_of(kind) > 0 || method == Method::Auto) return std::nullopt;
+    return Choice{method, kind, patience, reason};
+  };
+  const Kind fixed = problem.settings.kind;
+  if (fixed != Kind::Auto)
+    return untried(fixed, {}, fixed == Kind::Given ? "the program has its own" : "it was asked for");
+
+  const Traits &matrix = *problem.of_preconditioner;
+  for (const auto &[kind, reason] : rungs_for(matrix))
+    if (const auto choice = untried(kind, character_of(kind).patience, reason)) return choice;
+  const auto lu = untried(Kind::Lu, character_of(Kind::Lu).patience, "no iteration converged soon enough");
+  const Failure *const best = most_promising(budget);
+  if (!best || (lu && matrix.rows <= kRowsOfCheapLu)) return lu;
+  return Choice{best->method,
+                best->kind,
+                {double(budget.iterations) / budget.digits, kGraceOfLastIteration},
+                "it is slow, but the others were slower"};
+}
+
+} // namespace slant::automatic

@@ -1,0 +1,117 @@
+#include "pc/lu/direct.hpp"
+
+#include "glue/log.hpp"
+#include "sparse/graph.hpp"
+
+#include <unistd.h>
+
+#include <numeric>
+
+namespace slant::lu {
+namespace {
+
+// A few minutes on one core. The factors may take a quarter of the memory, and twice that while they grow.
+Cost most_cost() {
+  constexpr Count kMostMultiplications = 100'000'000'000;
+  const Count memory = Count(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return {memory / 4 / Count(sizeof(Scalar) + sizeof(Index)), kMostMultiplications};
+}
+
+// PETSc's nested dissection. Dense rows would leave it no small separator, so they are left out and come last.
+PetscErrorCode Dissect(const Csr &graph, std::vector<Index> *order) {
+  const ShortRows sparse(graph);
+  std::vector<PetscInt> start{0}, columns;
+  std::vector<PetscScalar> values;
+  const PetscInt *rows;
+  IS of_rows, of_columns;
+  Mat pattern;
+  const auto list_sparse_links = [&] {
+    for (Index i = 0; i < graph.rows; ++i) {
+      const Span row = sparse.short_row(i);
+      std::copy_if(graph.column + row.begin, graph.column + row.end, std::back_inserter(columns),
+                   [&](Index j) { return !sparse.is_long(j); });
+      start.push_back(PetscInt(columns.size()));
+    }
+    values.resize(columns.size());
+  };
+
+  PetscFunctionBegin;
+  SlantCall(list_sparse_links());
+  PetscCall(MatCreateSeqAIJWithArrays(PETSC_COMM_SELF, graph.rows, graph.rows, start.data(), columns.data(),
+                                      values.data(), &pattern));
+  const OwnedMat owned(pattern);
+  PetscCall(MatGetOrdering(pattern, MATORDERINGND, &of_rows, &of_columns));
+  PetscCall(ISGetIndices(of_rows, &rows));
+  SlantCall(order->assign(rows, rows + graph.rows);
+            std::stable_partition(order->begin(), order->end(), [&](Index i) { return !sparse.is_long(i); }));
+  PetscCall(ISRestoreIndices(of_rows, &rows));
+  PetscCall(ISDestroy(&of_rows));
+  PetscCall(ISDestroy(&of_columns));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Empty if the factors would not fit.
+std::vector<Index> fitting_order(const Csr &matrix) {
+  std::vector<Index> order(matrix.rows);
+  std::iota(order.begin(), order.end(), 0);
+  const OwnedCsr graph = quotient_graph(Executor::host(), matrix, order.data(), matrix.rows);
+  ThrowOnError(Dissect(graph.view(), &order));
+  return may_fit(graph.view(), order, most_cost()) ? order : std::vector<Index>();
+}
+
+std::vector<Parcel> all_to_first(Count items) {
+  return items > 0 ? std::vector<Parcel>{{0, items}} : std::vector<Parcel>();
+}
+
+} // namespace
+
+Direct::Direct(const Executor &exec, Ranks &ranks, Index rows) : exec_(exec), ranks_(ranks), own_(rows) {
+  first_rows_ = ranks.gather(rows);
+  first_rows_.push_back(0);
+  std::exclusive_scan(first_rows_.begin(), first_rows_.end(), first_rows_.begin(), Count(0));
+  if (ranks.are_several()) to_first_ = ranks.channel(Executor::host(), all_to_first(rows));
+}
+
+// The whole matrix on the first rank, and an empty one on the others.
+OwnedBlockCsr Direct::collect(const Share &matrix) const {
+  const Executor host = Executor::host();
+  const Entries own = concatenated(exec_, entries_of(exec_, ranks_, matrix.corner), *matrix.outside);
+  const auto on_first = [&](const Buffer<Address> &addresses) {
+    std::vector<Address> moved = addresses.to_host();
+    for (Address &at : moved) at = address_of(0, first_rows_[rank_of(at)] + index_of(at));
+    return Buffer<Address>(host, moved);
+  };
+  Entries entries{1, 1, on_first(own.row), on_first(own.column), {host, own.value.to_host()}};
+  if (ranks_.are_several()) entries = sent(host, ranks_, entries, all_to_first(entries.size()));
+  const NumberingView all = Numbering(0, ranks_.own() == 0 ? Index(first_rows_.back()) : 0).view();
+  return summed(host, entries, all, all);
+}
+
+bool Direct::update(const Share &matrix) {
+  constexpr Count kLeastFill = 10; // which also leaves room to collect the matrix
+  const Cost limit = most_cost();
+  const Count entries = ranks_.total(matrix.corner.entries + matrix.outside->size());
+  factors_.reset();
+  if (ranks_.any(entries > std::min<Count>(limit.entries / kLeastFill, std::numeric_limits<Index>::max() / 2)))
+    return false;
+
+  const OwnedBlockCsr collected = collect(matrix);
+  if (ranks_.own() > 0) return true;
+  const Csr whole = as_plain(collected.view());
+  if (order_.empty()) order_ = fitting_order(whole);
+  if (!order_.empty()) factors_ = Factors::of(whole, order_, limit);
+  if (to_first_) whole_.resize(whole.rows);
+  return factors_.has_value();
+}
+
+void Direct::apply(const Scalar *r, Scalar *z) {
+  const auto bytes = Count(own_.size() * sizeof(Scalar));
+  Scalar *const whole = to_first_ ? whole_.data() : own_.data();
+  ThrowOnError(Copy(exec_, CopyWay::Down, own_.data(), r, bytes));
+  if (to_first_) to_first_->send(Channel::Way::Forth, own_.data(), whole, sizeof(Scalar));
+  if (factors_) factors_->solve(whole, whole);
+  if (to_first_) to_first_->send(Channel::Way::Back, whole, own_.data(), sizeof(Scalar));
+  ThrowOnError(Copy(exec_, CopyWay::Up, z, own_.data(), bytes));
+}
+
+} // namespace slant::lu

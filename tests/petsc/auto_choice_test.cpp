@@ -1,0 +1,203 @@
+// What -ksp_type slant chooses, how it recovers, and whether its answers are sound.
+#include "automatic.hpp"
+
+namespace slant::test {
+namespace {
+
+TEST(Auto, ChoosesByTheMatrix) {
+  const struct {
+    Problem problem;
+    const char *choice;
+    PetscInt most_iterations;
+  } cases[] = {{Cells(40, 2, Unit), "cg multigrid", 20},
+               {Times(-1, Cells(40, 2, Unit)), "cg multigrid", 20},
+               {FivePoint(40, 4, -1.3, -0.7), "gmres multigrid", 25},
+               {Cells(40, 2, Unit, 2), "cg jacobi", 25},
+               {FivePoint(40, 6, -1.3, -0.7), "bcgs jacobi", 20},
+               {Flow(24, 1, 0), "gmres stokes", 60},
+               {Times(-1, Flow(24, 1, 0, 0.1)), "gmres stokes", 60}};
+  for (const auto &[problem, choice, most_iterations] : cases) {
+    SCOPED_TRACE(choice);
+    const Solver ksp = Automatic(Stock(problem));
+    EXPECT_LE(ExpectSolves(ksp), most_iterations);
+    EXPECT_EQ(ChoiceOf(ksp), choice);
+  }
+}
+
+TEST(Auto, FindsOneUnsymmetricEntry) {
+  const Matrix A = Stock(Cells(40, 2, Unit));
+  const Solver ksp = Automatic(A);
+  ExpectSolves(ksp);
+  SetEntry(A, 700, 701, -1.001);
+  ExpectSolves(ksp);
+  EXPECT_EQ(ChoiceOf(ksp), "gmres multigrid");
+}
+
+TEST(Auto, FindsBlocksAndTakesModes) {
+  const ElasticBody body{8};
+  const Matrix A = Stock(body.problem());
+  const PetscInt without_modes = ExpectSolves(Automatic(A));
+  OK(MatSetNearNullSpace(A, body.rigid_motions(A)));
+  const Solver ksp = Automatic(A);
+  EXPECT_LT(ExpectSolves(ksp), without_modes);
+  EXPECT_THAT(ViewOf(ksp), HasSubstr("modes: 6"));
+
+  Problem undeclared = ElasticBody{6}.problem(); // whose points divide evenly among the ranks
+  undeclared.block = 1;
+  EXPECT_THAT(ViewOf(Automatic(Stock(undeclared))), HasSubstr("blocks of 3"));
+}
+
+TEST(Auto, SaddlePointsTakeIterationsThatHardlyGrow) {
+  for (const auto &[preconditioner, viscosity, drag] : {std::tuple{"stokes", 1.0, 0.0}, {"darcy", 0.0, 1.0}}) {
+    const std::string options = std::string("-ksp_slant_preconditioner ") + preconditioner;
+    const PetscInt coarse = ExpectSolves(Automatic(Stock(Flow(16, viscosity, drag)), options));
+    EXPECT_LE(ExpectSolves(Automatic(Stock(Flow(48, viscosity, drag)), options)), coarse + 20) << preconditioner;
+  }
+}
+
+TEST(Auto, ADefiniteMatrixBesideASaddlePointIsLeftAside) {
+  const Problem flow = Flow(20, 1, 0);
+  const auto diagonal_blocks = [](PetscInt i, PetscInt j, double value) {
+    return i % 3 < 2 && j % 3 < 2 ? value : i == j;
+  };
+  const Solver ksp = Automatic(Stock(flow), Stock(Changed(flow, diagonal_blocks)));
+  ExpectSolves(ksp);
+  EXPECT_EQ(ChoiceOf(ksp), "gmres stokes");
+}
+
+TEST(Auto, GoesOnWithSomethingStrongerAndRemembersIt) {
+  // Most rows suit Jacobi, but the others need multigrid.
+  const Solver ksp = Automatic(Stock(Beside(Cells(70, 2, Unit, 1), Cells(50, 2, Unit))));
+  const PetscInt first = ExpectSolves(ksp);
+  EXPECT_EQ(ChoiceOf(ksp), "cg multigrid");
+  EXPECT_THAT(ViewOf(ksp), HasSubstr("gave up: cg with jacobi"));
+  EXPECT_LT(ExpectSolves(ksp), first - 8);
+}
+
+TEST(Auto, SolvesIndefiniteSystemsAndCurlCurl) {
+  for (const double shift : {-0.02, -0.4, -2.5}) {
+    SCOPED_TRACE(shift);
+    EXPECT_LT(ExpectSolves(Automatic(Stock(Cells(30, 2, Unit, shift)))), 400);
+  }
+  for (const double mass : {0.01, -0.3}) EXPECT_LT(ExpectSolves(Automatic(CurlCurl(6, mass))), 400) << mass;
+}
+
+TEST(Auto, PivotsWhereTheDiagonalIsEmpty) {
+  const Problem shuffled{500, 500, 1, [](PetscInt i, Row &row) {
+                           for (const PetscInt k : {1, 2, 3})
+                             row.push_back({(7 * i + 50 * k + 1) % 500, k == 2 ? 2 : Noise(i, k)});
+                         }};
+  const Solver ksp = Automatic(Stock(shuffled), "-ksp_slant_preconditioner lu");
+  EXPECT_LE(ExpectSolves(ksp), 2);
+  ExpectSolves(ksp, true);
+  ExpectSolves(Automatic(Stock(shuffled)));
+}
+
+TEST(Auto, RefusesQuicklyWhatHasNoSolution) {
+  const Matrix singular = Stock(Cells(30, 2, Insulated)), flow = Stock(Flow(12, 1, 0));
+  const Solver ksp = Automatic(singular);
+  EXPECT_THAT(ViewOf(ksp), HasSubstr("the constants in its null space"));
+  const Outcome outcome = Solve(ksp, Ones(singular));
+  EXPECT_EQ(outcome.reason, KSP_DIVERGED_BREAKDOWN);
+  EXPECT_EQ(outcome.iterations, 0);
+
+  const Solver of_flow = Automatic(flow);
+  const Outcome inflow = Solve(of_flow, Ones(flow));
+  EXPECT_LT(inflow.reason, 0);
+  EXPECT_LT(inflow.iterations, 1000);
+  EXPECT_LE(inflow.residual, 1);
+  ExpectSolves(of_flow);
+  EXPECT_EQ(ChoiceOf(of_flow), "gmres stokes");
+}
+
+TEST(Auto, ReportsNumbersThatAreNotFiniteAndRecovers) {
+  const Matrix A = Stock(Cells(20, 2, Unit));
+  const Solver ksp = Automatic(A);
+  SetEntry(A, 300, 300, std::nan(""));
+  EXPECT_EQ(Solve(ksp, Rhs(A)).reason, KSP_DIVERGED_NANORINF);
+  SetEntry(A, 300, 300, 4);
+  const Vector b = Rhs(A);
+  OK(VecScale(b, std::nan("")));
+  EXPECT_EQ(Solve(ksp, b).reason, KSP_DIVERGED_NANORINF);
+  ExpectSolves(ksp);
+  EXPECT_EQ(ChoiceOf(ksp), "cg multigrid");
+}
+
+// A small residual says nothing here unless the rows are weighed.
+void ExpectAccurate(const Problem &problem, const std::string &options = "", bool guesses_large_rows = false) {
+  const Matrix A = Stock(problem);
+  const Vector exact = Rhs(A), b = Times(A, exact), guess = Rhs(A);
+  OK(MatGetDiagonal(A, guess));
+  OK(VecPointwiseDivide(guess, b, guess));
+  const Solver ksp = Automatic(A, options);
+  const Outcome outcome = Solve(ksp, b, guesses_large_rows ? Vec(guess) : nullptr);
+  EXPECT_GT(outcome.reason, 0) << ViewOf(ksp);
+  EXPECT_LT(Distance(outcome.x, exact), 1e-4) << ViewOf(ksp);
+}
+
+TEST(Auto, IsSoundWithPenalties) {
+  for (const double penalty : {1e10, 1e30})
+    for (const double convection : {0.0, 0.3}) {
+      SCOPED_TRACE(testing::Message() << penalty << " " << convection);
+      const auto held = [=](PetscInt i, PetscInt j, double value) { return i == j && i % 30 == 0 ? penalty : value; };
+      const Problem problem = Changed(FivePoint(30, 4, -1 - convection, -1 + convection), held);
+      ExpectAccurate(problem);
+      ExpectAccurate(problem, "", true);
+      ExpectAccurate(problem, "-pc_type jacobi");
+    }
+}
+
+TEST(Auto, IsSoundWithBadlyScaledRows) {
+  const auto scale = [](PetscInt i) { return std::pow(10, 16 * Noise(i, 1) - 8); };
+  const Problem problem = Cells(30, 2, Unit);
+  ExpectAccurate(Changed(problem, [=](PetscInt i, PetscInt, double value) { return scale(i) * value; }));
+  ExpectAccurate(Beside(Times(1e12, problem), problem));
+  ExpectAccurate(Beside(Times(1e-20, Cells(30, 2, Unit, 4)), problem));
+}
+
+TEST(Auto, AcceptsAResidualThatIsOnlyRounding) {
+  for (const double convection : {0.0, 0.3}) {
+    const Matrix A = Stock(FivePoint(30, 4, -1 - convection, -1 + convection));
+    const Solver ksp = Automatic(A, "-ksp_rtol 1e-20");
+    const Outcome outcome = Solve(ksp, Rhs(A));
+    EXPECT_EQ(outcome.reason, KSP_CONVERGED_HAPPY_BREAKDOWN);
+    EXPECT_LT(outcome.residual, 1e-12);
+    EXPECT_THAT(ChoiceOf(ksp), HasSubstr("multigrid")) << ViewOf(ksp);
+  }
+}
+
+TEST(Auto, PrintsOptionsThatFixItsChoice) {
+  const Matrix A = Stock(Flow(16, 1, 0));
+  const Solver ksp = Automatic(A);
+  const PetscInt iterations = ExpectSolves(ksp);
+  const std::string label = "to fix this choice: ", view = ViewOf(ksp),
+                    rest = view.substr(view.find(label) + label.size());
+  const Solver fixed = Automatic(A, rest.substr(0, rest.find('\n')));
+  EXPECT_EQ(ExpectSolves(fixed), iterations);
+  EXPECT_THAT(ViewOf(fixed), HasSubstr("gmres with stokes"));
+
+  // A fixed choice does not fall back.
+  const Matrix indefinite = Stock(Cells(20, 2, Unit, -0.5));
+  EXPECT_LT(
+      Solve(Automatic(indefinite, "-ksp_slant_method cg -ksp_slant_preconditioner jacobi"), Rhs(indefinite)).reason, 0);
+}
+
+#ifdef PETSC_USE_COMPLEX
+TEST(Auto, TellsHermitianFromComplexSymmetric) {
+  const Matrix hermitian = Stock(Cells(30, 2, Unit, 0.2)), symmetric = Stock(Cells(30, 2, Unit, 2));
+  OK(MatAXPY(hermitian, PETSC_i, Stock(FivePoint(30, 0, 0.05, -0.05)), SAME_NONZERO_PATTERN));
+  OK(MatShift(symmetric, PETSC_i));
+  for (const auto &[A, words] :
+       {std::pair<Mat, const char *>{hermitian, "Hermitian"}, {symmetric, "complex symmetric"}}) {
+    const Solver ksp = Automatic(A);
+    ExpectSolves(ksp);
+    ExpectSolves(ksp, true);
+    EXPECT_THAT(ViewOf(ksp), HasSubstr(words));
+    EXPECT_THAT(ChoiceOf(ksp), testing::StartsWith("cg "));
+  }
+  ExpectSolves(Automatic(CurlCurl(6, PETSC_i / 81.0)));
+}
+#endif
+
+} // namespace
+} // namespace slant::test
