@@ -14,13 +14,6 @@ struct Span {
 // The first position in span of which is_before() is false, or span.end. It must be false of all later ones.
 template <class IsBefore>
 SLANT_HD CsrIndex partition_point(Span span, const IsBefore &is_before) {
-#ifndef __CUDA_ARCH__
-  while (span.size() > 1) { // a core would mispredict every other branch here
-    const CsrIndex half = span.size() / 2, rest = span.size() - half;
-    span.begin += half * CsrIndex(is_before(span.begin + half - 1));
-    span.end = span.begin + rest;
-  }
-#endif
   while (span.begin < span.end) {
     const CsrIndex middle = span.begin + span.size() / 2;
     if (is_before(middle)) span.begin = middle + 1;
