@@ -90,7 +90,7 @@ void add_divided_on_host(Index rows, InversePivots pivots, const Scalar *base, c
       for (int k = 0; k < B; ++k) y[first + k] = (base ? base[first + k] : Scalar(0)) + change[k];
     }
   };
-  pivots.row_stride == 1 ? with_strides(1, B) : with_strides(B, 1);
+  pivots.row_stride == 1 ? with_strides(1, B) : with_strides(pivots.row_stride, pivots.column_stride);
 }
 
 // y = base + D^-1 r. A null base is zero, and it may be y.
