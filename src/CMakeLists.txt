@@ -18,7 +18,7 @@ slant_unit(slant_objects ksp GLUE
     ksp/system_exchange.cpp ksp/system_matrix.cpp ksp/tgmres/hessenberg.cpp ksp/tgmres/solver.cpp ksp/tgmres/tgmres.cpp)
 slant_unit(slant_objects automatic GLUE
     ksp/auto/changes.cpp ksp/auto/gathering.cpp ksp/auto/given_pc.cpp ksp/auto/group.cpp ksp/auto/ladder.cpp ksp/auto/location.cpp
-    ksp/auto/pc.cpp ksp/auto/place.cpp ksp/auto/progress.cpp ksp/auto/referee.cpp ksp/auto/refinement.cpp ksp/auto/resident.cpp
+    ksp/auto/passes.cpp ksp/auto/pc.cpp ksp/auto/place.cpp ksp/auto/progress.cpp ksp/auto/referee.cpp ksp/auto/refinement.cpp ksp/auto/resident.cpp
     ksp/auto/relay.cpp ksp/auto/rungs.cpp ksp/auto/site.cpp ksp/auto/slant.cpp ksp/auto/solver.cpp ksp/auto/view.cpp pc/lu/direct.cpp)
 slant_unit(slant_objects host_plans GLUE
     distributed/share.cpp ksp/tgmres/arnoldi.cpp ksp/tgmres/basis.cpp mat/choose.cpp mat/csr/csr_operator.cpp

@@ -64,6 +64,23 @@ PetscErrorCode GetDiagonalBlock(Mat A, Mat *block) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The conversion of a parallel BAIJ matrix takes that apart, and frees arrays that a colouring may still point to.
+PetscErrorCode ConvertToAij(Mat A, OwnedMat *aij) {
+  PetscBool is_taken_apart;
+  OwnedMat duplicate;
+  Mat made;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectBaseTypeCompare(AsObject(A), MATMPIBAIJ, &is_taken_apart));
+  if (is_taken_apart) {
+    PetscCall(MatDuplicate(A, MAT_COPY_VALUES, &A));
+    duplicate.reset(A);
+  }
+  PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &made));
+  aij->reset(made);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode Upload(const Executor &exec, const Csr &matrix, Change change, OwnedCsr *copy) {
   const auto fill = [&](auto &buffer, const void *from) {
     return Copy(exec, CopyWay::Up, buffer.data(), from, buffer.bytes());

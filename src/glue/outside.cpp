@@ -20,8 +20,8 @@ PetscErrorCode GetOutsideEntries(const Executor &exec, Mat A, Entries *entries) 
   PetscCallMPI(MPI_Comm_size(PetscObjectComm(AsObject(A)), &ranks));
   PetscCall(PetscObjectBaseTypeCompare(AsObject(A), MATMPIAIJ, &is_aij));
   if (!is_aij) {
-    PetscCall(MatConvert(A, MATMPIAIJ, MAT_INITIAL_MATRIX, &A));
-    converted.reset(A);
+    PetscCall(ConvertToAij(A, &converted));
+    A = converted.get();
   }
   PetscCall(MatGetOwnershipRangesColumn(A, &first_column));
   PetscCall(MatMPIAIJGetSeqAIJ(A, nullptr, &outside, &columns));

@@ -110,16 +110,16 @@ PetscErrorCode PcAdapter::SetUp() {
 }
 
 PetscErrorCode PcAdapter::Build(bool on_device, std::optional<Index> *failed) {
+  const auto build = [&](bool there, std::optional<Csr> kept) {
+    PetscErrorCode status = BuildHere(there, kept, failed);
+    if (ranks_) status = ranks_->Conclude(status);
+    if (status != PETSC_SUCCESS) plan_.reset();
+    return status;
+  };
   const auto keeper = keeper_.lock();
-  std::optional<Csr> kept;
-
-  PetscFunctionBegin;
-  if (keeper && keeper->executor().on_device() == on_device) PetscCall(keeper->GetBlock(&kept));
-  PetscErrorCode status = BuildHere(on_device, kept, failed);
-  if (ranks_) status = ranks_->Conclude(status);
-  if (status != PETSC_SUCCESS) plan_.reset();
-  PetscCall(status);
-  PetscFunctionReturn(PETSC_SUCCESS);
+  if (!keeper || keeper->executor().on_device() != on_device) return build(on_device, std::nullopt);
+  location_ = Location::Unknown; // since the keeper may move
+  return keeper->WithBlock([&](const Executor &exec, const Csr &block) { return build(exec.on_device(), block); });
 }
 
 PetscErrorCode PcAdapter::BuildHere(bool on_device, std::optional<Csr> kept, std::optional<Index> *failed) {

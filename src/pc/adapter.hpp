@@ -24,8 +24,9 @@ public:
   virtual ~BlockKeeper() = default;
 
   virtual Executor executor() const = 0;
-  // Collective. The view is up to date, and lasts while the matrix is left alone. None if the solver has just moved.
-  virtual PetscErrorCode GetBlock(std::optional<Csr> *block) = 0;
+  // Collective. Calls work(exec, block), and again on the host if the GPU's memory runs out.
+  using BlockWork = std::function<PetscErrorCode(const Executor &, const Csr &)>;
+  virtual PetscErrorCode WithBlock(const BlockWork &work) = 0;
 };
 
 class PcAdapter {

@@ -155,6 +155,70 @@ TEST(Auto, IsSoundWithBadlyScaledRows) {
   ExpectAccurate(Beside(Times(1e-20, Cells(30, 2, Unit, 4)), problem));
 }
 
+TEST(Auto, AProgramsOwnTestIsNotMisledByAPenalty) {
+  const Matrix A = Stock(Changed(Cells(30, 2, Unit),
+                                 [](PetscInt i, PetscInt j, double value) { return i == j && i < 30 ? 1e30 : value; }));
+  const auto relative = [](KSP, PetscInt iteration, PetscReal norm, KSPConvergedReason *reason, void *first) {
+    if (iteration == 0) *static_cast<PetscReal *>(first) = norm;
+    *reason = norm <= 1e-8 * *static_cast<PetscReal *>(first) ? KSP_CONVERGED_RTOL : KSP_CONVERGED_ITERATING;
+    return kSuccess;
+  };
+  const Solver ksp = Automatic(A);
+  PetscReal first;
+  OK(KSPSetConvergenceTest(ksp, relative, &first, nullptr));
+  EXPECT_LT(Distance(Solve(ksp, Times(A, Rhs(A))).x, Rhs(A)), 1e-4);
+}
+
+// As with a prescribed displacement of steel in SI units. The rounding errors of the residual exceed b.
+TEST(Auto, KeepsMultigridWhereDirichletRowsAreTiny) {
+  const auto with_modulus = [](double modulus) {
+    return Stock(Changed(Cells(40, 2, Unit),
+                         [=](PetscInt i, PetscInt j, double value) { return i < 40 ? i == j : modulus * value; }));
+  };
+  const Matrix even = with_modulus(1);
+  const Vector b = Times(Stock(Banded(1600, 1600, {0}, [](PetscInt i, PetscInt) { return i < 40; })), Ones(even));
+  const Outcome expected = Solve(Automatic(even), b);
+  for (const double modulus : {2e8, 2e11, 2e15}) {
+    const Solver ksp = Automatic(with_modulus(modulus));
+    const Outcome outcome = Solve(ksp, b);
+    EXPECT_GT(outcome.reason, 0) << modulus;
+    EXPECT_LT(Distance(outcome.x, expected.x), 1e-6) << modulus;
+    EXPECT_EQ(ChoiceOf(ksp), "gmres multigrid") << modulus << ViewOf(ksp);
+  }
+}
+
+TEST(Auto, DoesNotExcuseAHugeSolutionOfASingularSystem) {
+  const auto rough = [](PetscInt i, PetscInt j, int) { return j < 0 ? 0 : 1 + Noise(std::min(i, j), std::max(i, j)); };
+  const Matrix A = Stock(Beside(Cells(20, 2, rough), Cells(20, 2, Unit)));
+  for (const double excess : {1e-5, 1e-6, 1e-7}) {
+    const Vector b = Times(A, Rhs(A));
+    OK(VecShift(b, excess));
+    EXPECT_LT(Solve(Automatic(A), b).reason, 0) << excess;
+  }
+}
+
+TEST(Auto, ForgetsFailuresThatNoLongerApply) {
+  const Matrix A = Stock(Cells(30, 2, Unit, -2.5));
+  const Solver ksp = Automatic(A);
+  ExpectSolves(ksp);
+  OK(MatShift(A, 2.5));
+  ExpectSolves(ksp);
+  EXPECT_EQ(ChoiceOf(ksp), "cg multigrid");
+
+  const Matrix diagonal = Diagonal(30, [](PetscInt i) { return double(i); });
+  const Solver fixed = Automatic(diagonal, "-ksp_slant_preconditioner lusgs");
+  EXPECT_EQ(Solve(fixed, Rhs(diagonal)).reason, KSP_DIVERGED_PC_FAILED);
+  OK(MatShift(diagonal, 1));
+  ExpectSolves(fixed);
+}
+
+TEST(Auto, TakesACheapLuAfterTheFirstFailure) {
+  const Solver ksp = Automatic(Stock(FivePoint(60, 4, -51, 49)));
+  ExpectSolves(ksp);
+  EXPECT_THAT(ViewOf(ksp), testing::Not(HasSubstr("parilut")));
+  EXPECT_EQ(ChoiceOf(ksp), "gmres lu");
+}
+
 TEST(Auto, AcceptsAResidualThatIsOnlyRounding) {
   for (const double convection : {0.0, 0.3}) {
     const Matrix A = Stock(FivePoint(30, 4, -1 - convection, -1 + convection));

@@ -275,11 +275,60 @@ TEST(AutoInPetsc, TakesMatrixFreeOperators) {
 
 TEST(AutoInPetsc, ItsPreconditionerServesOtherSolvers) {
   const Matrix A = Stock(Cells(24, 2, Unit));
-  const Solver ksp = Automatic(A, Gatherings().back());
+  const Solver ksp = Automatic(A, Gatherings().back() + "-pc_type slant");
   OK(KSPSetType(ksp, KSPCG));
   const Outcome outcome = Solve(ksp, Rhs(A));
   EXPECT_LT(outcome.residual, 1e-6);
   EXPECT_LE(outcome.iterations, 20);
+}
+
+TEST(AutoInPetsc, AnotherSolverGetsTheProgramsPreconditionerBack) {
+  const Matrix A = Stock(kSkewed);
+  const Solver ksp = Automatic(A, A, "", [](KSP made) { OK(PCSetType(PcOf(made), PCSOR)); });
+  OK(KSPSetType(ksp, KSPGMRES));
+  EXPECT_EQ(TypeOf(PcOf(ksp)), PCSOR);
+}
+
+TEST(AutoInPetsc, LeavesAConvertedMatrixAloneAndSeesItsHiddenChanges) {
+  const Matrix body = Stock(ElasticBody{4}.problem()), blocks = Converted(body, MATBAIJ),
+               dense = Converted(body, MATDENSE);
+  PetscObjectState before, after;
+  OK(MatGetNonzeroState(blocks, &before));
+  ExpectSolves(Automatic(blocks));
+  OK(MatGetNonzeroState(blocks, &after));
+  EXPECT_EQ(before, after);
+
+  const Solver ksp = Automatic(dense);
+  PetscScalar *values;
+  OK(MatDenseGetArray(dense, &values));
+  PetscScalar *const kept = values;
+  OK(MatDenseRestoreArray(dense, &values));
+  ExpectSolves(ksp);
+  if (OwnRank() == 0) kept[0] *= 2;
+  ExpectSolves(ksp);
+}
+
+TEST(AutoInPetsc, TakesADeclaredNullSpaceWithAGrainOfSalt) {
+  Owned<MatNullSpace, MatNullSpaceDestroy> constants;
+  OK(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, constants.out()));
+  const Problem insulated = Cells(30, 2, Insulated);
+  const Matrix pinned =
+      Stock(Changed(insulated, [](PetscInt i, PetscInt j, double value) { return value + (i == 0 && j == 0); }));
+  OK(MatSetNullSpace(pinned, constants));
+  ExpectSolves(Automatic(pinned));
+
+  // Its rows are divided by their volumes, and b is not quite in the range.
+  const Matrix A =
+      Stock(Changed(insulated, [](PetscInt i, PetscInt, double value) { return value * (1 + Noise(i, 0)); }));
+  OK(MatSetNullSpace(A, constants));
+  const Vector exact = Rhs(A);
+  OK(MatNullSpaceRemove(constants, exact));
+  const Vector b = Times(A, exact);
+  OK(VecShift(b, 1e-3));
+  const Solver ksp = Automatic(A);
+  const Outcome outcome = Solve(ksp, b);
+  EXPECT_GT(outcome.reason, 0);
+  EXPECT_LT(Distance(outcome.x, exact), 1e-4) << ViewOf(ksp);
 }
 
 TEST(AutoInPetsc, TakesAnotherSizeAfterAResetAndRefusesRectangles) {
@@ -329,9 +378,12 @@ TEST(AutoInPetsc, StaysOnTheHostWhereAGpuWouldNotServe) {
   EXPECT_EQ(LocationOf(Automatic(large)), KSP_SLANT_LOCATION_GPU);
   EXPECT_EQ(LocationOf(Automatic(large, free_choice + "-ksp_slant_gather 1")), KSP_SLANT_LOCATION_GPU);
   for (const int megabytes : {0, 6, 10}) { // so that it runs out at different stages
-    const Solver ksp = Automatic(large, free_choice + "-ksp_slant_gpu_memory " + std::to_string(megabytes));
-    EXPECT_EQ(LocationOf(ksp), KSP_SLANT_LOCATION_HOST) << megabytes;
-    EXPECT_THAT(ViewOf(ksp), HasSubstr("does not fit"));
+    for (const char *given : {"", " -pc_type slantamg"}) {
+      if (*given && Ranks() > 1) continue; // whose shares may fit
+      const Solver ksp = Automatic(large, free_choice + "-ksp_slant_gpu_memory " + std::to_string(megabytes) + given);
+      EXPECT_EQ(LocationOf(ksp), KSP_SLANT_LOCATION_HOST) << megabytes << given;
+      EXPECT_THAT(ViewOf(ksp), HasSubstr("does not fit"));
+    }
   }
 }
 

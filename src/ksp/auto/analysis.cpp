@@ -9,18 +9,33 @@ namespace {
 
 // A row whose sum is this share of its diagonal bounds Jacobi's condition number by about a hundred.
 constexpr Real kMassShare = 0.02;
+// The arithmetic mean of the rows' sizes over their harmonic one.
+constexpr double kUnevenness = 1e6;
 
 // By Weyl's law, with this share a 3D grid of so many points has about ten negative eigenvalues, and a 2D one more.
 Real wave_share(Count rows) { return -std::pow(40 / Real(rows), Real(2) / 3); }
 
-enum RowKind { kNotFinite, kZero, kWithSum, kCoupled, kNoDiagonal, kNegative, kMass, kNegativeMass, kRowKinds };
+enum RowTerm {
+  kNotFinite,
+  kZero,
+  kWithSum,
+  kCoupled,
+  kNoDiagonal,
+  kNegative,
+  kMass,
+  kNegativeMass,
+  kSize,
+  kInverseSize,
+  kRowTerms
+};
 
-Totals<double, kRowKinds> count_rows(const Executor &exec, Count rows, RowMeasuresView row, Real negative_share) {
+Totals<double, kRowTerms> count_rows(const Executor &exec, Count rows, RowMeasuresView row, Real negative_share) {
   return sum_of(
       exec, rows, SLANT_LAMBDA(Count i) {
-        Totals<double, kRowKinds> is{};
+        Totals<double, kRowTerms> is{};
         is.of[kNotFinite] = !std::isfinite(row.size[i]);
         is.of[kZero] = row.size[i] == 0;
+        is.of[kSize] = row.size[i], is.of[kInverseSize] = row.size[i] > 0 ? 1 / row.size[i] : 0;
         is.of[kWithSum] = !row.is_negligible(row.sum[i], i);
         is.of[kCoupled] = row.is_coupled(i);
         is.of[kNoDiagonal] = row.is_coupled(i) && row.lacks_diagonal(i);
@@ -98,10 +113,12 @@ void Analysis::find_traits() {
       ranks_.totals(own[kNotFinite], own[kZero], own[kWithSum], own[kCoupled]);
   const auto [no_diagonal, negative, mass, negative_mass] =
       ranks_.totals(own[kNoDiagonal], own[kNegative], own[kMass], own[kNegativeMass]);
+  const auto [sizes, inverse_sizes] = ranks_.totals(own[kSize], own[kInverseSize]);
   const double positive = coupled - no_diagonal - negative;
   traits_.is_finite = not_finite == 0;
   traits_.has_zero_row = zero > 0;
   traits_.annihilates_constants = with_sum == 0;
+  traits_.has_uneven_rows = sizes / double(traits_.rows) * inverse_sizes / double(traits_.rows) > kUnevenness;
   traits_.is_negative = negative > positive;
   traits_.without_diagonal = coupled > 0 ? no_diagonal / coupled : 0;
   traits_.with_opposed_diagonal = coupled > 0 ? std::min(negative, positive) / coupled : 0;

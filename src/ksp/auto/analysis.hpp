@@ -12,7 +12,8 @@ struct Traits {
   bool is_finite = true, has_zero_row = false;
   bool is_symmetric = false, is_hermitian = false; // to half of the digits
   bool annihilates_constants = false;
-  bool is_negative = false; // most of the diagonal
+  bool has_uneven_rows = false; // in size, by many orders of magnitude
+  bool is_negative = false;     // most of the diagonal
   // Shares of the rows that are coupled to others.
   double without_diagonal = 0, with_opposed_diagonal = 0;
   double with_mass = 0, with_negative_mass = 0; // their sums are a fair share of the diagonal, or those of a wave

@@ -1,5 +1,6 @@
 #include "ksp/auto/changes.hpp"
 
+#include "core/vectors.hpp"
 #include "glue/location.hpp"
 #include "mat/aij/exposure.hpp"
 #include "mat/aij/products.hpp"
@@ -53,6 +54,10 @@ PetscErrorCode ListParts(Mat A, std::vector<Mat> *parts) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+std::size_t hash_of(const PetscScalar *values, Count count) {
+  return std::hash<std::string_view>()({reinterpret_cast<const char *>(values), count * sizeof(PetscScalar)});
+}
+
 // Zero for any matrix but a sequential AIJ one on the host. A program's own arrays are always summed in full.
 PetscErrorCode SumValues(Mat A, bool thorough, std::size_t *checksum) {
   constexpr Count kRuns = 256, kRunValues = 64;
@@ -71,12 +76,36 @@ PetscErrorCode SumValues(Mat A, bool thorough, std::size_t *checksum) {
   const bool takes_all = thorough || is_users || entries <= kRuns * kRunValues;
   const Count runs = takes_all ? 1 : kRuns, length = takes_all ? entries : kRunValues;
   PetscCall(MatSeqAIJGetArrayRead(A, &values));
-  for (Count run = 0; run < runs; ++run) {
-    const std::string_view bytes(reinterpret_cast<const char *>(values + run * entries / runs),
-                                 length * sizeof(PetscScalar));
-    *checksum = 3 * *checksum + std::hash<std::string_view>()(bytes);
-  }
+  for (Count run = 0; run < runs; ++run) *checksum = 3 * *checksum + hash_of(values + run * entries / runs, length);
   PetscCall(MatSeqAIJRestoreArrayRead(A, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The values of other types are summed through a product, where that is cheap or they are the program's own.
+PetscErrorCode SumProduct(Mat A, Ranks &ranks, bool thorough, std::size_t *checksum) {
+  PetscBool is_aij, is_dense;
+  bool is_users, is_needed;
+  PetscScalar *values;
+  PetscInt rows, cols;
+  Vec x, y;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectBaseTypeCompareAny(AsObject(A), &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
+  if (is_aij) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscObjectBaseTypeCompareAny(AsObject(A), &is_dense, MATSEQDENSE, MATMPIDENSE, ""));
+  PetscCall(HasUsersArrays(A, &is_users));
+  SlantCall(is_needed = ranks.any(thorough || is_dense || is_users));
+  if (!is_needed) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatCreateVecs(A, &x, &y));
+  const OwnedVec owned[] = {OwnedVec(x), OwnedVec(y)};
+  PetscCall(MatGetLocalSize(A, &rows, &cols));
+  PetscCall(VecGetArrayWrite(x, &values));
+  SlantCall(fill_with_noise(Executor::host(), cols, ranks.seed(), reinterpret_cast<Scalar *>(values)));
+  PetscCall(VecRestoreArrayWrite(x, &values));
+  PetscCall(MatMult(A, x, y));
+  PetscCall(VecGetArray(y, &values));
+  *checksum = hash_of(values, rows);
+  PetscCall(VecRestoreArray(y, &values));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -139,6 +168,7 @@ PetscErrorCode ChangeWatch::Check(Mat A, Ranks &ranks, bool thorough, Change *ch
     PetscCall(PetscObjectGetId(AsObject(parts[k]), &now.id));
     PetscCall(PetscObjectStateGet(AsObject(parts[k]), &now.state));
     PetscCall(SumValues(parts[k], thorough, &now.checksum));
+    PetscCall(SumProduct(parts[k], ranks, thorough, &now.checksum));
     const Part before = std::exchange(parts_[k], now);
     if (now.id == before.id && now.state == before.state && now.checksum == before.checksum) continue;
     has_new_values = true;

@@ -15,7 +15,7 @@ PetscErrorCode CountEntries(Mat A, double *entries);
 
 class ChangeWatch {
 public:
-  // Collective. The largest change on any rank since the last call. A program can write to AIJ's values without a trace
+  // Collective. The largest change on any rank since the last call. A program can write to the values without a trace
   // in their state, so they are also compared by a checksum: of all if `thorough`, and else of a sample.
   PetscErrorCode Check(Mat A, Ranks &ranks, bool thorough, Change *change);
 

@@ -3,16 +3,32 @@
 #include <petsc/private/pcimpl.h>
 #include <slant.h>
 
+#include <string_view>
+
 namespace slant::automatic {
 
+PetscErrorCode IsDirect(PC pc, bool *is) {
+  PetscBool is_factored;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny(AsObject(pc), &is_factored, PCLU, PCCHOLESKY, ""));
+  *is = is_factored;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A program that names a package for its factors may hold on to them.
 PetscErrorCode IsReplaceable(PC pc, bool *is) {
+  MatSolverType package = nullptr;
   PetscBool is_algebraic;
+  bool is_direct;
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompareAny(AsObject(pc), &is_algebraic, PCNONE, PCJACOBI, PCPBJACOBI, PCVPBJACOBI, PCBJACOBI,
-                                      PCSOR, PCEISENSTAT, PCILU, PCICC, PCLU, PCCHOLESKY, PCREDUNDANT, PCASM, PCGASM,
-                                      PCGAMG, PCML, PCHYPRE, ""));
-  *is = is_algebraic || !AsObject(pc)->type_name;
+                                      PCSOR, PCEISENSTAT, PCILU, PCICC, PCLU, PCCHOLESKY, PCASM, PCGASM, PCGAMG, PCML,
+                                      PCHYPRE, ""));
+  PetscCall(IsDirect(pc, &is_direct));
+  if (is_direct) PetscCall(PCFactorGetMatSolverType(pc, &package));
+  *is = (is_algebraic || !AsObject(pc)->type_name) && (!package || std::string_view(package) == MATSOLVERPETSC);
 #ifdef PETSC_HAVE_HYPRE
   PetscBool is_hypre;
   const char *method = nullptr; // the others are given discrete gradients, or the like
@@ -51,7 +67,9 @@ template <class Call>
 PetscErrorCode ProgramsParts::ThroughVectors(const Scalar *x, Scalar *y, const Call &call) {
   PetscFunctionBegin;
   PetscCall(place_.Deliver(x, in_.get()));
+  has_failed_ = true;
   PetscCall(call(in_.get(), out_.get()));
+  has_failed_ = false;
   PetscCall(place_.Fetch(out_.get(), y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -7,6 +7,7 @@
 
 namespace slant::automatic {
 
+PetscErrorCode IsDirect(PC pc, bool *is);
 // Whether the type is one that knows only the matrix, so that the automatic choice can take its place.
 PetscErrorCode IsReplaceable(PC pc, bool *is);
 // Whether it is a fixed, symmetric operator for a symmetric matrix, as far as its type tells.
@@ -21,6 +22,8 @@ public:
   PetscErrorCode OpenPreconditioner(PC pc, Operation operation, Attempt *attempt);
   PetscErrorCode Close() { return diagonal_.Close(); }
 
+  // Whether one of them has raised an error. Asking resets that.
+  bool has_failed() { return std::exchange(has_failed_, false); }
   // Whether the last ones take each vector to the host and back.
   bool product_copies() const { return product_copies_; }
   bool preconditioner_copies() const { return preconditioner_copies_; }
@@ -33,7 +36,7 @@ private:
   Place &place_;
   OwnedVec in_, out_;
   SystemDiagonal diagonal_;
-  bool product_copies_ = false, preconditioner_copies_ = false;
+  bool product_copies_ = false, preconditioner_copies_ = false, has_failed_ = false;
 };
 
 } // namespace slant::automatic

@@ -1,12 +1,16 @@
 #include "ksp/auto/ladder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace slant::automatic {
 namespace {
 
-// Up to here, LU costs about as much as the iterations that would show another preconditioner to be too slow.
-constexpr Count kRowsOfCheapLu = 20'000;
+// A thousand iterations take about as long as so many of LU's multiplications for each entry. Any solve may take the
+// second number.
+constexpr Count kMultiplicationsOfIterations = 5000, kFewMultiplications = 200'000'000;
+// The same for finding its order.
+constexpr Count kMultiplicationsOfOrdering = 500;
 constexpr double kMostRows = 0.6;
 constexpr int kGraceOfLastIteration = 300;
 
@@ -33,7 +37,7 @@ struct Rung {
 };
 
 std::vector<Rung> rungs_for(const Traits &matrix) {
-  const bool is_wave = matrix.with_negative_mass > kMostRows, is_large = matrix.rows > kRowsOfCheapLu;
+  const bool is_wave = matrix.with_negative_mass > kMostRows;
   std::vector<Rung> rungs;
   const auto add = [&](bool suits, Kind kind, const char *reason = "") {
     if (suits) rungs.push_back({kind, rungs.empty() ? reason : "the earlier ones failed"});
@@ -44,22 +48,31 @@ std::vector<Rung> rungs_for(const Traits &matrix) {
   add(matrix.is_saddle_point() && !is_wave, Kind::Stokes, "part of the diagonal is zero or has the other sign");
   add(matrix.is_saddle_point() && !is_wave, Kind::Darcy);
   add(matrix.without_diagonal == 0, Kind::Multigrid, "the rows' sums are small");
-  add(is_large || rungs.empty(), Kind::Parilut, "most of the diagonal is zero");
-  add(is_large, Kind::Lusgs);
+  add(true, Kind::Parilut, "most of the diagonal is zero");
+  add(true, Kind::Lusgs);
   return rungs;
 }
 
 } // namespace
 
+void Ladder::follow(const Traits &matrix, Count version) {
+  const Kind first = rungs_for(matrix).front().kind;
+  const auto is_of_setup = [](const Failure &failure) { return failure.blame == Blame::SetUp; };
+  if (std::exchange(first_, first) != first) failures_.clear();
+  if (std::exchange(version_, version) != version)
+    failures_.erase(std::remove_if(failures_.begin(), failures_.end(), is_of_setup), failures_.end());
+}
+
 Count Ladder::failures_of(Kind kind) const {
-  return std::count_if(failures_.begin(), failures_.end(),
-                       [&](const Failure &failure) { return failure.kind == kind && !failure.blames_method; });
+  return std::count_if(failures_.begin(), failures_.end(), [&](const Failure &failure) {
+    return failure.kind == kind && failure.blame != Blame::Method && failure.blame != Blame::Cost;
+  });
 }
 
 Method Ladder::method_for(const Problem &problem, Kind kind) const {
   const auto has_failed = [&](Method method) {
     return std::any_of(failures_.begin(), failures_.end(), [&](const Failure &failure) {
-      return failure.blames_method && failure.method == method && failure.kind == kind;
+      return failure.blame == Blame::Method && failure.method == method && failure.kind == kind;
     });
   };
   const auto both = [&](const auto &holds) {
@@ -90,7 +103,7 @@ const Failure *Ladder::most_promising(const Budget &budget) const {
   for (const Failure &failure : failures_) {
     if (failures_of(failure.kind) > 1) return nullptr;
     const bool would_finish = failure.iterations_per_digit * budget.digits <= double(budget.iterations);
-    if (!failure.blames_method && would_finish && (!best || cost(failure) < cost(*best))) best = &failure;
+    if (would_finish && (!best || cost(failure) < cost(*best))) best = &failure;
   }
   return best;
 }
@@ -106,11 +119,17 @@ std::optional<Choice> Ladder::choose(const Problem &problem, const Budget &budge
     return untried(fixed, {}, fixed == Kind::Given ? "the program has its own" : "it was asked for");
 
   const Traits &matrix = *problem.of_preconditioner;
-  for (const auto &[kind, reason] : rungs_for(matrix))
+  std::optional<Choice> lu = untried(Kind::Lu, character_of(Kind::Lu).patience, "no iteration converged soon enough");
+  const Count affordable = std::max(kFewMultiplications, kMultiplicationsOfIterations * matrix.entries / problem.cores);
+  const bool may_be_cheap = lu && kMultiplicationsOfOrdering * matrix.entries <= affordable &&
+                            std::none_of(failures_.begin(), failures_.end(),
+                                         [](const Failure &failure) { return failure.blame == Blame::Cost; });
+  for (const auto &[kind, reason] : rungs_for(matrix)) {
     if (const auto choice = untried(kind, character_of(kind).patience, reason)) return choice;
-  const auto lu = untried(Kind::Lu, character_of(Kind::Lu).patience, "no iteration converged soon enough");
+    if (may_be_cheap && kind != Kind::Jacobi) return lu->most_multiplications = affordable, lu;
+  }
   const Failure *const best = most_promising(budget);
-  if (!best || (lu && matrix.rows <= kRowsOfCheapLu)) return lu;
+  if (!best) return lu;
   return Choice{best->method,
                 best->kind,
                 {double(budget.iterations) / budget.digits, kGraceOfLastIteration},

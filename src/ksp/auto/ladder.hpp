@@ -15,7 +15,10 @@ struct Choice {
   Kind kind;
   Patience patience;
   const char *reason;
+  std::optional<Count> most_multiplications{}; // for an LU that is taken only if it is cheap
 };
+
+enum class Blame { Preconditioner, Method, SetUp, Cost };
 
 struct Failure {
   Method method;
@@ -23,7 +26,7 @@ struct Failure {
   const char *cause;
   Count iterations = 0;
   double iterations_per_digit = kNever;
-  bool blames_method = false; // and not the preconditioner
+  Blame blame = Blame::Preconditioner;
 };
 
 // What is left of a solve.
@@ -39,8 +42,11 @@ public:
     Settings settings;
     const Traits *of_preconditioner, *of_operator;
     bool given_suits_cg;
+    Count cores; // as many as would iterate as fast
   };
 
+  // Forgets every failure if the matrix is now of another kind, and those of setups if its values have a new version.
+  void follow(const Traits &matrix, Count version);
   // None if nothing is left to try.
   std::optional<Choice> choose(const Problem &problem, const Budget &budget) const;
   void give_up(const Failure &failure) { failures_.push_back(failure); }
@@ -55,6 +61,8 @@ private:
   const Failure *most_promising(const Budget &budget) const;
 
   std::vector<Failure> failures_;
+  Kind first_ = Kind::Auto; // for the matrix that they were met with
+  Count version_ = 0;
 };
 
 } // namespace slant::automatic

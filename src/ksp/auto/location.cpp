@@ -11,6 +11,7 @@ constexpr double kLeastEntries = 50'000;
 constexpr double kUsualIterations = 15, kWorkOfCudaStart = 1e8;
 
 double work_on_host = 0;
+bool has_picked_gpu = false; // which this rank or its leader has started then
 
 PetscErrorCode AllAgree(MPI_Comm comm, bool *holds) {
   int all = *holds;
@@ -83,8 +84,10 @@ PetscErrorCode PickGpu(MPI_Comm comm, const Node &node, const Settings &settings
 
   PetscFunctionBegin;
   PetscCall(SpreadOverNode(comm, node, &spread));
-  if (kPetscHasCuda) PetscCall(GetExecutor(true, &exec));
-  if (kPetscHasCuda) SlantCall(start_device());
+  if (kPetscHasCuda && device_count() > 1) {
+    PetscCall(GetExecutor(true, &exec));
+    SlantCall(start_device());
+  }
   const Count ordinal = settings.gpu.value_or(started_device().value_or(spread));
   bool exists = ordinal < device_count(), is_free = ordinal == started_device().value_or(ordinal);
   PetscCall(AllAgree(comm, &exists));
@@ -94,6 +97,7 @@ PetscErrorCode PickGpu(MPI_Comm comm, const Node &node, const Settings &settings
   PetscCheck(is_free, comm, PETSC_ERR_ARG_WRONGSTATE, "-ksp_slant_gpu names another GPU than a rank works on%s",
              kPetscHasCuda ? ". This PETSc has CUDA, so pick it with -device_select" : " already");
   location->gpu = int(ordinal);
+  has_picked_gpu = true;
   location->reason = settings.processor == Processor::Gpu ? "it was asked for" : "the work repays it";
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -118,7 +122,7 @@ PetscErrorCode Locate(MPI_Comm comm, const Settings &settings, const Demand &dem
 void NoteHostWork(const Demand &demand, Count iterations) { work_on_host += demand.entries * double(iterations); }
 
 bool RepaysStart(const Demand &demand) {
-  const bool has_started = started_device() || PetscHasStartedCuda();
+  const bool has_started = has_picked_gpu || started_device() || PetscHasStartedCuda();
   return has_started || work_on_host + demand.entries * (kIterationsOfSetUp + kUsualIterations) >= kWorkOfCudaStart;
 }
 

@@ -19,7 +19,7 @@ struct Location {
   std::uint64_t processor = 0;
 };
 
-// Collective. It starts no GPU, unless PETSc has CUDA and so picks one.
+// Collective. It starts no GPU, unless PETSc has CUDA and several to pick from.
 PetscErrorCode Locate(MPI_Comm comm, const Settings &settings, const Demand &demand, Location *location);
 
 // Work is counted in entries times iterations of multigrid, and not by the clock, so that runs repeat.

@@ -21,6 +21,7 @@ public:
   void start(Real norm) { least_.assign(1, norm); }
   void note(Real norm);
 
+  Real first() const { return least_.front(); }
   Count iterations() const { return Count(least_.size()) - 1; }
   // Over the later half of the iterations, since the first ones are often quick for any method, or slow for CG.
   double iterations_per_digit() const;

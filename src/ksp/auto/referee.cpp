@@ -27,16 +27,14 @@ PetscErrorCode Referee::Step(PetscReal norm) {
 
 PetscErrorCode Referee::End(Outcome *outcome) {
   Message message{true, *outcome};
-  PetscErrorCode status = PETSC_SUCCESS;
 
   PetscFunctionBegin;
   while (group_->gathers()) {
     PetscCall(group_->Broadcast(&message));
     if (message.is_last) break;
-    if (status == PETSC_SUCCESS) status = Judge(message.outcome.norm);
+    PetscCall(Judge(message.outcome.norm));
   }
   *outcome = message.outcome;
-  PetscCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -45,10 +43,12 @@ PetscErrorCode Referee::Judge(PetscReal norm) {
   ksp_->its = std::exchange(has_begun_, true) ? ksp_->its + 1 : 0;
   ksp_->rnorm = norm;
   ksp_->reason = KSP_CONVERGED_ITERATING;
+  has_failed_ = true;
   PetscCall(KSPLogResidualHistory(ksp_, norm));
   PetscCall(KSPLogErrorHistory(ksp_));
   PetscCall(KSPMonitor(ksp_, ksp_->its, norm));
   PetscCall(ksp_->converged(ksp_, ksp_->its, norm, &ksp_->reason, ksp_->cnvP));
+  has_failed_ = false;
   if (!ksp_->reason && ksp_->its >= ksp_->max_it) ksp_->reason = KSP_DIVERGED_ITS;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -16,6 +16,10 @@ struct Outcome {
   Kind kind = Kind::Auto;
 };
 
+inline bool is_of_tolerance(KSPConvergedReason reason) {
+  return reason == KSP_CONVERGED_RTOL || reason == KSP_CONVERGED_ATOL;
+}
+
 class Referee {
 public:
   explicit Referee(KSP ksp) : ksp_(ksp) {}
@@ -31,12 +35,16 @@ public:
 
   // The test's, at the last step.
   KSPConvergedReason verdict() const { return ksp_->reason; }
-  // Otherwise it is the program's own, and is taken at its word.
   bool has_default_test() const { return ksp_->converged == KSPConvergedDefault; }
   // And not a fixed number of iterations.
   bool wants_convergence() const { return ksp_->converged != KSPConvergedSkip; }
   PetscReal norm() const { return ksp_->rnorm; }
-  PetscReal tolerance() const { return ksp_->ttol; }
+  // That of a program's own test can only be guessed, from the norm of b.
+  PetscReal tolerance(PetscReal norm) const {
+    return has_default_test() ? ksp_->ttol : std::max(ksp_->rtol * norm, ksp_->abstol);
+  }
+  // Whether a monitor or the test has raised an error.
+  bool has_failed() const { return has_failed_; }
   PetscInt most_iterations() const { return ksp_->max_it; }
   Count iterations_left() const { return ksp_->max_it - ksp_->its; }
 
@@ -45,7 +53,7 @@ private:
 
   KSP ksp_;
   const Group *group_ = nullptr;
-  bool has_begun_ = false;
+  bool has_begun_ = false, has_failed_ = false;
 };
 
 } // namespace slant::automatic

@@ -1,26 +1,11 @@
-// The automatic solver's outer loop, on the leaders. It is iterative refinement: each *pass* solves A d = r from zero
-// by a Krylov method, and x + d is kept if its true residual is smaller. So a solve can go on from its best x with
-// another method, and ends only with an answer that is sound, as soundness.hpp defines it.
+// The automatic solver's outer loop, on the leaders. It is iterative refinement: after each pass, x + d is kept if its
+// true residual is smaller. So a solve can go on from its best x with another method, and ends only with an answer
+// that is sound, as soundness.hpp defines it.
 #pragma once
 
-#include "ksp/auto/null_basis.hpp"
-#include "ksp/auto/place.hpp"
-#include "ksp/auto/referee.hpp"
-#include "ksp/auto/soundness.hpp"
-#include "ksp/auto/tactics.hpp"
-#include "ksp/krylov.hpp"
+#include "ksp/auto/passes.hpp"
 
 namespace slant::automatic {
-
-struct Problem {
-  Multiplication multiply;
-  const Analysis *matrix; // null if the operator is not its entries
-  const Real *row_size;   // null if they are unknown
-  bool is_linear;         // enough for a residual to confirm anything, which finite differences are not
-  const NullBasis &null_space;
-  bool is_guess_zero;
-  Count restart;
-};
 
 class Refinement {
 public:
@@ -40,43 +25,38 @@ private:
     Norms norms; // of the residual
     Norms left;  // of the same without its rounding errors, which is how it is kept
   };
-  // What the convergence test of a pass needs.
-  struct Pass {
-    KSP ksp;
-    Patience patience;
-    PetscReal unit, goal; // its norms are multiplied by the first; a verdict above the second is ignored
-    bool is_exhausted = false;
-  };
 
+  PetscErrorCode FindNullSpace();
   PetscErrorCode Begin();
   PetscErrorCode Improve(const Attempt &attempt, bool *is_over);
-  PetscErrorCode RunPass(const Attempt &attempt);
-  PetscErrorCode WeighRows(ArraySystem *system);
-  PetscErrorCode GetMethod(const Attempt &attempt, KSP *ksp);
-  PetscErrorCode Test(PetscInt iteration, PetscReal norm, KSPConvergedReason *reason);
+  PetscErrorCode RunPass(const Attempt &attempt, Ending *ending);
+  PetscErrorCode KeepIfBetter(KSPConvergedReason ending, bool *is_trusted);
+  PetscErrorCode Confirm(const Attempt &attempt);
   PetscErrorCode Measure(const Buffer<Scalar> &x, bool is_zero, bool drops_rounding, Quality *quality);
-  Failure FailureOf(const Choice &choice) const;
-  bool IsTrusted(KSPConvergedReason verdict) const;
-  bool IsSound() const { return quality_.left.weighted <= referee_->tolerance(); }
-  KSPConvergedReason ReasonForSound(KSPConvergedReason verdict) const;
+  bool is_exempt(KSPConvergedReason verdict) const;
+  bool is_sound() const { return quality_.left.weighted <= tolerance_; }
+  Real remove(const NullBasis &space, Buffer<Scalar> &from) {
+    return space.remove(exec_, place_.leaders(), rows_, from.data());
+  }
 
   Place &place_;
   Executor exec_;
   Count rows_;
   Buffer<Scalar> b_, x_, r_, d_;
-  Buffer<Scalar> iterate_, weights_, unweights_; // made on demand
-  Method method_ = Method::Auto;
-  OwnedKsp ksp_; // of that method
+  Buffer<Scalar> iterate_; // made on demand
+  Passes passes_;
+  // Whether the null space is left out of the residual, since some b has proved to lie outside the range.
+  bool projects_ = false;
 
   // Of the solve under way.
   const Problem *problem_ = nullptr;
   Tactics *tactics_ = nullptr;
   Referee *referee_ = nullptr;
+  const NullBasis *null_space_ = nullptr; // as declared, if that is true, or as found
   Outcome outcome_;
   Reference reference_{};
+  Real tolerance_ = 0;
   Quality quality_{}; // of x
-  std::optional<Pass> pass_;
-  Progress progress_;
   bool is_x_zero_ = false, is_first_pass_ = false, was_misled_ = false;
 };
 

@@ -14,12 +14,16 @@ PetscErrorCode Resident::Follow(Place &place, Mat A) {
   const Executor &exec = place.executor();
   PetscInt block;
   Change change;
-  Mat aij, corner;
+  PetscBool is_aij;
+  Mat corner;
 
   PetscFunctionBegin;
   PetscCall(watch_.Check(A, place.everyone(), !place.location().gpu, &change));
   PetscCall(MatGetBlockSize(A, &block));
-  PetscCall(ConvertToAij(A, change, &aij));
+  PetscCall(PetscObjectBaseTypeCompareAny(AsObject(A), &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
+  if (is_aij) converted_.reset();
+  else if (change != Change::None) PetscCall(ConvertToAij(A, &converted_));
+  const Mat aij = is_aij ? A : converted_.get();
   if (change != Change::None) version_.values = ++last_version;
   if (change == Change::Pattern) {
     version_.pattern = version_.values;
@@ -37,22 +41,6 @@ PetscErrorCode Resident::Follow(Place &place, Mat A) {
   corner_ = own_.view();
   PetscCall(own_.Restore());
   if (change != Change::None && place.everyone().are_several()) PetscCall(GetOutsideEntries(exec, aij, &outside_));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// Not every conversion can reuse its result, so new values go through a new one, which has the same pattern.
-PetscErrorCode Resident::ConvertToAij(Mat A, Change change, Mat *aij) {
-  PetscBool is_aij;
-  Mat made;
-
-  PetscFunctionBegin;
-  PetscCall(PetscObjectBaseTypeCompareAny(AsObject(A), &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
-  if (is_aij) converted_.reset();
-  if (!is_aij && change != Change::None) {
-    PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &made));
-    converted_.reset(made);
-  }
-  *aij = is_aij ? A : converted_.get();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -30,8 +30,6 @@ private:
     Version version;
   };
 
-  PetscErrorCode ConvertToAij(Mat A, Change change, Mat *aij);
-
   ChangeWatch watch_;
   Version version_;
   int block_ = 1;

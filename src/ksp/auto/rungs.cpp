@@ -97,7 +97,8 @@ private:
 
 class Lu : public OwnPreconditioner {
 public:
-  Lu(const Executor &exec, Ranks &ranks, Index rows) : direct_(exec, ranks, rows) {}
+  Lu(const Executor &exec, Ranks &ranks, Index rows, std::optional<Count> most_multiplications)
+      : direct_(exec, ranks, rows, most_multiplications) {}
 
   const char *update(const Analysis &matrix) override {
     return direct_.update(matrix.share()) ? nullptr : "the factors would be too large";
@@ -112,7 +113,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<OwnPreconditioner> make_preconditioner(Kind kind, const Executor &exec, Ranks &ranks,
+std::unique_ptr<OwnPreconditioner> make_preconditioner(const Choice &choice, const Executor &exec, Ranks &ranks,
                                                        const Analysis &matrix, const amg::Modes &modes) {
   const Csr &corner = matrix.share().corner;
   const int block = matrix.traits().block, pivot_block = block <= kLargestTunedBlock ? block : 1;
@@ -122,17 +123,17 @@ std::unique_ptr<OwnPreconditioner> make_preconditioner(Kind kind, const Executor
   sweeps.fallback_block = factors.fallback_block = pivot_block > 1 ? pivot_block : GaussSeidelSettings::kDetectBlock;
   factors.is_cut = ranks.are_several();
 
-  switch (kind) {
+  switch (choice.kind) {
   case Kind::Lusgs: return std::make_unique<Sweeps>(std::make_unique<GaussSeidel>(exec, corner, sweeps));
   case Kind::Parilut:
     return std::make_unique<Sweeps>(std::make_unique<Factorization>(exec, corner, factors, [](Phase, bool) {}));
   case Kind::Multigrid: return std::make_unique<Multigrid>(multigrid_context(exec, ranks, block), modes);
   case Kind::Stokes:
   case Kind::Darcy:
-    return std::make_unique<SaddlePoint>(multigrid_context(exec, ranks, 1),
-                                         kind == Kind::Stokes ? saddle::Schur::Diagonal : saddle::Schur::Multigrid,
-                                         modes);
-  case Kind::Lu: return std::make_unique<Lu>(exec, ranks, corner.rows);
+    return std::make_unique<SaddlePoint>(
+        multigrid_context(exec, ranks, 1),
+        choice.kind == Kind::Stokes ? saddle::Schur::Diagonal : saddle::Schur::Multigrid, modes);
+  case Kind::Lu: return std::make_unique<Lu>(exec, ranks, corner.rows, choice.most_multiplications);
   default: return std::make_unique<Jacobi>(exec);
   }
 }

@@ -1,8 +1,7 @@
 // The preconditioners that the automatic solver builds, behind one interface. All that is not const is collective.
 #pragma once
 
-#include "ksp/auto/analysis.hpp"
-#include "ksp/auto/settings.hpp"
+#include "ksp/auto/ladder.hpp"
 #include "pc/amg/modes.hpp"
 
 #include <string>
@@ -24,7 +23,7 @@ public:
 };
 
 // The modes must outlive it.
-std::unique_ptr<OwnPreconditioner> make_preconditioner(Kind kind, const Executor &exec, Ranks &ranks,
+std::unique_ptr<OwnPreconditioner> make_preconditioner(const Choice &choice, const Executor &exec, Ranks &ranks,
                                                        const Analysis &matrix, const amg::Modes &modes);
 
 } // namespace slant::automatic

@@ -9,6 +9,7 @@ namespace {
 
 // Outside a solve, the ladder is asked as if one of PETSc's default length began.
 constexpr Budget kUsualBudget{10'000, 5};
+constexpr Count kGpuInCores = 100; // how much faster it iterates
 
 // Turns work that throws into a function with a status.
 template <class Work>
@@ -45,23 +46,27 @@ PetscErrorCode Site::Apply(Operation operation, Vec r, Vec z) {
   std::optional<Attempt> attempt;
   Buffer<Scalar> values;
   bool has_failed;
+  const auto apply = [&]() -> PetscErrorCode {
+    PetscCall(Next(kUsualBudget, &attempt));
+    if (attempt) PetscCall(attempt->precondition(values.data(), values.data()));
+    return PETSC_SUCCESS;
+  };
 
   PetscFunctionBegin;
   PetscCall(Follow(operation));
   PetscCall(place_.OnLeaders(Catching([&] { values = {place_.executor(), place_.rows()}; })));
   PetscCall(place_.Fetch(r, values.data()));
-  PetscCall(place_.OnLeaders([&]() -> PetscErrorCode {
-    PetscCall(Next(kUsualBudget, &attempt));
-    if (attempt) PetscCall(attempt->precondition(values.data(), values.data()));
-    return PETSC_SUCCESS;
-  }));
+  PetscCall(place_.OnLeaders(apply));
   PetscCall(place_.Deliver(values.data(), z));
   SlantCall(has_failed = place_.everyone().any(place_.group().leads() && !attempt));
   if (has_failed) PetscCall(FillWithInfinity(z));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// An error in the program's own functions goes straight up, as in stock solvers: the other ranks may be anywhere.
 PetscErrorCode Site::Solve(KSP ksp, Referee &referee, Outcome *outcome) {
+  const bool leads = place_.group().leads();
+
   PetscFunctionBegin;
   PetscCall(Follow(ksp->transpose_solve ? Operation::Transposed : Operation::Plain));
   if (!refinement_) PetscCall(place_.OnAll(Catching([&] { refinement_.emplace(place_); })));
@@ -69,14 +74,13 @@ PetscErrorCode Site::Solve(KSP ksp, Referee &referee, Outcome *outcome) {
   PetscCall(place_.Fetch(ksp->vec_rhs, refinement_->rhs()));
   if (!ksp->guess_zero) PetscCall(place_.Fetch(ksp->vec_sol, refinement_->solution()));
   referee.attend(place_.group());
-  PetscCall(place_.OnAll([&]() -> PetscErrorCode {
-    const PetscErrorCode status = place_.group().leads()
-                                      ? place_.leaders().Conclude(SolveHere(referee, ksp->guess_zero, outcome))
-                                      : PetscErrorCode(PETSC_SUCCESS);
-    PetscCall(referee.End(outcome));
-    PetscCall(programs_.Close());
-    return status;
-  }));
+  PetscErrorCode status = leads ? SolveHere(referee, ksp->guess_zero, outcome) : referee.End(outcome);
+  PetscCall(programs_.Close());
+  has_programs_error_ = programs_.has_failed() || referee.has_failed();
+  if (has_programs_error_) PetscCall(status);
+  if (leads) status = place_.leaders().Conclude(status);
+  if (leads) PetscCall(referee.End(outcome));
+  PetscCall(place_.group().gathers() ? place_.everyone().Conclude(status) : status);
   PetscCall(place_.Deliver(refinement_->solution(), ksp->vec_sol));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -91,8 +95,7 @@ PetscErrorCode Site::SolveHere(Referee &referee, bool is_guess_zero, Outcome *ou
   PetscCall(PetscObjectTypeCompare(AsObject(pc_->mat), MATMFFD, &is_finite_difference));
   if (of_operator_) SlantCall(multiply = ProductOf(place_.executor(), *of_operator_));
   else PetscCall(programs_.OpenProduct(pc_->mat, operation_, &multiply));
-  const Problem problem{std::move(multiply),     of_operator_, sized ? sized->measures().size.data() : nullptr,
-                        !is_finite_difference,   null_space_,  is_guess_zero,
+  const Problem problem{std::move(multiply),     of_operator_, sized, !is_finite_difference, null_space_, is_guess_zero,
                         memory_.settings.restart};
   PetscCall(refinement_->Solve(problem, *this, referee, outcome));
   account_.product_copies = !of_operator_ && programs_.product_copies();
@@ -114,16 +117,17 @@ PetscErrorCode Site::FollowBlock() {
 }
 
 PetscErrorCode Site::Follow(Operation operation) {
+  const auto follow_both = [&]() -> PetscErrorCode {
+    if (has_operator_) PetscCall(residents_[0].Follow(place_, pc_->mat));
+    if (!is_given() && !(has_operator_ && pc_->pmat == pc_->mat))
+      PetscCall(resident_of_preconditioner().Follow(place_, pc_->pmat));
+    return PETSC_SUCCESS;
+  };
+
   PetscFunctionBegin;
   operation_ = operation;
   PetscCall(IsItsEntries(pc_->mat, &has_operator_));
-  has_preconditioning_matrix_ = !is_given();
-  PetscCall(place_.OnAll([&]() -> PetscErrorCode {
-    if (has_operator_) PetscCall(residents_[0].Follow(place_, pc_->mat));
-    if (has_preconditioning_matrix_ && !(has_operator_ && pc_->pmat == pc_->mat))
-      PetscCall(resident_of_preconditioner().Follow(place_, pc_->pmat));
-    return PETSC_SUCCESS;
-  }));
+  PetscCall(place_.OnAll(follow_both));
   PetscCall(place_.OnLeaders([&] { return Analyse(); }));
   if (!modes_) PetscCall(FollowModes());
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -133,14 +137,14 @@ PetscErrorCode Site::Analyse() {
   PetscFunctionBegin;
   PetscCall(RunLogged(place_.executor(), events.pack, Mat(), 0, [&] {
     of_operator_ = has_operator_ ? &residents_[0].analysis(place_, operation_) : nullptr;
-    of_preconditioner_ =
-        has_preconditioning_matrix_ ? &resident_of_preconditioner().analysis(place_, operation_) : nullptr;
+    of_preconditioner_ = is_given() ? nullptr : &resident_of_preconditioner().analysis(place_, operation_);
   }));
   basis_ = resident_of_preconditioner().version();
   // A definite matrix beside a saddle point is meant for a preconditioner that is told the fields.
   if (of_operator_ && of_preconditioner_ && of_operator_->traits().is_saddle_point() &&
       !of_preconditioner_->traits().is_saddle_point())
     of_preconditioner_ = of_operator_, basis_ = residents_[0].version();
+  if (of_preconditioner_) SlantCall(ladder().follow(of_preconditioner_->traits(), basis_.values));
   const Analysis *const described = of_preconditioner_ ? of_preconditioner_ : of_operator_;
   account_.traits = described ? std::optional(described->traits()) : std::nullopt;
   account_.format = of_operator_ ? name_of(of_operator_->product().corner().format()) : nullptr;
@@ -153,6 +157,12 @@ PetscErrorCode Site::FollowModes() {
   PetscBool has_constants = PETSC_FALSE;
   PetscInt count = 0, rows;
   bool has_changed = false;
+  const auto take_modes = [&]() -> PetscErrorCode {
+    const bool gathers = place_.group().gathers();
+    PetscCall(space.Get(gathers ? Executor::host() : place_.executor(), Index(rows), &*modes_));
+    if (gathers) PetscCall(GatherModes(place_, &*modes_));
+    return PETSC_SUCCESS;
+  };
 
   PetscFunctionBegin;
   if (!is_given()) PetscCall(space.Choose(pc_->pmat, &has_changed));
@@ -162,12 +172,7 @@ PetscErrorCode Site::FollowModes() {
   if (space.chosen()) PetscCall(MatNullSpaceGetVecs(space.chosen(), &has_constants, &count, nullptr));
   if (count == 0 || count + PetscInt(has_constants) > amg::kLargestBlock) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatGetLocalSize(pc_->pmat, &rows, nullptr));
-  PetscCall(place_.OnAll([&]() -> PetscErrorCode {
-    const bool gathers = place_.group().gathers();
-    PetscCall(space.Get(gathers ? Executor::host() : place_.executor(), Index(rows), &*modes_));
-    if (gathers) PetscCall(GatherModes(place_, &*modes_));
-    return PETSC_SUCCESS;
-  }));
+  PetscCall(place_.OnAll(take_modes));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -194,7 +199,9 @@ PetscErrorCode Site::FollowNullSpace(Mat A) {
 PetscErrorCode Site::Next(const Budget &budget, std::optional<Attempt> *attempt) {
   const Executor &exec = place_.executor();
   Ladder::Problem problem{memory_.settings, of_preconditioner_ ? &of_preconditioner_->traits() : nullptr,
-                          of_operator_ ? &of_operator_->traits() : nullptr, false};
+                          of_operator_ ? &of_operator_->traits() : nullptr, false,
+                          place_.executor().on_device() ? kGpuInCores * place_.leaders().count()
+                                                        : place_.leaders().count()};
 
   PetscFunctionBegin;
   attempt->reset();
@@ -205,8 +212,10 @@ PetscErrorCode Site::Next(const Budget &budget, std::optional<Attempt> *attempt)
     SlantCall(choice = ladder().choose(problem, budget); account_.failures = ladder().failures());
     if (!choice) PetscFunctionReturn(PETSC_SUCCESS);
     fault = nullptr;
-    if (!is_given()) PetscCall(RunLogged(exec, events.update, PC(), 0, [&] { fault = Build(choice->kind); }));
-    if (fault) SlantCall(ladder().give_up({choice->method, choice->kind, fault}));
+    if (!is_given()) PetscCall(RunLogged(exec, events.update, PC(), 0, [&] { fault = Build(*choice); }));
+    if (fault)
+      SlantCall(ladder().give_up(
+          {choice->method, choice->kind, fault, 0, kNever, choice->most_multiplications ? Blame::Cost : Blame::SetUp}));
     else account_.choice = attempt->emplace(Attempt{*choice, {}, {}}).choice;
   }
 
@@ -234,14 +243,15 @@ PetscErrorCode Site::GiveUp(const Failure &failure) {
 }
 
 // Returns what went wrong, on every leader, or null.
-const char *Site::Build(Kind kind) {
+const char *Site::Build(const Choice &choice) {
+  const Kind kind = choice.kind;
   Side &own = side();
   const bool is_due = std::exchange(own.is_due, false);
   if (kind != own.kind || (is_due && own.version.pattern != basis_.pattern)) own = {};
   if (own.preconditioner && (!is_due || own.version.values == basis_.values)) return nullptr;
 
   if (!own.preconditioner)
-    own.preconditioner = make_preconditioner(kind, place_.executor(), place_.leaders(), *of_preconditioner_, *modes_);
+    own.preconditioner = make_preconditioner(choice, place_.executor(), place_.leaders(), *of_preconditioner_, *modes_);
   const char *const fault = own.preconditioner->update(*of_preconditioner_);
   own.kind = kind, own.version = basis_;
   if (!place_.leaders().any(fault != nullptr)) return nullptr;

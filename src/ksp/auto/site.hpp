@@ -1,5 +1,6 @@
 // All that the automatic solver keeps at one place: the matrices, the null spaces, a preconditioner and the vectors.
-// Its functions are collective on all ranks, and fail on all. After an error it must not be used again.
+// Its functions are collective on all ranks, and fail on all, after which it must not be used again. Only an error of
+// the program's own functions stays on its rank, and leaves it usable.
 #pragma once
 
 #include "ksp/auto/given_pc.hpp"
@@ -34,6 +35,8 @@ public:
   Site(PC pc, Memory &memory) : pc_(pc), memory_(memory) {}
 
   Place &place() { return place_; }
+  // Whether the last error was one of the program's own functions. Asking resets that.
+  bool has_programs_error() { return std::exchange(has_programs_error_, false); }
   const Account &account() const { return account_; }
 
   // Of the automatic preconditioner, for the matrices as they are now.
@@ -62,7 +65,7 @@ private:
   PetscErrorCode SolveHere(Referee &referee, bool is_guess_zero, Outcome *outcome);
   PetscErrorCode Next(const Budget &budget, std::optional<Attempt> *attempt) override;
   PetscErrorCode GiveUp(const Failure &failure) override;
-  const char *Build(Kind kind);
+  const char *Build(const Choice &choice);
 
   bool is_given() const { return memory_.settings.kind == Kind::Given; }
   Side &side() { return sides_[operation_ == Operation::Plain ? 0 : 1]; }
@@ -81,10 +84,11 @@ private:
   ProgramsParts programs_{place_};
   std::optional<Refinement> refinement_;
   Account account_;
+  bool has_programs_error_ = false;
 
   // Of the call under way.
   Operation operation_ = Operation::Plain;
-  bool has_operator_ = false, has_preconditioning_matrix_ = false; // as entries
+  bool has_operator_ = false; // as entries
   Analysis *of_operator_ = nullptr, *of_preconditioner_ = nullptr;
   Version basis_; // of the second
 };

@@ -32,6 +32,7 @@ struct SlantKsp {
   std::shared_ptr<Solver> for_given; // the automatic preconditioner holds its own
   PetscObjectId given = 0;
   OwnedVec built_solution;
+  std::string replaced_type; // of the preconditioner
 };
 
 SlantKsp &SlantOf(KSP ksp) { return *static_cast<SlantKsp *>(ksp->data); }
@@ -39,32 +40,40 @@ SlantKsp &SlantOf(KSP ksp) { return *static_cast<SlantKsp *>(ksp->data); }
 Solver *SolverOf(KSP ksp) { return SolverIn(ksp->pc) ? SolverIn(ksp->pc) : SlantOf(ksp).for_given.get(); }
 
 // A program that has set a direct solver relies on its accuracy, and has had no cause to set a tolerance.
-PetscErrorCode KeepAccuracyOf(PC pc, KSP ksp) {
+PetscErrorCode KeepAccuracy(KSP ksp) {
   constexpr PetscReal kDefault = 1e-5, kOfDirect = 1e-12;
-  PetscBool is_direct;
+  PetscBool is_in_options;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny(AsObject(pc), &is_direct, PCLU, PCCHOLESKY, PCREDUNDANT, ""));
-  if (is_direct && ksp->rtol == kDefault) ksp->rtol = kOfDirect;
+  PetscCall(PetscOptionsHasName(AsObject(ksp)->options, AsObject(ksp)->prefix, "-ksp_rtol", &is_in_options));
+  if (!is_in_options && ksp->rtol == kDefault) ksp->rtol = kOfDirect;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode InstallPc(KSP ksp) {
-  PetscBool is_in_options, has_diagonal = PETSC_FALSE;
-  bool is_replaceable, gives_entries = true;
+// It is first called with the type, so that the automatic preconditioner gets the program's coordinates, and the
+// program sees that it has no blocks to set up. A direct solver stays until the setup, as its functions cannot be
+// ignored.
+PetscErrorCode InstallPc(KSP ksp, bool is_setting_up) {
+  PetscBool is_in_options, is_nest, has_diagonal;
+  bool is_replaceable, is_direct, gives_entries = true;
   PC pc;
 
   PetscFunctionBegin;
   PetscCall(KSPGetPC(ksp, &pc));
+  const char *const type = AsObject(pc)->type_name;
   PetscCall(PetscOptionsHasName(AsObject(pc)->options, AsObject(pc)->prefix, "-pc_type", &is_in_options));
   PetscCall(IsReplaceable(pc, &is_replaceable));
+  PetscCall(IsDirect(pc, &is_direct));
   if (pc->pmat && AsObject(pc->pmat)->type_name) PetscCall(GivesEntries(pc->pmat, &gives_entries));
-  if (gives_entries && is_replaceable && !is_in_options) {
-    PetscCall(KeepAccuracyOf(pc, ksp));
+  if (gives_entries && is_replaceable && !is_in_options && (is_setting_up || !is_direct)) {
+    if (is_direct) PetscCall(KeepAccuracy(ksp));
+    SlantCall(SlantOf(ksp).replaced_type = type ? type : "");
     PetscCall(PCSetType(pc, PCSLANT));
-  } else if (!gives_entries && (SolverIn(pc) || !AsObject(pc)->type_name)) {
+  } else if (!gives_entries && (SolverIn(pc) || !type)) {
+    PetscCall(
+        PetscObjectTypeCompare(AsObject(pc->pmat), MATNEST, &is_nest)); // which claims one that its blocks may lack
     PetscCall(MatHasOperation(pc->pmat, MATOP_GET_DIAGONAL, &has_diagonal));
-    PetscCall(PCSetType(pc, has_diagonal ? PCJACOBI : PCNONE));
+    PetscCall(PCSetType(pc, has_diagonal && !is_nest ? PCJACOBI : PCNONE));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -90,7 +99,7 @@ PetscErrorCode Prepare(KSP ksp) {
 
 PetscErrorCode SetUpKsp(KSP ksp) {
   PetscFunctionBegin;
-  PetscCall(InstallPc(ksp));
+  PetscCall(InstallPc(ksp, true));
   PetscCall(Prepare(ksp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -179,9 +188,15 @@ PetscErrorCode ReadOptions(KSP ksp, OptionItems PetscOptionsObject) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// A KSP that only changes its type gets its preconditioner's back.
 PetscErrorCode DestroyKsp(KSP ksp) {
-  delete static_cast<SlantKsp *>(std::exchange(ksp->data, nullptr));
-  return PetscObjectComposeFunction(AsObject(ksp), kSetRestart, nullptr);
+  const std::unique_ptr<SlantKsp> own(static_cast<SlantKsp *>(std::exchange(ksp->data, nullptr)));
+
+  PetscFunctionBegin;
+  if (AsObject(ksp)->refct > 0 && SolverIn(ksp->pc) && !own->replaced_type.empty())
+    PetscCall(PCSetType(ksp->pc, own->replaced_type.c_str()));
+  PetscCall(PetscObjectComposeFunction(AsObject(ksp), kSetRestart, nullptr));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode CreateKsp(KSP ksp) {
@@ -194,7 +209,7 @@ PetscErrorCode CreateKsp(KSP ksp) {
   ksp->ops->setfromoptions = ReadOptions;
   ksp->ops->view = ViewKsp;
   ksp->ops->reset = [](KSP self) -> PetscErrorCode {
-    SlantOf(self) = {SlantOf(self).settings, nullptr, 0, nullptr};
+    SlantOf(self).for_given.reset(), SlantOf(self).built_solution.reset();
     return PETSC_SUCCESS;
   };
   ksp->ops->destroy = DestroyKsp;
@@ -202,7 +217,7 @@ PetscErrorCode CreateKsp(KSP ksp) {
     for (const KSPNormType norm : {KSP_NORM_NONE, KSP_NORM_PRECONDITIONED, KSP_NORM_UNPRECONDITIONED, KSP_NORM_NATURAL})
       PetscCall(KSPSetSupportedNorm(ksp, norm, side, 1 + 2 * (norm == KSP_NORM_UNPRECONDITIONED) + (side == PC_RIGHT)));
   PetscCall(PetscObjectComposeFunction(AsObject(ksp), kSetRestart, SetRestart));
-  PetscCall(InstallPc(ksp));
+  PetscCall(InstallPc(ksp, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

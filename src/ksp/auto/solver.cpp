@@ -110,6 +110,7 @@ PetscErrorCode Solver::AtSite(const Work &work) {
   if (may_move) PetscCall(PetscPopErrorHandler());
   if (status == PETSC_SUCCESS) PetscFunctionReturn(PETSC_SUCCESS);
 
+  if (site_->has_programs_error()) PetscCall(status);
   leave();
   if (!may_move || status != PETSC_ERR_MEM) PetscCall(status);
   PetscCall(PetscInfo(pc_, "The GPU's memory has run out; going on on the host\n"));
@@ -121,7 +122,7 @@ PetscErrorCode Solver::AtSite(const Work &work) {
 PetscErrorCode Solver::SetUp() {
   PetscFunctionBegin;
   PetscCall(AtSite([](Site &site) { return site.SetUp(); }));
-  if (site_->place().location().awaits_work) NoteHostWork(demand_, kIterationsOfSetUp);
+  is_newly_set_up_ = true;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -144,7 +145,9 @@ PetscErrorCode Solver::Solve(KSP ksp) {
   PetscCall(status);
   ksp->reason = outcome_.reason;
   ksp->rnorm = outcome_.norm;
-  if (site_->place().location().awaits_work) NoteHostWork(demand_, ksp->its);
+  if (site_->place().location().awaits_work)
+    NoteHostWork(demand_, ksp->its + (is_newly_set_up_ ? kIterationsOfSetUp : 0));
+  is_newly_set_up_ = false;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -152,13 +155,13 @@ PetscErrorCode Solver::BuildSolution(KSP ksp, Vec x) {
   return is_solving_ ? site_->GetIterate(x) : VecCopy(ksp->vec_sol, x);
 }
 
-PetscErrorCode Solver::GetBlock(std::optional<Csr> *block) {
-  const Executor before = executor();
-
-  PetscFunctionBegin;
-  PetscCall(is_solving_ ? site_->FollowBlock() : AtSite([](Site &site) { return site.FollowBlock(); }));
-  if (executor() == before) *block = site_->block();
-  PetscFunctionReturn(PETSC_SUCCESS);
+PetscErrorCode Solver::WithBlock(const BlockWork &work) {
+  const auto on_block = [&](Site &site) -> PetscErrorCode {
+    PetscCall(site.FollowBlock());
+    return site.place().OnAll([&] { return work(site.place().executor(), site.block()); });
+  };
+  is_newly_set_up_ = true;
+  return is_solving_ ? on_block(*site_) : AtSite(on_block);
 }
 
 } // namespace slant::automatic

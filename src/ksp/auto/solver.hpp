@@ -26,7 +26,7 @@ public:
   PetscErrorCode BuildSolution(KSP ksp, Vec x);
 
   Executor executor() const override { return site_ ? site_->place().executor() : Executor::host(); }
-  PetscErrorCode GetBlock(std::optional<Csr> *block) override;
+  PetscErrorCode WithBlock(const BlockWork &work) override;
 
   const Settings &settings() const { return memory_.settings; }
   const Outcome &outcome() const { return outcome_; }
@@ -44,7 +44,7 @@ private:
   Demand demand_{};
   std::unique_ptr<Site> site_;
   Outcome outcome_;
-  bool is_solving_ = false;
+  bool is_solving_ = false, is_newly_set_up_ = false;
 };
 
 } // namespace slant::automatic

@@ -7,30 +7,27 @@
 
 namespace slant::automatic {
 
-Reference weigh_rows(const Executor &exec, Ranks &ranks, Count rows, const Real *size, const Scalar *b) {
-  constexpr double kLeeway = 10;
-  const auto own = sum_of(
-      exec, rows, SLANT_LAMBDA(Count i) {
-        const double plain = magnitude(b[i]), scaled = size && size[i] > 0 ? plain / size[i] : 0;
-        return Totals<double, 2>{{plain * plain, scaled * scaled}};
-      });
-  const auto [plain, scaled] = ranks.totals(own[0], own[1]);
-  return {{size, Real(scaled > 0 ? std::sqrt(plain) / (kLeeway * std::sqrt(scaled)) : 0)}, Real(std::sqrt(plain))};
-}
-
 Norms norms_of(const Executor &exec, Ranks &ranks, Count rows, RowWeights weights, const Scalar *r) {
   const auto own = sum_of(
       exec, rows, SLANT_LAMBDA(Count i) {
         const double plain = magnitude(r[i]), weighted = plain * weights[i];
-        return Totals<double, 2>{{plain * plain, weighted * weighted}};
+        const double scaled = weights.size && weights.size[i] > 0 ? plain / weights.size[i] : 0;
+        return Totals<double, 3>{{plain * plain, weighted * weighted, scaled * scaled}};
       });
-  const auto [plain, weighted] = ranks.totals(own[0], own[1]);
-  return {Real(std::sqrt(plain)), Real(std::sqrt(weighted))};
+  const auto [plain, weighted, scaled] = ranks.totals(own[0], own[1], own[2]);
+  return {Real(std::sqrt(plain)), Real(std::sqrt(weighted)), Real(std::sqrt(scaled))};
 }
 
-void tabulate_weights(const Executor &exec, Count rows, RowWeights weights, Scalar *values, Scalar *reciprocals) {
+Reference weigh_rows(const Executor &exec, Ranks &ranks, Count rows, const Real *size, const Scalar *b) {
+  constexpr Real kLeeway = 10;
+  const Norms norms = norms_of(exec, ranks, rows, {size}, b);
+  return {{size, norms.scaled > 0 ? norms.plain / (kLeeway * norms.scaled) : 0}, norms};
+}
+
+void tabulate_sizes(const Executor &exec, Count rows, const Real *size, Scalar *values, Scalar *reciprocals) {
   for_each(
-      exec, rows, SLANT_LAMBDA(Count i) { values[i] = weights[i], reciprocals[i] = 1 / weights[i]; });
+      exec, rows,
+      SLANT_LAMBDA(Count i) { values[i] = size[i] > 0 ? size[i] : 1, reciprocals[i] = reciprocal(values[i]); });
 }
 
 void drop_rounding_errors(const Executor &exec, const Csr &corner, const Scalar *b, const Scalar *x, Scalar *r) {

@@ -19,20 +19,20 @@ struct RowWeights {
   SLANT_HD Real operator[](Count i) const { return size && size[i] > 0 && size[i] < level ? level / size[i] : 1; }
 };
 
-// For a right-hand side, and its norm.
-struct Reference {
-  RowWeights weights;
-  Real norm;
-};
-Reference weigh_rows(const Executor &exec, Ranks &ranks, Count rows, const Real *size, const Scalar *b);
-
 struct Norms {
-  Real plain, weighted;
+  Real plain, weighted, scaled; // |r|, |w r| and |D^-1 r|; the last is zero without sizes
 };
 Norms norms_of(const Executor &exec, Ranks &ranks, Count rows, RowWeights weights, const Scalar *r);
 
-// Sets each w_i and its reciprocal.
-void tabulate_weights(const Executor &exec, Count rows, RowWeights weights, Scalar *values, Scalar *reciprocals);
+// For a right-hand side.
+struct Reference {
+  RowWeights weights;
+  Norms norms; // before it was weighed
+};
+Reference weigh_rows(const Executor &exec, Ranks &ranks, Count rows, const Real *size, const Scalar *b);
+
+// Sets D and its inverse, with ones for rows of zeros.
+void tabulate_sizes(const Executor &exec, Count rows, const Real *size, Scalar *values, Scalar *reciprocals);
 
 // Clears each entry of r = b - A x that the rounding errors of its own row can explain: Oettli and Prager, Numer. Math.
 // 6, 1964. No correction can remove those, and they may hide the rest.

@@ -50,9 +50,10 @@ std::string describe(Site &site, const std::string &prefix) {
         << ", after " << failure.iterations << " iterations: " << failure.cause << '\n';
   if (!account.choice) return text.str();
 
-  const auto &[method, kind, patience, reason] = *account.choice;
+  const Method method = account.choice->method;
+  const Kind kind = account.choice->kind;
   name_method(text << "method: ", method, kind)
-      << (account.details.empty() ? "" : " (" + account.details + ")") << ", since " << reason << '\n';
+      << (account.details.empty() ? "" : " (" + account.details + ")") << ", since " << account.choice->reason << '\n';
   if (account.preconditioner_copies) text << "the preconditioner" << kCopies;
   const std::string option = " -" + prefix + "ksp_slant_";
   text << "to fix this choice:" << option << "location " << (site.place().location().gpu ? "gpu" : "host") << option

@@ -10,11 +10,12 @@
 namespace slant::lu {
 namespace {
 
-// A few minutes on one core. The factors may take a quarter of the memory, and twice that while they grow.
-Cost most_cost() {
+// The factors may take a quarter of the memory, and twice that while they grow.
+Cost most_cost(std::optional<Count> multiplications) {
   constexpr Count kMostMultiplications = 100'000'000'000;
   const Count memory = Count(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  return {memory / 4 / Count(sizeof(Scalar) + sizeof(Index)), kMostMultiplications};
+  return {memory / 4 / Count(sizeof(Scalar) + sizeof(Index)),
+          std::min(multiplications.value_or(kMostMultiplications), kMostMultiplications)};
 }
 
 // PETSc's nested dissection. Dense rows would leave it no small separator, so they are left out and come last.
@@ -51,12 +52,12 @@ PetscErrorCode Dissect(const Csr &graph, std::vector<Index> *order) {
 }
 
 // Empty if the factors would not fit.
-std::vector<Index> fitting_order(const Csr &matrix) {
+std::vector<Index> fitting_order(const Csr &matrix, const Cost &limit) {
   std::vector<Index> order(matrix.rows);
   std::iota(order.begin(), order.end(), 0);
   const OwnedCsr graph = quotient_graph(Executor::host(), matrix, order.data(), matrix.rows);
   ThrowOnError(Dissect(graph.view(), &order));
-  return may_fit(graph.view(), order, most_cost()) ? order : std::vector<Index>();
+  return may_fit(graph.view(), order, limit) ? order : std::vector<Index>();
 }
 
 std::vector<Parcel> all_to_first(Count items) {
@@ -65,7 +66,8 @@ std::vector<Parcel> all_to_first(Count items) {
 
 } // namespace
 
-Direct::Direct(const Executor &exec, Ranks &ranks, Index rows) : exec_(exec), ranks_(ranks), own_(rows) {
+Direct::Direct(const Executor &exec, Ranks &ranks, Index rows, std::optional<Count> most_multiplications)
+    : exec_(exec), ranks_(ranks), limit_(most_cost(most_multiplications)), own_(rows) {
   first_rows_ = ranks.gather(rows);
   first_rows_.push_back(0);
   std::exclusive_scan(first_rows_.begin(), first_rows_.end(), first_rows_.begin(), Count(0));
@@ -89,17 +91,16 @@ OwnedBlockCsr Direct::collect(const Share &matrix) const {
 
 bool Direct::update(const Share &matrix) {
   constexpr Count kLeastFill = 10; // which also leaves room to collect the matrix
-  const Cost limit = most_cost();
   const Count entries = ranks_.total(matrix.corner.entries + matrix.outside->size());
   factors_.reset();
-  if (ranks_.any(entries > std::min<Count>(limit.entries / kLeastFill, std::numeric_limits<Index>::max() / 2)))
+  if (ranks_.any(entries > std::min<Count>(limit_.entries / kLeastFill, std::numeric_limits<Index>::max() / 2)))
     return false;
 
   const OwnedBlockCsr collected = collect(matrix);
   if (ranks_.own() > 0) return true;
   const Csr whole = as_plain(collected.view());
-  if (order_.empty()) order_ = fitting_order(whole);
-  if (!order_.empty()) factors_ = Factors::of(whole, order_, limit);
+  if (order_.empty()) order_ = fitting_order(whole, limit_);
+  if (!order_.empty()) factors_ = Factors::of(whole, order_, limit_);
   if (to_first_) whole_.resize(whole.rows);
   return factors_.has_value();
 }

@@ -8,7 +8,8 @@ namespace slant::lu {
 
 class Direct {
 public:
-  Direct(const Executor &exec, Ranks &ranks, Index rows);
+  // Without a limit on the work, it takes a few minutes at most.
+  Direct(const Executor &exec, Ranks &ranks, Index rows, std::optional<Count> most_multiplications);
 
   // For the same pattern. False, on some rank, if the factors would take too much memory or time.
   bool update(const Share &matrix);
@@ -22,6 +23,7 @@ private:
 
   Executor exec_;
   Ranks &ranks_;
+  Cost limit_;
   std::vector<Count> first_rows_; // of each rank, and then the number of all
   std::unique_ptr<Channel> to_first_;
   std::vector<Scalar> own_, whole_;
