@@ -32,8 +32,9 @@ table_kgs() {
   local grid
   for grid in "$(pick "-dim 2 -n 1024 -dt 0.005 -t_end 0.25" "-dim 2 -n 256 -dt 0.02 -t_end 1")" \
     "$(pick "-dim 3 -n 160 -dt 0.02 -t_end 1" "-dim 3 -n 64 -dt 0.05 -t_end 2.5")"; do
-    time_runs "slant-kgs -case collision $grid -ksp_rtol 1e-10" "energy psi_iterations_per_step time_per_step" \
+    time_runs "slant-kgs -case collision $grid -ksp_rtol 1e-10" "order energy psi_iterations_per_step time_per_step" \
       "Slant:" \
+      "Slant, no preconditioner: -pc_type none" \
       "BiCGStab, point-block Jacobi: $stock bcgs -pc_type pbjacobi" \
       "GMRES, point-block Jacobi: $stock gmres -pc_type pbjacobi" \
       "BiCGStab: $stock bcgs -pc_type none" \

@@ -1,5 +1,6 @@
 #include "draft.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,6 +58,12 @@ void Draft::Write(const std::function<void(std::ostream &)> &write) {
   if (stream) write(stream);
   if (stream) stream.close();
   if (!stream) ThrowSystemError();
+
+  // Or a crash of the machine could leave the new name without the new contents. Not every file system can do this.
+  const int file = open(name_.c_str(), O_WRONLY);
+  const int error = file < 0 || fsync(file) != 0 ? errno : 0;
+  if (file >= 0) close(file);
+  if (error != 0 && error != EINVAL) throw std::runtime_error(std::strerror(error));
 }
 
 void Draft::Publish() {

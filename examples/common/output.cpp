@@ -31,6 +31,16 @@ PetscErrorCode OnFirstRank(const std::string &path, const std::function<void()> 
   PetscFunctionReturn(kSuccess);
 }
 
+PetscErrorCode ShareFromFirstRank(std::string *text) {
+  auto length = int(text->size());
+
+  PetscFunctionBeginUser;
+  PetscCall(ShareFromFirstRank(&length));
+  text->resize(length);
+  PetscCallMPI(MPI_Bcast(text->data(), length, MPI_CHAR, 0, PETSC_COMM_WORLD));
+  PetscFunctionReturn(kSuccess);
+}
+
 PetscErrorCode WriteFile(const std::string &path, const std::function<void(std::ostream &)> &write) {
   return OnFirstRank(path, [&] { drafts.try_emplace(path, path).first->second.Write(write); });
 }

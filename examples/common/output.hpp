@@ -5,9 +5,20 @@
 
 #include <functional>
 #include <ostream>
+#include <type_traits>
 
 // Calls `work` on the first rank. What it throws becomes an error on every rank.
 PetscErrorCode OnFirstRank(const std::string &path, const std::function<void()> &work);
+
+// Gives all ranks the first one's plain data, or its short text.
+template <class Value>
+PetscErrorCode ShareFromFirstRank(Value *value) {
+  static_assert(std::is_trivially_copyable_v<Value>);
+  PetscFunctionBeginUser;
+  PetscCallMPI(MPI_Bcast(value, int(sizeof(Value)), MPI_BYTE, 0, PETSC_COMM_WORLD));
+  PetscFunctionReturn(kSuccess);
+}
+PetscErrorCode ShareFromFirstRank(std::string *text);
 
 // Has `write` fill a draft of a claimed output (see paths.hpp). The file at `path` stays until that is published.
 PetscErrorCode WriteFile(const std::string &path, const std::function<void(std::ostream &)> &write);

@@ -6,12 +6,32 @@
 
 namespace {
 
-HOST_DEVICE Position PositionOf(const Settings &s, const DMDALocalInfo &box, PetscInt p) {
-  const GridIndex at = IndexOf(box, p);
-  return {s.first + s.h * at.i, s.dim > 1 ? s.first + s.h * at.j : 0, s.dim > 2 ? s.first + s.h * at.k : 0};
+HOST_DEVICE Position PositionOf(const Settings &s, const Box &box, PetscInt p) {
+  const PetscInt line = p / box.size[0];
+  const PetscInt i = box.first[0] + p % box.size[0], j = box.first[1] + line % box.size[1],
+                 k = box.first[2] + line / box.size[1];
+  return {s.first[0] + s.h[0] * i, s.first[1] + s.h[1] * j, s.first[2] + s.h[2] * k};
 }
 
-enum class Part { Density, Real, Imaginary };
+PetscErrorCode CreateField(const State &state, PetscInt components, OwnedVec &field) {
+  PetscFunctionBeginUser;
+  PetscCall(VecCreate(PETSC_COMM_WORLD, field.address()));
+  PetscCall(VecSetSizes(field, components * state.points(), PETSC_DETERMINE));
+  PetscCall(VecSetBlockSize(field, components));
+  PetscCall(VecSetType(field, state.types.vec.c_str()));
+  PetscFunctionReturn(kSuccess);
+}
+
+} // namespace
+
+PetscErrorCode CreateFields(State &state) {
+  PetscFunctionBeginUser;
+  PetscCall(state.partition.SetUp(state.settings.n));
+  PetscCall(CreateField(state, kPsiComponents, state.psi));
+  PetscCall(CreateField(state, 1, state.phi));
+  PetscCall(CreateField(state, 1, state.rise));
+  PetscFunctionReturn(kSuccess);
+}
 
 PetscErrorCode ExtractPsi(const State &state, Part part, Vec field) {
   const auto extract = LOOP_BODY(PetscInt p, const PetscScalar *psi, PetscScalar *out) {
@@ -22,23 +42,21 @@ PetscErrorCode ExtractPsi(const State &state, Part part, Vec field) {
   return ForEach(state.points(), extract, Read{state.psi}, Write{field});
 }
 
-} // namespace
-
 PetscErrorCode SetInitialData(State &state) {
   const Settings s = state.settings;
-  const DMDALocalInfo box = state.box;
+  const Box box = state.partition.box();
   const auto set = LOOP_BODY(PetscInt p, PetscScalar * psi, PetscScalar * phi, PetscScalar * rise) {
     const Values initial = Evaluate(s, PositionOf(s, box, p), 0);
     StorePsi(psi, p, {initial.psi_re, initial.psi_im});
     phi[p] = initial.phi;
-    rise[p] = s.dt * initial.phi_t;
+    rise[p] = initial.phi_t;
   };
   return ForEach(state.points(), set, Write{state.psi}, Write{state.phi}, Write{state.rise});
 }
 
 PetscErrorCode MeasureErrors(const State &state, PetscReal *psi_error, PetscReal *phi_error) {
   const Settings s = state.settings;
-  const DMDALocalInfo box = state.box;
+  const Box box = state.partition.box();
   const PetscReal t = state.time();
   const auto compare =
       LOOP_BODY(PetscInt p, const PetscScalar *psi, const PetscScalar *phi, PetscScalar *of_psi, PetscScalar *of_phi) {
@@ -60,14 +78,19 @@ PetscErrorCode MeasureErrors(const State &state, PetscReal *psi_error, PetscReal
 
 PetscErrorCode WriteFields(const State &state, const std::string &path) {
   const Settings &s = state.settings;
-  VtkGrid grid{VtkGrid::Values::AtPoints, {{{0}, {0}, {0}}}, state.time()};
-  for (int axis = 0; axis < s.dim; ++axis) {
-    grid.coordinates[axis].resize(s.n);
-    for (PetscInt i = 0; i < s.n; ++i) grid.coordinates[axis][i] = s.first + s.h * i;
+  VtkGrid grid{VtkGrid::Values::AtPoints, {}, state.time()};
+  std::vector<VtkArray> arrays{{"density", {}}, {"psi_re", {}}, {"psi_im", {}}, {"phi", {}}};
+  OwnedVec field;
+
+  PetscFunctionBeginUser;
+  for (int axis = 0; axis < 3; ++axis)
+    for (PetscInt i = 0; i < s.n[axis]; ++i) grid.coordinates[axis].push_back(s.first[axis] + s.h[axis] * i);
+  PetscCall(VecDuplicate(state.phi, field.address()));
+  for (const Part part : {Part::Density, Part::Real, Part::Imaginary}) {
+    PetscCall(ExtractPsi(state, part, field));
+    PetscCall(state.partition.Gather(field, 1, &arrays[int(part)].values));
   }
-  return WriteVtk(path, state.da, grid,
-                  {{"density", [&](Vec field) { return ExtractPsi(state, Part::Density, field); }},
-                   {"psi_re", [&](Vec field) { return ExtractPsi(state, Part::Real, field); }},
-                   {"psi_im", [&](Vec field) { return ExtractPsi(state, Part::Imaginary, field); }},
-                   {"phi", [&](Vec field) { return VecCopy(state.phi, field); }}});
+  PetscCall(state.partition.Gather(state.phi, 1, &arrays.back().values));
+  PetscCall(WriteVtk(path, grid, arrays));
+  PetscFunctionReturn(kSuccess);
 }

@@ -3,8 +3,14 @@
 
 #include "state.hpp"
 
-// Sets psi and phi, and the rise to dt * phi_t.
+// Shares out the grid of the state's settings, and makes vectors of the state's type.
+PetscErrorCode CreateFields(State &state);
+
 PetscErrorCode SetInitialData(State &state);
+
+enum class Part { Density, Real, Imaginary };
+// `field` is like phi.
+PetscErrorCode ExtractPsi(const State &state, Part part, Vec field);
 
 // The largest differences from the exact solution.
 PetscErrorCode MeasureErrors(const State &state, PetscReal *psi_error, PetscReal *phi_error);

@@ -1,13 +1,17 @@
 #include "operators.hpp"
 
+#include "laplacian.hpp"
 #include "point.hpp"
 
 #include <petsc/private/petscimpl.h> // PetscObjectStateIncrease()
 
 namespace {
 
-// What (dt/2) H has for a neighbour.
-HOST_DEVICE PetscReal Coupling(const Settings &s) { return s.dt / 2 * kDispersion / (s.h * s.h); }
+#if PETSC_VERSION_GE(3, 24, 0)
+using ShellOperation = PetscErrorCodeFn *;
+#else
+using ShellOperation = void (*)();
+#endif
 
 struct Entry {
   PetscInt column;
@@ -23,14 +27,16 @@ HOST_DEVICE Entry EntryOf([[maybe_unused]] PetscInt row, PetscInt point, PetscRe
 #endif
 }
 
-// The one entry of a row that depends on the potential.
-HOST_DEVICE Entry PotentialEntry(const Settings &s, PetscInt row, const PetscScalar *phi, const PetscScalar *rise) {
+// The one entry of a row that depends on the potential. `diagonal` is L's.
+HOST_DEVICE Entry PotentialEntry(const Settings &s, PetscInt row, const PetscScalar *phi, const PetscScalar *rise,
+                                 const PetscScalar *diagonal) {
   const PetscInt p = row / kPsiComponents;
-  return EntryOf(row, p, s.dt / 2 * (PetscRealPart(phi[p]) + PetscRealPart(rise[p]) / 2) - 2 * s.dim * Coupling(s));
+  const PetscReal mean = PetscRealPart(phi[p]) + PetscRealPart(rise[p]) / 2;
+  return EntryOf(row, p, s.dt / 2 * (s.equation.a * PetscRealPart(diagonal[p]) + s.equation.g * mean));
 }
 
 // MatSetValues() would move a GPU matrix to the host and back, so this writes into the arrays of this rank's block.
-PetscErrorCode UpdateInPlace(const State &state, Mat block) {
+PetscErrorCode UpdateInPlace(const State &state, Vec laplacian_diagonal, Mat block) {
   const Settings s = state.settings;
   const PetscInt *start, *column;
   PetscScalar *value;
@@ -38,6 +44,7 @@ PetscErrorCode UpdateInPlace(const State &state, Mat block) {
   auto *get = MatSeqAIJGetArray, *restore = MatSeqAIJRestoreArray;
 
   PetscFunctionBeginUser;
+  if (state.points() == 0) PetscFunctionReturn(kSuccess);
   PetscCall(MatSeqAIJGetCSRAndMemType(block, &start, &column, nullptr, &place));
 #ifdef PETSC_HAVE_CUDA
   if (PetscMemTypeDevice(place)) {
@@ -46,29 +53,33 @@ PetscErrorCode UpdateInPlace(const State &state, Mat block) {
   }
 #endif
   PetscCall(get(block, &value));
-  const auto update = LOOP_BODY(PetscInt row, const PetscScalar *phi, const PetscScalar *rise) {
-    const Entry entry = PotentialEntry(s, row, phi, rise);
+  const auto update =
+      LOOP_BODY(PetscInt row, const PetscScalar *phi, const PetscScalar *rise, const PetscScalar *diagonal) {
+    const Entry entry = PotentialEntry(s, row, phi, rise, diagonal);
     PetscInt at = start[row];
     while (column[at] != entry.column) ++at;
     value[at] = entry.value;
   };
-  PetscCall(ForEach(state.points() * kPsiComponents, update, Read{state.phi}, Read{state.rise}));
+  PetscCall(
+      ForEach(state.points() * kPsiComponents, update, Read{state.phi}, Read{state.rise}, Read{laplacian_diagonal}));
   PetscCall(restore(block, &value));
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode UpdateBySetValues(const State &state, Mat A) {
-  const PetscScalar *phi, *rise;
+PetscErrorCode UpdateBySetValues(const State &state, Vec laplacian_diagonal, Mat A) {
+  const PetscScalar *phi, *rise, *diagonal;
   PetscInt first;
 
   PetscFunctionBeginUser;
   PetscCall(MatGetOwnershipRange(A, &first, nullptr));
   PetscCall(VecGetArrayRead(state.phi, &phi));
   PetscCall(VecGetArrayRead(state.rise, &rise));
+  PetscCall(VecGetArrayRead(laplacian_diagonal, &diagonal));
   for (PetscInt row = 0; row < state.points() * kPsiComponents; ++row) {
-    const Entry entry = PotentialEntry(state.settings, row, phi, rise);
+    const Entry entry = PotentialEntry(state.settings, row, phi, rise, diagonal);
     PetscCall(MatSetValue(A, first + row, first + entry.column, entry.value, INSERT_VALUES));
   }
+  PetscCall(VecRestoreArrayRead(laplacian_diagonal, &diagonal));
   PetscCall(VecRestoreArrayRead(state.rise, &rise));
   PetscCall(VecRestoreArrayRead(state.phi, &phi));
   PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
@@ -76,63 +87,80 @@ PetscErrorCode UpdateBySetValues(const State &state, Mat A) {
   PetscFunctionReturn(kSuccess);
 }
 
-} // namespace
+PetscErrorCode MultiplyByContext(Mat shell, Vec x, Vec y) {
+  Mat context;
 
-PetscErrorCode CreatePsiMatrix(const State &state, StarMatrix *A) {
-  const PetscReal coupling = Coupling(state.settings), centre = -2 * state.settings.dim * coupling;
-  return A->Assemble(state.da, kPsiComponents, [=](const Star &star, PetscInt component, Row &entries) {
-    const PetscInt row = kPsiComponents * star.index[Star::kCentre] + component;
-    for (int slot = 0; slot < Star::kSize; ++slot) {
-      if (star.index[slot] < 0) continue;
-      const bool is_centre = slot == Star::kCentre;
-      if (is_centre && kPsiComponents == 2) entries.Add(row, 1);
-      const Entry entry = EntryOf(row, star.index[slot], is_centre ? centre : coupling);
-      entries.Add(entry.column, entry.value);
-    }
-  });
+  PetscFunctionBeginUser;
+  PetscCall(MatShellGetContext(shell, &context));
+  PetscCall(MatMult(context, x, y));
+  PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode UpdatePotential(const State &state, Mat A) {
+// A = scale L + shift I
+PetscErrorCode AssembleShifted(const State &state, PetscReal scale, PetscReal shift, CsrMatrix *A) {
+  const auto add = [=](PetscInt row, PetscInt point, PetscReal weight, Row &entries) {
+    entries.Add(point, scale * weight + (row == point ? shift : 0));
+  };
+  return Laplacian(state).Assemble(1, add, A);
+}
+
+} // namespace
+
+PetscErrorCode Operators::CreateLaplacian(const State &state) {
+  PetscFunctionBeginUser;
+  laplacian_ = std::make_unique<CsrMatrix>();
+  PetscCall(AssembleShifted(state, 1, 0, laplacian_.get()));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Operators::CreatePsiMatrix(const State &state) {
+  const PetscReal scale = state.settings.dt / 2 * state.settings.equation.a;
+  const auto add = [=](PetscInt row, PetscInt point, PetscReal weight, Row &entries) {
+    if (kPsiComponents == 2 && row / 2 == point) entries.Add(row, 1);
+    const Entry entry = EntryOf(row, point, scale * weight);
+    entries.Add(entry.column, entry.value);
+  };
+
+  PetscFunctionBeginUser;
+  PetscCall(Laplacian(state).Assemble(kPsiComponents, add, &psi_matrix_));
+  PetscCall(VecDuplicate(state.phi, laplacian_diagonal_.address()));
+  PetscCall(MatGetDiagonal(laplacian(), laplacian_diagonal_));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Operators::UpdatePotential(const State &state) const {
   Mat block;
   PetscBool is_plain_aij;
 
   PetscFunctionBeginUser;
-  PetscCall(MatGetDiagonalBlock(A, &block));
+  PetscCall(MatGetDiagonalBlock(psi_matrix(), &block));
   PetscCall(
       PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(block), &is_plain_aij, MATSEQAIJ, MATSEQAIJCUSPARSE, ""));
-  PetscCall(is_plain_aij ? UpdateInPlace(state, block) : UpdateBySetValues(state, A));
-  PetscCall(PetscObjectStateIncrease(reinterpret_cast<PetscObject>(A)));
+  if (is_plain_aij) PetscCall(UpdateInPlace(state, laplacian_diagonal_, block));
+  else PetscCall(UpdateBySetValues(state, laplacian_diagonal_, psi_matrix()));
+  PetscCall(PetscObjectStateIncrease(reinterpret_cast<PetscObject>(psi_matrix())));
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode CreatePhiMatrix(const State &state, StarMatrix *G) {
+PetscErrorCode Operators::CreatePhiMatrix(const State &state, bool with_entries) {
   const Settings &s = state.settings;
-  const PetscReal weight = s.dt * s.dt / 2, coupling = weight / (s.h * s.h);
-  std::array<PetscScalar, Star::kSize> values;
-  values.fill(-coupling);
-  values[Star::kCentre] = 1 + weight + 2 * s.dim * coupling;
-  return G->Assemble(state.da, 1, [&](const Star &star, PetscInt, Row &row) { row.Add(star, values); });
-}
-
-PetscErrorCode ApplyK(const State &state, Vec x, Vec y) {
-  const DMDALocalInfo box = state.box;
-  const PetscReal scale = 1 / PetscSqr(state.settings.h);
-  const auto apply = LOOP_BODY(PetscInt p, const PetscScalar *in, PetscScalar *out) {
-    const GridIndex at = IndexOf(box, p);
-    const PetscInt stride[] = {1, box.gxm, box.gxm * box.gym};
-    const PetscScalar *centre = in + (at.i - box.gxs) + (at.j - box.gys) * stride[1] + (at.k - box.gzs) * stride[2];
-    PetscScalar differences = 0;
-    for (int axis = 0; axis < 3; ++axis)
-      if (axis < box.dim) differences += (centre[-stride[axis]] - *centre) + (centre[stride[axis]] - *centre);
-    out[p] = *centre - scale * differences;
-  };
-  Vec ghosted;
+  const PetscReal scale = -PetscSqr(s.dt * s.equation.c) / 2, shift = 1 + PetscSqr(s.dt * s.equation.mu) / 2;
 
   PetscFunctionBeginUser;
-  PetscCall(DMGetLocalVector(state.da, &ghosted));
-  if (!state.settings.periodic) PetscCall(VecZeroEntries(ghosted)); // the walls
-  PetscCall(DMGlobalToLocal(state.da, x, INSERT_VALUES, ghosted));
-  PetscCall(ForEach(state.points(), apply, Read{ghosted}, Write{y}));
-  PetscCall(DMRestoreLocalVector(state.da, &ghosted));
+  if (with_entries) PetscFunctionReturn(AssembleShifted(state, scale, shift, &phi_matrix_));
+  PetscCall(MatCreateShell(PETSC_COMM_WORLD, state.points(), state.points(), PETSC_DETERMINE, PETSC_DETERMINE,
+                           laplacian(), phi_shell_.address()));
+  for (const MatOperation product : {MATOP_MULT, MATOP_MULT_TRANSPOSE})
+    PetscCall(MatShellSetOperation(phi_shell_, product, reinterpret_cast<ShellOperation>(MultiplyByContext)));
+  PetscCall(MatShellSetVecType(phi_shell_, state.types.vec.c_str()));
+  PetscCall(MatScale(phi_shell_, scale));
+  PetscCall(MatShift(phi_shell_, shift));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Operators::ApplyK(const Coefficients &equation, Vec x, Vec y) const {
+  PetscFunctionBeginUser;
+  PetscCall(MatMult(laplacian(), x, y));
+  PetscCall(VecAXPBY(y, PetscSqr(equation.mu), -PetscSqr(equation.c), x));
   PetscFunctionReturn(kSuccess);
 }

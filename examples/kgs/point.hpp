@@ -20,12 +20,3 @@ HOST_DEVICE inline void StorePsi(PetscScalar *psi, PetscInt p, Psi value) {
   parts[0] = value.re;
   parts[1] = value.im;
 }
-
-struct GridIndex {
-  PetscInt i, j, k;
-};
-
-// Where this rank's point p lies in the whole grid.
-HOST_DEVICE inline GridIndex IndexOf(const DMDALocalInfo &box, PetscInt p) {
-  return {box.xs + p % box.xm, box.ys + p / box.xm % box.ym, box.zs + p / box.xm / box.ym};
-}

@@ -1,21 +1,31 @@
-// The files of a run: the final fields, and frames on the way. All calls are collective.
+// The fields of a run in files: the final ones, and frames on the way. Calls that give an error code are collective.
 #pragma once
 
+#include "records.hpp"
+#include "schedule.hpp"
 #include "state.hpp"
 #include "vtk.hpp"
 
 class Series {
 public:
-  // Claims every file that a run of that many steps will write.
-  PetscErrorCode SetFromOptions(PetscInt steps);
-  // If one is due. It is published at once, with a list of this run's frames so far, and outlasts a later failure.
+  PetscErrorCode SetFromOptions();
+  // Claims every frame from the state's step on.
+  PetscErrorCode ClaimFrames(const State &state);
+
+  bool IsFrameDue(PetscInt step) const { return schedule_.IsDue(step); }
+  // Drafts it, and a list of this run's frames so far.
   PetscErrorCode WriteFrame(const State &state);
   PetscErrorCode WriteFinal(const State &state) const;
+
+  // On the first rank. A restarted run goes on listing its earlier frames, if they lie where the new ones go.
+  void Save(Records *records) const;
+  void Restore(const Records &records);
 
 private:
   std::string FramePath(PetscInt64 step) const;
 
   std::string path_, stem_;
-  PetscInt every_ = 0, steps_ = 0;
+  Schedule schedule_;
+  PetscInt steps_ = 0;
   std::vector<VtkFrame> frames_;
 };

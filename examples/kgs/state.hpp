@@ -1,7 +1,7 @@
 // The unknowns at one time level.
 #pragma once
 
-#include "grid.hpp"
+#include "partition.hpp"
 #include "settings.hpp"
 
 // Scalars for one value of psi: a real PETSc interleaves its real and imaginary parts.
@@ -9,12 +9,12 @@ inline constexpr PetscInt kPsiComponents = sizeof(PetscScalar) == sizeof(PetscRe
 
 struct State {
   Settings settings;
-  OwnedDM da;
-  DMDALocalInfo box;
+  StorageTypes types;
+  Partition partition;
   PetscInt step = 0;
   OwnedVec psi, phi;
-  OwnedVec rise; // phi at the next level, minus phi
+  OwnedVec rise; // phi at the next level, minus phi; until the scheme has started, phi_t
 
-  PetscInt points() const { return box.xm * box.ym * box.zm; }
+  PetscInt points() const { return partition.box().points(); }
   PetscReal time() const { return PetscReal(step) * settings.dt; }
 };

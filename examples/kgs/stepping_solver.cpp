@@ -73,9 +73,9 @@ PetscErrorCode SteppingSolver::Solve(PetscInt step, Vec b, Vec *x) {
   if (known_ > 0) PetscCall(Extrapolate());
   PetscCall(KSPSetInitialGuessNonzero(ksp_, PetscBool(known_ > 0)));
   *x = solutions_.front();
-  PetscCall(SolveOrFail(ksp_, b, *x, subject.c_str(), &iterations_));
+  PetscCall(SolveOrFail(ksp_, b, *x, subject.c_str(), &work_.iterations));
   PetscCall(Verify(subject.c_str(), b, *x));
-  ++solves_;
+  ++work_.solves;
   known_ = std::min(known_ + 1, history_);
   PetscFunctionReturn(kSuccess);
 }

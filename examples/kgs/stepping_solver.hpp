@@ -3,6 +3,7 @@
 
 #include "owned.hpp"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,20 @@ public:
   PetscErrorCode Solve(PetscInt step, Vec b, Vec *x);
 
   KSP ksp() const { return ksp_; }
-  double mean_iterations() const { return double(iterations_) / double(solves_); }
+  double mean_iterations() const { return double(work_.iterations) / double(work_.solves); }
+
+  // What a checkpoint keeps: the counts, and the solutions that the next guess is made of, from the newest on.
+  struct Work {
+    PetscInt64 solves = 0, iterations = 0;
+  };
+  Work work() const { return work_; }
+  PetscInt known() const { return known_; }
+  Vec solution(PetscInt age) const { return solutions_[age]; }
+  // The caller then sets known() solutions, which may be fewer than it has.
+  void Resume(Work work, PetscInt solutions) {
+    work_ = work;
+    known_ = std::min(solutions, history_);
+  }
 
 private:
   PetscErrorCode Extrapolate();
@@ -27,5 +41,5 @@ private:
   std::vector<OwnedVec> solutions_; // newest first
   OwnedVec residual_;
   PetscInt history_ = 0, known_ = 0;
-  PetscInt64 solves_ = 0, iterations_ = 0;
+  Work work_;
 };
