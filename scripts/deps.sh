@@ -20,6 +20,7 @@ need g++ command -v c++
 need cmake command -v cmake
 need pkg-config command -v pkg-config
 need zlib1g-dev has_header zlib.h
+need libarchive-dev has_header archive.h
 need libtomlplusplus-dev has_header toml++/toml.h
 need libgtest-dev has_header gtest/gtest.h
 need libgmock-dev has_header gmock/gmock.h

@@ -1,8 +1,11 @@
 #include "lines.hpp"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <memory>
 #include <stdexcept>
 
 namespace {
@@ -14,9 +17,20 @@ constexpr auto kIsBreak = [](char c) { return c == '\n' || c == '\r'; };
 
 } // namespace
 
-LineReader::LineReader(const std::string &path) : file_(nullptr, gzclose), buffer_(kLongestLine + 1) {
-  file_.reset(gzopen(path.c_str(), "rb")); // zlib reads plain files as they are
-  if (!file_) throw std::runtime_error(std::strerror(errno));
+ByteSource OpenPlainOrGzipped(const std::string &path) {
+  gzFile opened = gzopen(path.c_str(), "rb"); // zlib reads plain files as they are
+  if (!opened) throw std::runtime_error(std::strerror(errno));
+  return [file = std::shared_ptr<gzFile_s>(opened, gzclose)](char *buffer, std::size_t size) {
+    const std::size_t count = gzfread(buffer, 1, size, file.get());
+    int status = Z_OK;
+    gzerror(file.get(), &status);
+    if (status == Z_ERRNO) throw std::runtime_error(std::strerror(errno));
+    if (status != Z_OK) throw std::runtime_error("the compressed data are truncated or damaged");
+    return count;
+  };
+}
+
+LineReader::LineReader(ByteSource source) : source_(std::move(source)), buffer_(kLongestLine + 1) {
   Refill();
   if (rest_.substr(0, kByteOrderMark.size()) == kByteOrderMark) rest_.remove_prefix(kByteOrderMark.size());
 }
@@ -26,11 +40,7 @@ bool LineReader::Refill() {
   const std::size_t kept = rest_.size();
   if (kept > kLongestLine) throw std::runtime_error("line " + std::to_string(number()) + " is longer than 1 MB");
   if (kept > 0) std::memmove(buffer_.data(), rest_.data(), kept);
-  const int count = gzread(file_.get(), buffer_.data() + kept, unsigned(buffer_.size() - kept));
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_ERRNO) throw std::runtime_error(std::strerror(errno));
-  if (status != Z_OK) throw std::runtime_error("the compressed data are truncated or damaged");
+  const std::size_t count = source_(buffer_.data() + kept, buffer_.size() - kept);
   if (std::memchr(buffer_.data() + kept, 0, count))
     throw std::runtime_error("not ASCII or UTF-8 text, plain or gzipped");
   rest_ = {buffer_.data(), kept + count};

@@ -1,20 +1,25 @@
 // Streams a text file, plain or gzipped, in bounded memory. Everything here throws the cause of a failure.
 #pragma once
 
-#include <zlib.h>
-
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+// Fills as much of a buffer as it can, and gives the count of bytes.
+using ByteSource = std::function<std::size_t(char *buffer, std::size_t size)>;
+
+// The file may be a pipe.
+ByteSource OpenPlainOrGzipped(const std::string &path);
 
 // Lines may end in LF, CRLF or CR, and a byte-order mark may precede the first.
 class LineReader {
 public:
   static constexpr std::size_t kLongestLine = 1 << 20;
 
-  explicit LineReader(const std::string &path);
+  explicit LineReader(ByteSource source);
+  explicit LineReader(const std::string &path) : LineReader(OpenPlainOrGzipped(path)) {}
 
   // Gives the next line that is not blank, trimmed. It lasts until the next call, and is empty at the file's end.
   std::string_view Next();
@@ -26,7 +31,7 @@ public:
 private:
   bool Refill();
 
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  ByteSource source_;
   std::vector<char> buffer_;
   std::string_view rest_; // of the buffer
   std::int64_t breaks_ = 0;

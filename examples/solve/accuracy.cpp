@@ -107,6 +107,7 @@ public:
       ++solved_.corrections;
       PetscCall(Correct(std::max(relative_, 1 / (100 * excess_)))); // two digits to spare
     }
+    PetscCall(KSPSetTolerances(ksp_, relative_, absolute_, PETSC_DEFAULT, most_iterations_)); // for the next b
     PetscFunctionReturn(kSuccess);
   }
 
@@ -122,6 +123,7 @@ private:
   // Adds the solution for the residual to x, and judges that.
   PetscErrorCode Correct(PetscReal tolerance) {
     PetscInt iterations;
+    MatNullSpace null_space;
     PetscReal scale;
 
     PetscFunctionBeginUser;
@@ -132,6 +134,8 @@ private:
         KSPSetTolerances(ksp_, tolerance, scale * absolute_, PETSC_DEFAULT, most_iterations_ - solved_.iterations));
     const double start = MPI_Wtime();
     PetscCall(SolveOrAbandon(ksp_, residual_, correction_));
+    PetscCall(MatGetNullSpace(A_, &null_space));
+    if (null_space) PetscCall(MatNullSpaceRemove(null_space, correction_)); // PETSc does so only on the left
     PetscCall(VecAXPY(x_, 1 / scale, correction_));
     PetscCall(MatResidual(A_, b_, x_, residual_));
     PetscCall(Ratio(nullptr, &solved_.residual)); // which waits for the GPU

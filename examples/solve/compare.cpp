@@ -3,6 +3,7 @@
 #include "accuracy.hpp"
 #include "candidates.hpp"
 #include "driver.hpp"
+#include "null_space.hpp"
 #include "owned.hpp"
 
 #include <dlfcn.h>
@@ -61,6 +62,7 @@ PetscErrorCode Time(const System &system, double limit, Result *result) {
   PetscCall(MatConvert(system.A, result->candidate.matrix_type.c_str(), MAT_INITIAL_MATRIX, A.address()));
   PetscCall(PetscOptionsGetInt(nullptr, nullptr, "-mat_block_size", &block, nullptr));
   if (block > 0) PetscCall(MatSetBlockSize(A, block));
+  PetscCall(CopyNullSpaces(system.A, A));
   PetscCall(MatCreateVecs(A, result->x.address(), b.address()));
   PetscCall(VecCopy(system.b, b));
   PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp.address()));
@@ -147,6 +149,7 @@ PetscErrorCode CompareSolvers(const char *name, Mat A, Vec b, Vec x) {
              "-ksp_rtol must be between 0 and 1, not %g", double(tolerance));
   PetscCall(RefuseUnreadOptions());
   PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, plain.address()));
+  PetscCall(CopyNullSpaces(A, plain));
   PetscCall(ListCandidates(plain, &candidates, &on_gpu));
   PetscCall(
       PetscPrintf(PETSC_COMM_WORLD, "trying %zu solvers on the %s\n", candidates.size(), on_gpu ? "GPU" : "host"));
@@ -161,9 +164,10 @@ PetscErrorCode CompareSolvers(const char *name, Mat A, Vec b, Vec x) {
   PetscCall(PrintRanking(results));
   const bool time_ran_out =
       std::any_of(results.begin(), results.end(), [](const Result &each) { return each.failure == kStopped; });
-  PetscCheck(results.front().failure.empty(), PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
-             "%s: no solver converged%s; if the matrix has blocks, give -mat_block_size", name,
-             time_ran_out ? " within -compare_limit seconds" : "");
+  PetscCheck(
+      results.front().failure.empty(), PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
+      "%s: no solver converged%s; if the matrix has blocks, give -mat_block_size, and if it is singular, -null_space",
+      name, time_ran_out ? " within -compare_limit seconds" : "");
   if (results.front().solved.corrections > 0)
     PetscCall(PetscPrintf(
         PETSC_COMM_WORLD,

@@ -1,25 +1,26 @@
 #include "files.hpp"
 
+#include "formats.hpp"
 #include "matrix_market.hpp"
+#include "memory.hpp"
+#include "null_space.hpp"
 #include "output.hpp"
-#include "owned.hpp"
 #include "paths.hpp"
 #include "petsc_binary.hpp"
 
 #include <array>
+#include <numeric>
 #include <stdexcept>
 
 namespace {
 
-// A right-hand side may follow a matrix in its file.
-Triplets ReadVector(const std::string &path) {
-  if (!IsPetscBinary(path)) return ReadMatrixMarket(path);
-  std::optional<Triplets> vector = FindPetscBinaryVector(path);
-  return vector ? std::move(*vector) : ReadPetscBinary(path);
-}
-
 std::string Shape(const Triplets &triplets) {
   return std::to_string(triplets.rows) + " x " + std::to_string(triplets.cols);
+}
+
+void Transpose(Triplets *triplets) {
+  std::swap(triplets->rows, triplets->cols);
+  std::swap(triplets->row, triplets->column);
 }
 
 // PETSc may reorder the indices.
@@ -59,14 +60,9 @@ PetscErrorCode ChooseBlockSize(const char *path, PetscInt rows, PetscInt *block)
   PetscFunctionReturn(kSuccess);
 }
 
-} // namespace
-
-PetscErrorCode LoadMatrix(const char *path, Mat A) {
-  Triplets triplets;
-
+PetscErrorCode SetMatrix(const char *path, Triplets triplets, Mat A) {
   PetscFunctionBeginUser;
   PetscCall(OnFirstRank(path, [&] {
-    triplets = IsPetscBinary(path) ? ReadPetscBinary(path) : ReadMatrixMarket(path);
     if (triplets.rows != triplets.cols || triplets.rows == 0)
       throw std::runtime_error("the matrix is " + Shape(triplets) + ", but a solve needs a square one with rows");
     if (triplets.value.size() < std::size_t(triplets.rows))
@@ -89,55 +85,159 @@ PetscErrorCode LoadMatrix(const char *path, Mat A) {
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode LoadRightHandSide(const std::string &path, const std::string &matrix_path, Vec b) {
-  Triplets triplets;
+// Makes a vector of each column, or of each row if only those have the matrix's length. `role` is for messages.
+PetscErrorCode SetVectors(const std::string &path, const std::string &role, Triplets triplets, Mat A,
+                          Vectors *vectors) {
+  std::vector<PetscScalar> dense;
+  std::vector<PetscInt> rows;
   PetscInt length;
-  int is_found = 0;
 
   PetscFunctionBeginUser;
-  PetscCall(VecGetSize(b, &length));
-  PetscCall(OnFirstRank(path.empty() ? matrix_path : path, [&] {
-    std::optional<Triplets> found;
-    if (!path.empty()) found = ReadVector(path);
-    else if (IsPetscBinary(matrix_path)) found = FindPetscBinaryVector(matrix_path);
-    if (!found) return;
-    is_found = 1;
-    triplets = std::move(*found);
-    if (triplets.rows == 1 && triplets.cols == length) triplets.row = triplets.column;
-    else if (triplets.rows != length || triplets.cols != 1)
-      throw std::runtime_error("the right-hand side is " + Shape(triplets) + ", but must be " + std::to_string(length) +
-                               " x 1");
+  PetscCall(MatGetSize(A, &length, nullptr));
+  PetscCall(OnFirstRank(path, [&] {
+    if (triplets.rows != length && triplets.cols == length) Transpose(&triplets);
+    if (triplets.rows != length || triplets.cols == 0)
+      throw std::runtime_error(role + " is " + Shape(triplets) + ", but must be " + std::to_string(length) +
+                               " x 1, or have more such columns");
+    // With the solutions and their copy, and a few kB of PETSc's for each vector.
+    RequireMemory(role, double(triplets.cols) * (4.0 * double(length) * sizeof(PetscScalar) + 4096));
+    dense.resize(std::size_t(length) * triplets.cols);
+    for (std::size_t k = 0; k < triplets.value.size(); ++k)
+      dense[std::size_t(length) * triplets.column[k] + triplets.row[k]] += triplets.value[k];
+    rows.resize(length);
+    std::iota(rows.begin(), rows.end(), 0);
   }));
-  PetscCallMPI(MPI_Bcast(&is_found, 1, MPI_INT, 0, PETSC_COMM_WORLD));
-  if (is_found && path.empty()) PetscCall(PetscPrintf(PETSC_COMM_WORLD, "right-hand side from the matrix's file\n"));
-  PetscCall(VecSet(b, is_found ? 0 : 1));
-  PetscCall(VecSetValues(b, PetscInt(triplets.value.size()), triplets.row.data(), triplets.value.data(), ADD_VALUES));
-  PetscCall(VecAssemblyBegin(b));
-  PetscCall(VecAssemblyEnd(b));
+  PetscCall(ShareFromFirstRank(&triplets.cols));
+  for (PetscInt j = 0; j < triplets.cols; ++j) {
+    OwnedVec &vector = vectors->emplace_back();
+    PetscCall(MatCreateVecs(A, nullptr, vector.address()));
+    PetscCall(VecSetValues(vector, PetscInt(rows.size()), rows.data(), dense.data() + j * rows.size(), INSERT_VALUES));
+    PetscCall(VecAssemblyBegin(vector));
+    PetscCall(VecAssemblyEnd(vector));
+  }
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode GetSolutionPath(std::string *path) {
-  return GetOutputPath("-solution", {".mtx", ".bin", ".dat", ".petsc", ""}, path);
+PetscErrorCode LoadVectors(const std::string &path, const std::string &role, Mat A, Vectors *vectors) {
+  Triplets triplets;
+
+  PetscFunctionBeginUser;
+  PetscCall(OnFirstRank(path, [&] { triplets = ReadColumns(path); }));
+  PetscCall(SetVectors(path, role, std::move(triplets), A, vectors));
+  PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode SaveVector(const std::string &path, Vec x) {
+// Turns a row for each point into one column, and gives the columns that there were.
+PetscInt FlattenCoordinates(Triplets *points, PetscInt unknowns) {
+  if (points->rows <= 3 && points->cols > 3) Transpose(points);
+  if (points->cols > 3 || PetscInt64(points->rows) * points->cols != unknowns)
+    throw std::runtime_error("the coordinates are " + Shape(*points) + ", but rigid motions need one for each of the " +
+                             std::to_string(unknowns) + " unknowns, in 2 or 3 columns");
+  for (std::size_t k = 0; k < points->value.size(); ++k)
+    points->row[k] = points->row[k] * points->cols + std::exchange(points->column[k], 0);
+  points->rows = unknowns;
+  return std::exchange(points->cols, 1);
+}
+
+PetscErrorCode LoadMatrixAndPoints(const SystemPaths &paths, Triplets matrix, Mat A) {
+  Triplets points;
+  Vectors coordinates;
+  PetscInt dim = 1, block;
+
+  PetscFunctionBeginUser;
+  if (paths.coordinates.empty()) PetscFunctionReturn(SetMatrix(paths.matrix.c_str(), std::move(matrix), A));
+  PetscCall(OnFirstRank(paths.coordinates, [&] {
+    points = ReadColumns(paths.coordinates);
+    dim = FlattenCoordinates(&points, matrix.rows);
+    if (dim > 1) matrix.block = dim;
+  }));
+  PetscCall(ShareFromFirstRank(&dim));
+  PetscCall(SetMatrix(paths.matrix.c_str(), std::move(matrix), A));
+  PetscCall(MatGetBlockSize(A, &block));
+  PetscCheck(dim > 1 ? block == dim : block == 2 || block == 3, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
+             "%s: rigid motions need a -mat_block_size of 2 or 3, the number of axes, not %" PetscInt_FMT,
+             paths.coordinates.c_str(), block);
+  PetscCall(SetVectors(paths.coordinates, "the list of coordinates", std::move(points), A, &coordinates));
+  PetscCall(SetRigidMotions(coordinates.front(), A));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode CreateOnes(Mat A, Vectors *vectors) {
+  PetscFunctionBeginUser;
+  PetscCall(MatCreateVecs(A, nullptr, vectors->emplace_back().address()));
+  PetscCall(VecSet(vectors->back(), 1));
+  PetscFunctionReturn(kSuccess);
+}
+
+} // namespace
+
+PetscErrorCode SystemPaths::SetFromOptions() {
+  PetscFunctionBeginUser;
+  PetscCall(GetInputPath("-f", "the matrix", &matrix));
+  PetscCall(GetInputPath("-rhs", "the right-hand side", &rhs));
+  PetscCall(GetInputPath("-null_space", "the null space", &null_space));
+  PetscCall(GetInputPath("-coordinates", "the coordinates", &coordinates));
+  PetscCall(GetOutputPath("-solution", {".mtx", ".bin", ".dat", ".petsc", ""}, &solution));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode LoadMatrix(const char *path, Mat A) {
+  Triplets triplets;
+
+  PetscFunctionBeginUser;
+  PetscCall(OnFirstRank(path, [&] { triplets = ReadSystem(path, false).matrix; }));
+  PetscCall(SetMatrix(path, std::move(triplets), A));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode LoadSystem(const SystemPaths &paths, Mat A, Vectors *b) {
+  StoredSystem stored;
+  Vectors kernel;
+
+  PetscFunctionBeginUser;
+  PetscCall(OnFirstRank(paths.matrix, [&] { stored = ReadSystem(paths.matrix, paths.rhs.empty()); }));
+  bool has_rhs = stored.rhs.has_value();
+  PetscCall(ShareFromFirstRank(&has_rhs));
+  PetscCall(LoadMatrixAndPoints(paths, std::move(stored.matrix), A));
+  if (!paths.rhs.empty()) {
+    PetscCall(LoadVectors(paths.rhs, "the right-hand side", A, b));
+  } else if (has_rhs) {
+    PetscCall(SetVectors(paths.matrix, "the right-hand side", std::move(stored.rhs).value_or(Triplets{}), A, b));
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD, "right-hand side from the matrix's file\n"));
+  } else {
+    PetscCall(CreateOnes(A, b));
+  }
+
+  if (paths.null_space.empty()) PetscFunctionReturn(kSuccess);
+  const bool is_constant = paths.null_space == "constant";
+  if (is_constant) PetscCall(CreateOnes(A, &kernel));
+  else PetscCall(LoadVectors(paths.null_space, "the null space", A, &kernel));
+  PetscCall(SetNullSpace(paths.null_space, kernel, is_constant, A));
+  for (const OwnedVec &each : *b) PetscCall(MakeConsistent(A, each));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode SaveVectors(const std::string &path, const Vectors &x) {
   Owned<VecScatter, VecScatterDestroy> scatter;
   OwnedVec whole;
-  const PetscScalar *values;
+  std::vector<PetscScalar> columns;
   PetscInt length;
 
   PetscFunctionBeginUser;
-  PetscCall(VecScatterCreateToZero(x, scatter.address(), whole.address()));
-  PetscCall(VecScatterBegin(scatter, x, whole, INSERT_VALUES, SCATTER_FORWARD));
-  PetscCall(VecScatterEnd(scatter, x, whole, INSERT_VALUES, SCATTER_FORWARD));
+  PetscCall(VecScatterCreateToZero(x.front(), scatter.address(), whole.address()));
   PetscCall(VecGetLocalSize(whole, &length));
-  PetscCall(VecGetArrayRead(whole, &values));
-  std::vector<PetscScalar> copy(values, values + length);
-  PetscCall(VecRestoreArrayRead(whole, &values));
+  for (const OwnedVec &each : x) {
+    const PetscScalar *values;
+    PetscCall(VecScatterBegin(scatter, each, whole, INSERT_VALUES, SCATTER_FORWARD));
+    PetscCall(VecScatterEnd(scatter, each, whole, INSERT_VALUES, SCATTER_FORWARD));
+    PetscCall(VecGetArrayRead(whole, &values));
+    columns.insert(columns.end(), values, values + length);
+    PetscCall(VecRestoreArrayRead(whole, &values));
+  }
   PetscCall(WriteFile(path, [&](std::ostream &file) {
-    if (Ending(path) == ".mtx") WriteMatrixMarket(file, copy);
-    else WritePetscBinary(file, std::move(copy));
+    if (Ending(path) == ".mtx") return WriteMatrixMarket(file, length, columns);
+    for (auto first = columns.begin(); first != columns.end(); first += length)
+      WritePetscBinary(file, {first, first + length});
   }));
   PetscFunctionReturn(kSuccess);
 }

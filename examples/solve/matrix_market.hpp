@@ -1,13 +1,15 @@
-// Matrix Market files. Both functions throw std::exception with the cause.
+// Matrix Market files. These functions throw the cause of a failure.
 #pragma once
 
+#include "lines.hpp"
 #include "triplets.hpp"
 
 #include <ostream>
-#include <string>
 
-// The file may be gzipped. Symmetric storage is expanded. Pattern entries are 1, and an array's zeros are kept only on
-// the diagonal.
-Triplets ReadMatrixMarket(const std::string &path);
+bool IsMatrixMarket(std::string_view first_line);
 
-void WriteMatrixMarket(std::ostream &stream, const std::vector<PetscScalar> &vector);
+// Symmetric storage is expanded, and pattern entries are 1.
+Triplets ReadMatrixMarket(LineReader &lines);
+
+// An array, from its columns one after the other.
+void WriteMatrixMarket(std::ostream &stream, PetscInt rows, const std::vector<PetscScalar> &columns);

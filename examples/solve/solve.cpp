@@ -4,18 +4,20 @@
 #include "driver.hpp"
 #include "files.hpp"
 #include "owned.hpp"
-#include "paths.hpp"
 #include "solver.hpp"
 
 namespace {
 
-constexpr char kHelp[] = "Solves A x = b, with -ksp_type slant unless the options name a solver or a preconditioner.\n"
-                         "  -f FILE         the matrix: Matrix Market, also gzipped, or PETSc binary\n"
-                         "  -rhs FILE       b, in the same formats; by default a vector after the matrix, or ones\n"
-                         "  -solution FILE  where to write x: Matrix Market (.mtx) or PETSc binary (.bin)\n"
-                         "  -compare        rank stock and Slant solvers by time, and print the best options\n"
-                         "  -compare_limit S  the most seconds for each of them; 20 by default\n"
-                         "Any PETSc option applies too.\n";
+constexpr char kHelp[] =
+    "Solves A x = b, with -ksp_type slant unless the options name a solver or a preconditioner.\n"
+    "  -f FILE         the matrix: Matrix Market, Harwell-Boeing, SciPy's .npz or PETSc binary\n"
+    "  -rhs FILE       a column for each b, also as plain text; by default the matrix's own, or ones\n"
+    "  -null_space constant|FILE  a singular matrix's null space\n"
+    "  -coordinates FILE  the points of an elastic body, for multigrid\n"
+    "  -solution FILE  where to write x: Matrix Market (.mtx) or PETSc binary (.bin)\n"
+    "  -compare        rank stock and Slant solvers by time, and print the best options\n"
+    "  -compare_limit S  the most seconds for each of them; 20 by default\n"
+    "Any PETSc option applies too.\n";
 
 PetscErrorCode Describe(Mat A) {
   MatInfo info;
@@ -100,16 +102,10 @@ PetscErrorCode Report(KSP ksp, double setup_seconds, const Solved &solved) {
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
-  OwnedKSP ksp;
+PetscErrorCode SolveOne(const char *name, KSP ksp, double setup_seconds, Vec b, Vec x) {
   Solved solved;
-  double setup_seconds;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateSolver(A, ksp.address()));
-  PetscCall(SetUpSolver(name, ksp, &setup_seconds));
-  PetscCall(ReadInnerOptions(ksp));
-  PetscCall(RefuseUnreadOptions());
   PetscCall(SolveAccurately(ksp, b, x, &solved));
   PetscCall(Report(ksp, setup_seconds, solved));
   if (solved.is_accurate) PetscFunctionReturn(kSuccess);
@@ -121,16 +117,31 @@ PetscErrorCode Solve(const char *name, Mat A, Vec b, Vec x) {
           name, double(solved.residual), double(solved.scaled_residual));
 }
 
-PetscErrorCode Run() {
-  std::string matrix, rhs, solution;
-  PetscBool compares = PETSC_FALSE;
-  OwnedMat A;
-  OwnedVec x, b;
+PetscErrorCode Solve(const char *name, Mat A, const Vectors &b, const Vectors &x) {
+  OwnedKSP ksp;
+  double setup_seconds;
 
   PetscFunctionBeginUser;
-  PetscCall(GetInputPath("-f", "the matrix", &matrix));
-  PetscCall(GetInputPath("-rhs", "the right-hand side", &rhs));
-  PetscCall(GetSolutionPath(&solution));
+  PetscCall(CreateSolver(A, ksp.address()));
+  PetscCall(SetUpSolver(name, ksp, &setup_seconds));
+  PetscCall(ReadInnerOptions(ksp));
+  PetscCall(RefuseUnreadOptions());
+  for (std::size_t k = 0; k < b.size(); ++k) {
+    if (b.size() > 1) PetscCall(PetscPrintf(PETSC_COMM_WORLD, "right-hand side %zu of %zu\n", k + 1, b.size()));
+    PetscCall(SolveOne(name, ksp, k == 0 ? setup_seconds : 0, b[k], x[k]));
+  }
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Run() {
+  SystemPaths paths;
+  const std::string &matrix = paths.matrix;
+  PetscBool compares = PETSC_FALSE;
+  OwnedMat A;
+  Vectors x, b;
+
+  PetscFunctionBeginUser;
+  PetscCall(paths.SetFromOptions());
   PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-compare", &compares, nullptr));
   PetscCall(RefuseForeignOptions());
   if (WantsHelp() && matrix.empty()) PetscFunctionReturn(kSuccess);
@@ -139,14 +150,15 @@ PetscErrorCode Run() {
 
   const double start = MPI_Wtime();
   PetscCall(MatCreate(PETSC_COMM_WORLD, A.address()));
-  PetscCall(LoadMatrix(matrix.c_str(), A));
-  PetscCall(MatCreateVecs(A, x.address(), b.address()));
-  PetscCall(LoadRightHandSide(rhs, matrix, b));
+  PetscCall(LoadSystem(paths, A, &b));
+  PetscCheck(!compares || b.size() == 1 || paths.solution.empty(), PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
+             "-compare solves only the first of the %zu right-hand sides, so it cannot write -solution", b.size());
+  while (x.size() < b.size()) PetscCall(MatCreateVecs(A, x.emplace_back().address(), nullptr));
   const double loaded = MPI_Wtime();
   PetscCall(Describe(A));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "load time %.4f s\n", loaded - start));
-  PetscCall((compares ? CompareSolvers : Solve)(matrix.c_str(), A, b, x));
-  if (!solution.empty()) PetscCall(SaveVector(solution, x));
+  PetscCall(compares ? CompareSolvers(matrix.c_str(), A, b.front(), x.front()) : Solve(matrix.c_str(), A, b, x));
+  if (!paths.solution.empty()) PetscCall(SaveVectors(paths.solution, x));
   PetscFunctionReturn(kSuccess);
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # slant-solve on files as people save them, and on broken ones.
+fixtures=$(cd "$(dirname "$0")/data" && pwd)
 # shellcheck source=tests/programs/common.sh
 source "$(dirname "$0")/common.sh"
 solve=$SLANT_BUILD/bin/slant-solve
@@ -67,6 +68,77 @@ refuses system.bin 'block size'
 refuses general.mtx 'block size 3 does not divide' -mat_block_size 3
 stops_with '-mat_block_size must be positive' "$solve" -f general.mtx -mat_block_size 0
 
+write fortran.mtx "$banner coordinate real general" '2 2 2' '1.0 1.0 0.4D+01' '2.000e+00 2 2'
+solves fortran.mtx 2 '0.25 0.5'
+
+# Plain tables, and several right-hand sides.
+write column.txt '# from a script' 6 ' 8.0 '
+solves general.mtx 4 '1 2' -rhs column.txt
+write columns.csv $'"first","second"\r' $'6,5e-30,\r' $'"8", 5e-30\r' ',,'
+solves general.mtx 4 '1 2 1e-30 1e-30' -rhs columns.csv -pc_type lu
+prints '^right-hand side 2 of 2'
+write rows.txt '6 8' '1 1' $'5\t5'
+solves general.mtx 4 '1 2 0.2 0.2 1 1' -rhs rows.txt
+write decimal.csv 1,5 2,25
+stops_with 'decimal.csv: its commas may be decimal' "$solve" -f general.mtx -rhs decimal.csv
+write ragged.txt '1 2' 3
+stops_with 'ragged.txt: Line 2: there are 1 columns' "$solve" -f general.mtx -rhs ragged.txt
+refuses rows.txt 'not a matrix'
+
+# Harwell-Boeing's fields may touch. The first file has b and a guess, and a value that its format scales.
+write general.rua 'A title' '5 1 1 2 2' 'RUA    2    2    4    0' '(3I1) (4I2)   (1P,2D9.3)   (2F4.1)' 'FG   1   0' \
+  135 ' 1 2 1 2' '4.000D+002.000+000' '   10.0003.000D+00' '  60 8.0' ' 0.0 0.0'
+solves general.rua 4 '1 2'
+write symmetric.rb '' '3 1 1 1' 'isa 2 2 3 0' '(40I2) (40I2) (40I2)' ' 1 3 4' ' 1 2 2' ' 2 1 3'
+solves symmetric.rb 4 '0.4 0.2'
+head -n 8 general.rua >short.rua
+refuses short.rua truncated
+sed 's/^135/153/' general.rua >falling.rua
+refuses falling.rua 'Line 6: .* must rise'
+echo 'MATLAB 5.0 MAT-file' >A.mat
+refuses A.mat loadmat
+
+write four.txt 6 8 11 9
+if grep -q '^LibArchive_LIBRARY:.*NOTFOUND' "$SLANT_BUILD/CMakeCache.txt"; then
+  refuses "$fixtures/csr.npz" libarchive
+else
+  # SciPy saved [4 1 0 0; 2 3 0 0; 0 0 5 -1; 1 0 0 2] in each of its formats.
+  for format in csr csc coo dia; do solves "$fixtures/$format.npz" 8 '1 2 3 4' -rhs four.txt; done
+  solves "$fixtures/bsr.npz" 12 '1 2 3 4' -rhs four.txt
+  prints '^storage bdia'
+  head -c 300 "$fixtures/csr.npz" >short.npz
+  refuses short.npz '(cannot unpack|cut short)'
+
+  mkdir case
+  cp general.mtx case/case.mtx
+  cp symmetric.mtx case/case_M.mtx
+  write case/case_b.mtx "$banner array real general" '2 1' 6 8
+  tar -czf case.tar.gz case
+  solves case.tar.gz 4 '1 2'
+  { head -c -8 case.tar.gz && printf 1234 && tail -c 4 case.tar.gz; } >damaged.tar.gz
+  refuses damaged.tar.gz damaged
+  tar -cf two.tar general.mtx symmetric.mtx
+  refuses two.tar 'several matrices'
+  if command -v bzip2 >/dev/null; then solves <(bzip2 <general.rua) 4 '1 2'; fi
+fi
+
+# Two chains of springs that float freely. Each solution has no part in the null space.
+write floating.mtx "$banner coordinate real symmetric" '5 5 8' '1 1 1' '2 1 -1' '2 2 1' '3 3 1' '4 3 -1' '4 4 3' '5 4 -2' '5 5 2'
+write modes.txt '1 1' '1 1' '1 0' '1 0' '1 0'
+write pull.txt 4 2 -6 0 6
+solves floating.mtx 11 '0.5 -0.5 -5 1 4' -rhs pull.txt -null_space modes.txt -pc_type jacobi
+prints '^least squares: 4.423e-01 of b'
+succeeds on 2 "$solve" -f floating.mtx -rhs pull.txt -null_space modes.txt -compare
+stops_with 'lies in the null space; give' "$solve" -f floating.mtx -null_space constant
+stops_with "constant is not the matrix's" "$solve" -f general.mtx -null_space constant
+
+write points.txt '0 0' '1 2'
+write springs.mtx "$banner coordinate real general" '4 4 4' '1 1 1' '2 2 2' '3 3 3' '4 4 4'
+succeeds "$solve" -f springs.mtx -coordinates points.txt -ksp_view
+prints 'bs=2'
+prints 'near null space'
+stops_with 'one for each of the 2 unknowns' "$solve" -f general.mtx -coordinates points.txt
+
 # A reader's memory does not grow with remarks and blank lines.
 head -c 20M < <(yes $'% remark\n') | sed '$d' | gzip -1 >filler.gz
 { head -n 1 general.mtx | gzip && for _ in {1..20}; do cat filler.gz; done && tail -n +2 general.mtx | gzip; } >padded.mtx.gz
@@ -111,7 +183,7 @@ refuses huge.mtx singular
 : >empty.mtx
 refuses empty.mtx banner
 refuses absent.mtx 'No such file'
-fails "$solve" -f general.mtx -rhs general.mtx
+fails "$solve" -f general.mtx -rhs four.txt
 prints 'must be 2 x 1'
 fails on 2 "$solve" -f short.mtx
 [[ $(grep -c '^slant-solve' out) == 1 ]] || fail "the error must appear once"
