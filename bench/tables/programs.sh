@@ -45,11 +45,15 @@ table_kgs() {
 }
 
 table_reactor() {
-  local size
+  local deck size
   cd "$root/examples/reactor" || return
+  for deck in iaea2d biblis2d iaea3d; do
+    time_runs "slant-reactor -deck $deck.toml" "k_eff order eigen_iterations" "Nodal:"
+  done
   for size in $(pick "1.25 1" 2.5); do
     time_runs "slant-reactor -deck iaea3d.toml -cell_size $size" "k_eff eigen_iterations linear_iterations solve_time" \
       "Slant:" \
+      "Slant, one cycle of slantamg: -ksp_type preonly -pc_type slantamg" \
       "CG, Jacobi: $stock cg -pc_type jacobi" \
       "BiCGStab, Jacobi: $stock bcgs -pc_type jacobi" \
       "GMRES, Jacobi: $stock gmres -pc_type jacobi" \

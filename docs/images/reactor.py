@@ -16,7 +16,7 @@ HEIGHT, NORTH = 190, 130  # of the two cuts, in cm; the second goes through a pa
 
 with TemporaryDirectory() as folder:
     path = Path(folder, "core.vtr")
-    run(sys.argv[1], "slant-reactor", "-deck", DECK, "-cell_size", "2.5", "-output", path)
+    run(sys.argv[1], "slant-reactor", "-deck", DECK, "-output", path)
     core = Fields(path)
 
 outside = core.in_cells("material") == 0

@@ -1,77 +1,71 @@
-#include "deck_sections.hpp"
-#include "output.hpp"
-
-#include <cerrno>
-#include <cstring>
-#include <fstream>
+#include "deck.hpp"
 
 namespace {
 
-constexpr int kFormat = 1;
-constexpr std::size_t kMostMegabytes = 64;
-
-std::string ReadText(const std::string &path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 4096> chunk;
-  while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
-    text.append(chunk.data(), file.gcount());
-    if (text.size() > kMostMegabytes << 20)
-      throw std::runtime_error("a deck holds at most " + std::to_string(kMostMegabytes) + " MB");
-  }
-  if (!file.eof()) throw std::runtime_error(std::strerror(errno));
-  return text;
+template <class Test>
+bool AnyInUse(const Deck &deck, const Test &test) {
+  const std::vector<const Material *> materials = deck.MaterialsInUse();
+  return std::any_of(materials.begin(), materials.end(), [&](const Material *material) { return test(*material); });
 }
 
-Deck Parse(const std::string &text) {
-  if (const std::size_t zero = text.find('\0'); zero != std::string::npos)
-    throw DeckError(1 + std::count(text.data(), text.data() + zero, '\n'), "this is not UTF-8 text; save it as that");
-  CheckKeyDepth(text);
-  toml::table document;
-  try {
-    document = toml::parse(text);
-  } catch (const toml::parse_error &error) {
-    throw DeckError(error.source().begin.line, std::string(error.description()));
-  }
-  const Field root(document, "");
-  if (const std::optional<Field> format = root.Find("format"); format && format->Count() != kFormat)
-    format->Fail(std::to_string(format->Count()) + " is newer than this program's, " + std::to_string(kFormat));
-  root.AllowKeys({"format", "title", "groups", "chi", "buckling", "materials", "geometry", "boundary"});
-  if (!root.Find("format")) root.Fail("must start with format = " + std::to_string(kFormat));
+void Reverse(Reals &values) { std::reverse(values.begin(), values.end()); }
 
-  Deck deck;
-  if (const std::optional<Field> title = root.Find("title")) deck.title = title->Text();
-  deck.groups = root["groups"].Count();
-  ReadMaterials(root, &deck);
-  ReadGeometry(root["geometry"], &deck);
-  ReadBoundary(root["boundary"], &deck);
-  return deck;
+void Reverse(PerSide<Reals> &sides) {
+  for (auto &pair : sides)
+    for (Reals &values : pair) Reverse(values);
 }
 
 } // namespace
 
+std::vector<const Material *> Deck::MaterialsInUse() const {
+  std::vector<bool> is_used(materials.size());
+  for (const int material : regions)
+    if (material != kOutside) is_used[material] = true;
+  std::vector<const Material *> used;
+  for (std::size_t m = 0; m < materials.size(); ++m)
+    if (is_used[m]) used.push_back(&materials[m]);
+  return used;
+}
+
+bool Deck::has_fuel() const {
+  return AnyInUse(*this, [](const Material &material) { return material.is_fuel(); });
+}
+
+bool Deck::has_source() const {
+  return AnyInUse(*this, [](const Material &material) { return HasPositive(material.source); });
+}
+
 bool Deck::has_upscatter() const {
-  for (const Material &material : materials)
+  return AnyInUse(*this, [&](const Material &material) {
     for (int from = 0; from < groups; ++from)
       for (int to = 0; to < from; ++to)
         if (material.scattering[from][to] > 0) return true;
-  return false;
+    return false;
+  });
 }
 
-PetscErrorCode ReadDeck(const std::string &path, Deck *deck) {
-  std::string text;
+bool Deck::is_symmetric() const {
+  const std::array<Reals, 2> continuous{Reals(groups, 1), Reals(groups, 1)};
+  return !AnyInUse(*this, [&](const Material &material) {
+    return std::count(material.discontinuity.begin(), material.discontinuity.begin() + dim, continuous) < dim;
+  });
+}
 
-  PetscFunctionBeginUser;
-  PetscCall(OnFirstRank(path, [&] { text = ReadText(path); }));
-  int length = int(text.size());
-  PetscCallMPI(MPI_Bcast(&length, 1, MPI_INT, 0, PETSC_COMM_WORLD));
-  text.resize(length);
-  PetscCallMPI(MPI_Bcast(text.data(), length, MPI_CHAR, 0, PETSC_COMM_WORLD));
-  try {
-    *deck = Parse(text);
-    deck->path = path;
-  } catch (const DeckError &error) {
-    SETERRQ(PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s:%d: %s", path.c_str(), int(error.line), error.what());
+Deck AdjointOf(Deck deck) {
+  const int last = deck.groups - 1;
+  deck.is_adjoint = true;
+  Reverse(deck.sides);
+  Reverse(deck.outside);
+  for (Material &material : deck.materials) {
+    std::swap(material.chi, material.nu_fission);
+    for (Reals *values : {&material.diffusion, &material.removal, &material.chi, &material.nu_fission})
+      Reverse(*values);
+    Reverse(material.discontinuity);
+    material.power = material.nu_fission;
+    material.source.assign(deck.groups, 0);
+    const std::vector<Reals> forward = material.scattering;
+    for (int from = 0; from <= last; ++from)
+      for (int to = 0; to <= last; ++to) material.scattering[from][to] = forward[last - to][last - from];
   }
-  PetscFunctionReturn(kSuccess);
+  return deck;
 }

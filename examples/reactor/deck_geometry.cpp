@@ -1,4 +1,5 @@
 #include "deck_sections.hpp"
+#include "text.hpp"
 
 #include <limits>
 #include <map>
@@ -8,13 +9,26 @@ namespace {
 
 using Names = std::map<std::string, int>;
 
+// Spaces or commas separate the entries. A word that names a material stays whole, commas and all.
 std::vector<int> ReadMapRow(const std::string &text, std::size_t line, const Names &names) {
   std::istringstream words(text.substr(0, text.find('#')));
   std::vector<int> row;
+  bool may_have_comma = false;
   for (std::string word; words >> word;) {
-    const auto found = names.find(word);
-    if (found == names.end()) throw DeckError(line, "unknown material '" + word + "' in the map");
-    row.push_back(found->second);
+    const bool is_name = names.count(word) > 0;
+    for (std::size_t at = 0; at < word.size();) {
+      const std::size_t end = is_name ? word.size() : std::min(word.find(',', at), word.size());
+      if (end > at) {
+        const std::string name = word.substr(at, end - at);
+        const auto found = names.find(name);
+        if (found == names.end()) throw DeckError(line, "unknown material '" + name + "' in the map");
+        row.push_back(found->second);
+      } else if (!may_have_comma) {
+        throw DeckError(line, "the map has an empty entry before a comma; write . for a position outside the core");
+      }
+      may_have_comma = end > at;
+      at = std::max(end, at + 1);
+    }
   }
   return row;
 }
@@ -48,7 +62,7 @@ void ReadMap(const Field &map, const Names &names, Deck *deck) {
 Condition ReadCondition(const Field &field, int groups) {
   const std::map<std::string, double> gamma_of{
       {"reflective", 0}, {"vacuum", 0.5}, {"zero_flux", std::numeric_limits<double>::infinity()}};
-  if (const auto named = gamma_of.find(field.node().value_or("")); named != gamma_of.end())
+  if (const auto named = gamma_of.find(LowerCase(field.node().value_or(""))); named != gamma_of.end())
     return Condition(groups, named->second);
   if (!field.node().is_table() || field.Table().size() != 1)
     field.Fail(R"(must be "reflective", "zero_flux", "vacuum", { albedo = A } or { gamma = G })");
@@ -87,14 +101,12 @@ void ReadGeometry(const Field &geometry, Deck *deck) {
   } else {
     geometry.Fail("needs either a map, for a 2D core, or [[geometry.layers]], for a 3D one");
   }
-  const auto is_fuel = [&](int m) { return m != Deck::kOutside && deck->materials[m].is_fuel(); };
-  if (std::none_of(deck->regions.begin(), deck->regions.end(), is_fuel))
-    map.value_or(geometry).Fail("has no fuel: none of its materials has a positive nu_fission");
+  if (!deck->has_fuel() && !deck->has_source())
+    map.value_or(geometry).Fail("has no fuel: none of its materials has a positive nu_fission, or a source");
 }
 
 void ReadBoundary(const Field &boundary, Deck *deck) {
-  std::vector<std::string_view> keys{"west", "east", "south", "north", "bottom", "top"};
-  keys.resize(2 * deck->dim);
+  std::vector<std::string_view> keys(kSideNames.begin(), kSideNames.begin() + 2 * deck->dim);
   keys.emplace_back("outside");
   boundary.AllowKeys(keys);
   for (int side = 0; side < 2 * deck->dim; ++side)

@@ -1,110 +1,96 @@
 #include "mesh.hpp"
 
 #include <cmath>
+#include <limits>
+#include <numeric>
 
 namespace {
 
 // Rounding in the quotient must not add a cell.
 double CellsAcross(double width, double cell_size) { return std::max(1.0, std::ceil(width / cell_size * (1 - 1e-12))); }
 
-Mesh::Axis Divide(const Reals &widths, double cell_size) {
-  Mesh::Axis axis;
-  for (std::size_t region = 0; region < widths.size(); ++region) {
-    const double cells = CellsAcross(widths[region], cell_size);
-    axis.region.insert(axis.region.end(), std::size_t(cells), int(region));
-    axis.width.insert(axis.width.end(), std::size_t(cells), widths[region] / cells);
+// The relative widths 1, 2, 4, ..., 4, 2, 1 that add up to at least `total`.
+Reals Pyramid(double total) {
+  Reals shares;
+  while (std::accumulate(shares.begin(), shares.end(), 0.0) < total) {
+    const std::size_t middle = shares.size() / 2;
+    shares.insert(shares.begin() + std::ptrdiff_t(middle), std::ldexp(1, int(middle)));
   }
-  return axis;
-}
-
-double CountCoreCells(const Deck &deck, const CellSize &cell_size) {
-  const auto across = [&](int axis, int region) { return CellsAcross(deck.widths[axis][region], cell_size[axis]); };
-  double cells = 0;
-  for (int z = 0; z < deck.count(2); ++z)
-    for (int y = 0; y < deck.count(1); ++y)
-      for (int x = 0; x < deck.count(0); ++x)
-        if (deck.region(x, y, z) != Deck::kOutside) cells += across(0, x) * across(1, y) * across(2, z);
-  return cells;
-}
-
-// The current through a face is the difference in flux over two resistances in series: the half cell, and then the
-// neighbour's half cell or the boundary's 1 / gamma.
-std::array<PetscScalar, Star::kSize> RowOf(const Mesh &mesh, int group, const Star &star) {
-  const Deck &deck = *mesh.deck;
-  std::array<PetscScalar, Star::kSize> row{};
-  const int material = mesh.MaterialAt(star.at);
-  if (material == Deck::kOutside) {
-    row[Star::kCentre] = 1;
-    return row;
-  }
-  const auto resistance = [&](int m, double width) { return width / (2 * deck.materials[m].diffusion[group]); };
-  const auto width_at = [&](int axis, const Triple &at) { return mesh.axes[axis].width[at[axis]]; };
-  row[Star::kCentre] = deck.materials[material].removal[group] * mesh.VolumeAt(star.at);
-  for (int axis = 0; axis < deck.dim; ++axis) {
-    const double area = width_at((axis + 1) % 3, star.at) * width_at((axis + 2) % 3, star.at);
-    const double own = resistance(material, width_at(axis, star.at));
-    for (int side = 0; side < 2; ++side) {
-      const int slot = Star::Slot(axis, side);
-      Triple next = star.at;
-      next[axis] += side ? 1 : -1;
-      const bool in_box = star.index[slot] >= 0;
-      if (const int other = in_box ? mesh.MaterialAt(next) : Deck::kOutside; other != Deck::kOutside) {
-        row[slot] = -area / (own + resistance(other, width_at(axis, next)));
-        row[Star::kCentre] -= row[slot];
-      } else if (const double gamma = (in_box ? deck.outside : deck.sides[axis][side])[group]; gamma > 0) {
-        row[Star::kCentre] += area / (own + 1 / gamma);
-      }
-    }
-  }
-  return row;
+  return shares;
 }
 
 } // namespace
 
-double CountCells(const Deck &deck, const CellSize &cell_size) {
-  double cells = 1;
-  for (int axis = 0; axis < 3; ++axis) {
-    double along = 0;
-    for (const double width : deck.widths[axis]) along += CellsAcross(width, cell_size[axis]);
-    cells *= along;
+Reals Axis::Faces() const {
+  Reals faces{0};
+  std::partial_sum(width.begin(), width.end(), std::back_inserter(faces));
+  return faces;
+}
+
+CellSize SizeOfCells(const Deck &deck, double width, double height) {
+  return {width, width, deck.dim == 3 ? height : std::numeric_limits<double>::infinity()};
+}
+
+Axis DivideAxis(const Deck &deck, int axis, double size) {
+  Axis divided;
+  for (int region = 0; region < deck.count(axis); ++region) {
+    const double width = deck.widths[axis][region], cells = CellsAcross(width, size);
+    for (std::size_t cell = 0; cell < std::size_t(cells); ++cell) divided.Append(region, width / cells);
   }
+  return divided;
+}
+
+Axes DivideEvenly(const Deck &deck, const CellSize &size) {
+  return {DivideAxis(deck, 0, size[0]), DivideAxis(deck, 1, size[1]), DivideAxis(deck, 2, size[2])};
+}
+
+double CountCellsAlong(const Deck &deck, int axis, double size) {
+  double cells = 0;
+  for (const double width : deck.widths[axis]) cells += CellsAcross(width, size);
   return cells;
 }
 
-PetscErrorCode CreateMesh(const Deck &deck, const CellSize &cell_size, const StorageTypes &types, Mesh *mesh) {
-  Triple size;
-
-  PetscFunctionBeginUser;
-  mesh->deck = &deck;
-  mesh->core_cells = CountCoreCells(deck, cell_size);
-  for (int axis = 0; axis < 3; ++axis) {
-    mesh->axes[axis] = Divide(deck.widths[axis], cell_size[axis]);
-    size[axis] = PetscInt(mesh->axes[axis].width.size());
-  }
-  PetscCall(CreateGrid(deck.dim, size, DM_BOUNDARY_NONE, types, mesh->da.address()));
-  PetscFunctionReturn(kSuccess);
+double CountCells(const Deck &deck, const CellSize &size) {
+  return CountCellsAlong(deck, 0, size[0]) * CountCellsAlong(deck, 1, size[1]) * CountCellsAlong(deck, 2, size[2]);
 }
 
-PetscErrorCode SetCellValues(const Mesh &mesh, const std::function<double(const Triple &)> &value_at, Vec x) {
-  PetscScalar *values;
-
-  PetscFunctionBeginUser;
-  PetscCall(VecGetArrayWrite(x, &values));
-  PetscCall(ForEachStarConcurrently(mesh.da, [&](const Star &star) { values[star.local] = value_at(star.at); }));
-  PetscCall(VecRestoreArrayWrite(x, &values));
-  PetscFunctionReturn(kSuccess);
+Axes DivideGradually(const Deck &deck, double end_width) {
+  const CellSize size = SizeOfCells(deck, end_width, end_width);
+  Axes axes;
+  for (int axis = 0; axis < 3; ++axis)
+    for (int region = 0; region < deck.count(axis); ++region) {
+      const double width = deck.widths[axis][region];
+      const Reals shares = Pyramid(CellsAcross(width, size[axis]));
+      const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+      for (const double share : shares) axes[axis].Append(region, width * (share / sum));
+    }
+  return axes;
 }
 
-PetscErrorCode CreateGroupMatrix(const Mesh &mesh, int group, StarMatrix *A) {
-  using Values = std::array<PetscScalar, Star::kSize>;
-  const auto fill = [&, values = Values{}, next = Triple{-1, -1, -1}](const Star &star, PetscInt, Row &row) mutable {
-    if (star.at != next || !mesh.axes[0].RepeatsPrevious(star.at[0])) values = RowOf(mesh, group, star);
-    row.Add(star, values);
-    next = {star.at[0] + 1, star.at[1], star.at[2]};
+double Mesh::CountUnknowns() const {
+  const auto across = [&](int axis, int region) {
+    const auto [from, to] = std::equal_range(axes[axis].region.begin(), axes[axis].region.end(), region);
+    return double(to - from);
   };
+  double count = 0;
+  deck->ForEachRegion([&](int x, int y, int z, int material) {
+    if (material != Deck::kOutside) count += across(0, x) * across(1, y) * across(2, z);
+  });
+  return count * basis.size() * deck->groups;
+}
+
+PetscErrorCode CreateMesh(const Deck &deck, const Axes &axes, int order, Mesh *mesh) {
+  constexpr int kLeastPlanes = 4; // of a rank, for whole planes to share the work evenly enough
+  PetscMPIInt rank, ranks;
 
   PetscFunctionBeginUser;
-  PetscCall(A->Assemble(mesh.da, 1, fill));
-  PetscCall(MatSetOption(*A, MAT_SPD, PETSC_TRUE));
+  PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
+  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
+  *mesh = {&deck, axes, Basis(deck.dim, order)};
+  const PetscInt unit = axes[deck.dim - 1].count() >= kLeastPlanes * ranks ? mesh->Stride(deck.dim - 1) : 1;
+  const PetscInt64 units = mesh->Stride(3) / unit;
+  const auto first_of = [&](int owner) { return PetscInt((units * owner + ranks - 1) / ranks) * unit; };
+  mesh->first = first_of(rank);
+  mesh->cells = first_of(rank + 1) - mesh->first;
   PetscFunctionReturn(kSuccess);
 }

@@ -1,6 +1,9 @@
 #include "multigroup.hpp"
 
+#include "differences.hpp"
 #include "loop.hpp"
+#include "nodal_matrix.hpp"
+#include "objects.hpp"
 #include "solver.hpp"
 
 namespace {
@@ -15,16 +18,31 @@ struct CrossSections {
         scattering(nu_fission + groups) {}
 };
 
-// The sum over the first `count` groups of weight * flux, in one cell.
-HOST_DEVICE PetscScalar Rate(const PetscScalar *weight, int count, const PetscScalar *flux, PetscInt cells) {
+// The sum over the first `count` groups of weight * flux, in one row.
+HOST_DEVICE PetscScalar Rate(const PetscScalar *weight, int count, const PetscScalar *flux, PetscInt rows) {
   PetscScalar rate = 0;
-  for (int g = 0; g < count; ++g) rate += weight[g] * flux[g * cells];
+  for (int g = 0; g < count; ++g) rate += weight[g] * flux[g * rows];
   return rate;
 }
 
-PetscErrorCode CreateCrossSections(const Mesh &mesh, Vec *table) {
+PetscErrorCode DescribeRows(const Mesh &mesh, const Multigroup &system) {
+  PetscScalar *material, *volume;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecGetArrayWrite(system.material, &material));
+  PetscCall(VecGetArrayWrite(system.volume, &volume));
+  PetscCall(mesh.ForEachCellConcurrently([&](const Cell &cell) {
+    const int m = mesh.MaterialAt(cell.at);
+    std::fill_n(material + cell.local * system.moments, system.moments, std::max(0, m));
+    std::fill_n(volume + cell.local * system.moments, system.moments, m == Deck::kOutside ? 0 : mesh.VolumeAt(cell.at));
+  }));
+  PetscCall(VecRestoreArrayWrite(system.material, &material));
+  PetscCall(VecRestoreArrayWrite(system.volume, &volume));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode CreateCrossSections(const Mesh &mesh, VecType type, Vec *table) {
   Reals all;
-  VecType type;
   PetscScalar *values;
 
   PetscFunctionBeginUser;
@@ -34,76 +52,100 @@ PetscErrorCode CreateCrossSections(const Mesh &mesh, Vec *table) {
     for (int to = 0; to < mesh.deck->groups; ++to)
       for (const Reals &from : material.scattering) all.push_back(from[to]);
   }
-  PetscCall(DMGetVecType(mesh.da, &type));
-  PetscCall(VecCreate(PETSC_COMM_SELF, table));
-  PetscCall(VecSetSizes(*table, PetscInt(all.size()), PETSC_DETERMINE));
-  PetscCall(VecSetType(*table, type));
+  PetscCall(CreateVector(PETSC_COMM_SELF, PetscInt(all.size()), type, table));
   PetscCall(VecGetArrayWrite(*table, &values));
   std::copy(all.begin(), all.end(), values);
   PetscCall(VecRestoreArrayWrite(*table, &values));
   PetscFunctionReturn(kSuccess);
 }
 
+// Sets up the defaults of a nodal solver. Jacobi needs no entries, and treats the parts of a symmetric core alike.
+PetscErrorCode PrepareNodalSolver(const Deck &deck, KSP ksp) {
+  constexpr PetscReal kTolerance = 0.1;
+  constexpr PetscInt kMostIterations = 100000; // finely graded nodes take thousands
+  PC pc;
+
+  PetscFunctionBeginUser;
+  PetscCall(KSPSetOptionsPrefix(ksp, "nodal_"));
+  PetscCall(KSPSetType(ksp, deck.is_symmetric() ? KSPSLANTCG : KSPSLANTBCGS));
+  PetscCall(KSPSetTolerances(ksp, kTolerance, 0, PETSC_DEFAULT, kMostIterations));
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PCSetType(pc, PCJACOBI));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode AddGroup(const Mesh &mesh, int group, const StorageTypes &types, Multigroup *system) {
+  OwnedKSP &ksp = system->solvers.emplace_back();
+  OwnedMat shell;
+
+  PetscFunctionBeginUser;
+  PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp.address()));
+  if (mesh.basis.order() == 1) {
+    PetscCall(CreateGroupMatrix(mesh, group, types.mat.c_str(), &system->stored.emplace_back()));
+  } else {
+    PetscCall(CreateNodalMatrix(mesh, group, types.vec.c_str(), shell.address()));
+    PetscCall(PrepareNodalSolver(*mesh.deck, ksp));
+  }
+  const Mat A = shell ? Mat(shell) : Mat(system->stored.back());
+  if (mesh.deck->is_symmetric()) PetscCall(MatSetOption(A, MAT_SPD, PETSC_TRUE));
+  PetscCall(KSPSetOperators(ksp, A, A));
+  PetscCall(KSPSetFromOptions(ksp));
+  PetscCall(PreferTrueResidual(ksp));
+  PetscFunctionReturn(kSuccess);
+}
+
 // source = b + what scatters in from the faster groups
 PetscErrorCode GatherSource(const Multigroup &system, int group, Vec b, Vec flux) {
   const int groups = system.groups;
-  const PetscInt cells = system.cells;
+  const PetscInt rows = system.rows;
   const auto gather =
       LOOP_BODY(PetscInt i, const PetscScalar *material, const PetscScalar *volume, const PetscScalar *table,
                 const PetscScalar *given, const PetscScalar *x, PetscScalar *source) {
     const PetscScalar *into = CrossSections(table, material[i], groups).scattering + group * groups;
-    source[i] = given[group * cells + i] + volume[i] * Rate(into, group, x + i, cells);
+    source[i] = given[group * rows + i] + volume[i] * Rate(into, group, x + i, rows);
   };
-  return ForEach(cells, gather, Read{system.material}, Read{system.volume}, Read{system.cross_sections}, Read{b},
+  return ForEach(rows, gather, Read{system.material}, Read{system.volume}, Read{system.cross_sections}, Read{b},
                  Read{flux}, Write{system.source});
 }
 
 PetscErrorCode SubtractScattering(const Multigroup &system, Vec flux, Vec losses) {
   const int groups = system.groups;
-  const PetscInt cells = system.cells;
+  const PetscInt rows = system.rows;
   const auto subtract = LOOP_BODY(PetscInt i, const PetscScalar *material, const PetscScalar *volume,
                                   const PetscScalar *table, const PetscScalar *x, PetscScalar *y) {
     const PetscScalar *scattering = CrossSections(table, material[i], groups).scattering;
-    for (int g = 0; g < groups; ++g)
-      y[g * cells + i] -= volume[i] * Rate(scattering + g * groups, groups, x + i, cells);
+    for (int g = 0; g < groups; ++g) y[g * rows + i] -= volume[i] * Rate(scattering + g * groups, groups, x + i, rows);
   };
-  return ForEach(cells, subtract, Read{system.material}, Read{system.volume}, Read{system.cross_sections}, Read{flux},
+  return ForEach(rows, subtract, Read{system.material}, Read{system.volume}, Read{system.cross_sections}, Read{flux},
                  Update{losses});
 }
 
+PetscErrorCode ExtractGroup(const Multigroup &system, int group, Vec flux, Vec values) {
+  const PetscInt offset = group * system.rows;
+  const auto extract = LOOP_BODY(PetscInt i, const PetscScalar *in, PetscScalar *out) { out[i] = in[offset + i]; };
+  return ForEach(system.rows, extract, Read{flux}, Write{values});
+}
+
 PetscErrorCode InsertGroup(const Multigroup &system, int group, Vec values, Vec flux) {
-  const PetscInt offset = group * system.cells;
+  const PetscInt offset = group * system.rows;
   const auto insert = LOOP_BODY(PetscInt i, const PetscScalar *in, PetscScalar *out) { out[offset + i] = in[i]; };
-  return ForEach(system.cells, insert, Read{values}, Update{flux});
+  return ForEach(system.rows, insert, Read{values}, Update{flux});
 }
 
 } // namespace
 
-PetscErrorCode CreateMultigroup(const Mesh &mesh, Multigroup *system) {
-  const auto material_at = [&](const Triple &at) { return std::max(0, mesh.MaterialAt(at)); };
-  const auto volume_at = [&](const Triple &at) {
-    return mesh.MaterialAt(at) == Deck::kOutside ? 0 : mesh.VolumeAt(at);
-  };
-
+PetscErrorCode CreateMultigroup(const Mesh &mesh, const StorageTypes &types, Multigroup *system) {
   PetscFunctionBeginUser;
   system->name = mesh.deck->path;
   system->groups = mesh.deck->groups;
   system->has_upscatter = mesh.deck->has_upscatter();
+  system->moments = mesh.basis.size();
+  system->rows = mesh.rows();
   for (OwnedVec *x : {&system->material, &system->volume, &system->source, &system->solution})
-    PetscCall(DMCreateGlobalVector(mesh.da, x->address()));
-  PetscCall(VecGetLocalSize(system->volume, &system->cells));
-  PetscCall(SetCellValues(mesh, material_at, system->material));
-  PetscCall(SetCellValues(mesh, volume_at, system->volume));
-  PetscCall(CreateCrossSections(mesh, system->cross_sections.address()));
-  for (int g = 0; g < system->groups; ++g) {
-    StarMatrix &A = system->matrices.emplace_back();
-    OwnedKSP &ksp = system->solvers.emplace_back();
-    PetscCall(CreateGroupMatrix(mesh, g, &A));
-    PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp.address()));
-    PetscCall(KSPSetOperators(ksp, A, A));
-    PetscCall(KSPSetFromOptions(ksp));
-    PetscCall(PreferTrueResidual(ksp));
-  }
+    PetscCall(CreateVector(PETSC_COMM_WORLD, system->rows, types.vec.c_str(), x->address()));
+  PetscCall(DescribeRows(mesh, *system));
+  PetscCall(CreateCrossSections(mesh, types.vec.c_str(), system->cross_sections.address()));
+  for (int g = 0; g < system->groups; ++g) PetscCall(AddGroup(mesh, g, types, system));
   PetscFunctionReturn(kSuccess);
 }
 
@@ -112,31 +154,54 @@ PetscErrorCode CreateFlux(const Multigroup &system, Vec *flux) {
 
   PetscFunctionBeginUser;
   PetscCall(VecGetType(system.volume, &type));
-  PetscCall(VecCreate(PETSC_COMM_WORLD, flux));
-  PetscCall(VecSetSizes(*flux, system.groups * system.cells, PETSC_DETERMINE));
-  PetscCall(VecSetType(*flux, type));
+  PetscCall(CreateVector(PETSC_COMM_WORLD, system.groups * system.rows, type, flux));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode SetFlatFlux(const Multigroup &system, Vec flux) {
+  const int moments = system.moments;
+  const auto set = LOOP_BODY(PetscInt i, PetscScalar * out) { out[i] = i % moments == 0; };
+  return ForEach(system.groups * system.rows, set, Write{flux});
+}
+
+PetscErrorCode SetFixedSource(const Mesh &mesh, Vec q) {
+  PetscScalar *values;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecZeroEntries(q));
+  PetscCall(VecGetArray(q, &values));
+  mesh.ForEachCell([&](const Cell &cell) {
+    const int m = mesh.MaterialAt(cell.at);
+    for (int g = 0; m != Deck::kOutside && g < mesh.deck->groups; ++g)
+      values[g * mesh.rows() + cell.local * mesh.basis.size()] =
+          mesh.deck->materials[m].source[g] * mesh.VolumeAt(cell.at);
+  });
+  PetscCall(VecRestoreArray(q, &values));
   PetscFunctionReturn(kSuccess);
 }
 
 PetscErrorCode ApplyFission(const Multigroup &system, Transposed transposed, Vec x, Vec y) {
   const int groups = system.groups;
-  const PetscInt cells = system.cells;
+  const PetscInt rows = system.rows;
   const bool plain = transposed == Transposed::No;
   const auto apply = LOOP_BODY(PetscInt i, const PetscScalar *material, const PetscScalar *volume,
                                const PetscScalar *table, const PetscScalar *in, PetscScalar *out) {
     const CrossSections of(table, material[i], groups);
-    const PetscScalar born = volume[i] * Rate(plain ? of.nu_fission : of.chi, groups, in + i, cells);
-    for (int g = 0; g < groups; ++g) out[g * cells + i] = (plain ? of.chi : of.nu_fission)[g] * born;
+    const PetscScalar born = volume[i] * Rate(plain ? of.nu_fission : of.chi, groups, in + i, rows);
+    for (int g = 0; g < groups; ++g) out[g * rows + i] = (plain ? of.chi : of.nu_fission)[g] * born;
   };
-  return ForEach(cells, apply, Read{system.material}, Read{system.volume}, Read{system.cross_sections}, Read{x},
+  return ForEach(rows, apply, Read{system.material}, Read{system.volume}, Read{system.cross_sections}, Read{x},
                  Write{y});
 }
 
 PetscErrorCode ApplyLosses(const Multigroup &system, Vec x, Vec y) {
+  Mat A;
+
   PetscFunctionBeginUser;
   for (int g = 0; g < system.groups; ++g) {
+    PetscCall(KSPGetOperators(system.solvers[g], &A, nullptr));
     PetscCall(ExtractGroup(system, g, x, system.solution));
-    PetscCall(MatMult(system.matrices[g], system.solution, system.source));
+    PetscCall(MatMult(A, system.solution, system.source));
     PetscCall(InsertGroup(system, g, system.source, y));
   }
   PetscCall(SubtractScattering(system, x, y));
@@ -154,18 +219,33 @@ PetscErrorCode SweepGroups(Multigroup &system, Vec b, Vec x) {
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode ExtractGroup(const Multigroup &system, int group, Vec flux, Vec values) {
-  const PetscInt offset = group * system.cells;
-  const auto extract = LOOP_BODY(PetscInt i, const PetscScalar *in, PetscScalar *out) { out[i] = in[offset + i]; };
-  return ForEach(system.cells, extract, Read{flux}, Write{values});
+PetscErrorCode RaiseOrder(const Multigroup &system, int moments, Vec lower, Vec flux) {
+  const int all = system.moments;
+  const auto pad = LOOP_BODY(PetscInt i, const PetscScalar *in, PetscScalar *out) {
+    out[i] = i % all < moments ? in[i / all * moments + i % all] : 0;
+  };
+  return ForEach(system.groups * system.rows, pad, Read{lower}, Write{flux});
 }
 
-PetscErrorCode ExtractPower(const Multigroup &system, Vec flux, Vec values) {
-  const int groups = system.groups;
-  const PetscInt cells = system.cells;
-  const auto extract = LOOP_BODY(PetscInt i, const PetscScalar *material, const PetscScalar *table,
-                                 const PetscScalar *in, PetscScalar *out) {
-    out[i] = Rate(CrossSections(table, material[i], groups).nu_fission, groups, in + i, cells);
+PetscErrorCode RestrictToMeans(const Multigroup &system, Vec flux, Vec coarse) {
+  const int groups = system.groups, moments = system.moments;
+  const PetscInt rows = system.rows;
+  const auto pick = LOOP_BODY(PetscInt cell, const PetscScalar *in, PetscScalar *out) {
+    for (int g = 0; g < groups; ++g) out[cell * groups + g] = in[g * rows + cell * moments];
   };
-  return ForEach(cells, extract, Read{system.material}, Read{system.cross_sections}, Read{flux}, Write{values});
+  return ForEach(rows / moments, pick, Read{flux}, Write{coarse});
+}
+
+PetscErrorCode AddCoarseFission(const Multigroup &system, PetscReal scale, Vec coarse, Vec y) {
+  const int groups = system.groups, moments = system.moments;
+  const PetscInt rows = system.rows;
+  const auto add = LOOP_BODY(PetscInt cell, const PetscScalar *material, const PetscScalar *volume,
+                             const PetscScalar *table, const PetscScalar *in, PetscScalar *out) {
+    const PetscInt i = cell * moments;
+    const CrossSections of(table, material[i], groups);
+    const PetscScalar born = scale * volume[i] * Rate(of.nu_fission, groups, in + cell * groups, 1);
+    for (int g = 0; g < groups; ++g) out[g * rows + i] += of.chi[g] * born;
+  };
+  return ForEach(rows / moments, add, Read{system.material}, Read{system.volume}, Read{system.cross_sections},
+                 Read{coarse}, Update{y});
 }

@@ -111,6 +111,46 @@ PetscErrorCode Subspace::Extract(PetscReal *k, Pair &best) {
   PetscFunctionBeginUser;
   best_ = DominantEigenvector(H_, best_);
   *k = Dot(best_, Multiply(H_, best_));
+  PetscCall(Combine(best));
+  PetscFunctionReturn(kSuccess);
+}
+
+// Schur's deflation, (I - y y') H, keeps H's other eigenvalues.
+PetscReal Subspace::SecondEigenvalue() const {
+  Projection deflated = H_;
+  Coordinates start{};
+  for (int j = 0; j < size_; ++j) {
+    PetscScalar share = 0;
+    for (int i = 0; i < size_; ++i) share += best_[i] * H_[i][j];
+    for (int i = 0; i < size_; ++i) deflated[i][j] -= best_[i] * share;
+    start[j] = 1;
+  }
+  const Coordinates y = DominantEigenvector(deflated, start);
+  const PetscReal second = Dot(y, Multiply(deflated, y));
+  return std::isfinite(second) ? second : 0; // nothing may be left
+}
+
+PetscErrorCode Subspace::ExtractResponse(Vec source, Pair &best) {
+  std::vector<PetscScalar> entries; // of I - H, by columns
+  Coordinates shares{};
+  OwnedMat balance;
+  OwnedVec b, y;
+
+  PetscFunctionBeginUser;
+  for (int j = 0; j < size_; ++j)
+    for (int i = 0; i < size_; ++i) entries.push_back((i == j) - H_[i][j]);
+  PetscCall(VecMDot(source, size_, U_.data(), shares.data()));
+  PetscCall(MatCreateSeqDense(PETSC_COMM_SELF, size_, size_, entries.data(), balance.address()));
+  PetscCall(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, size_, shares.data(), b.address()));
+  PetscCall(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, size_, best_.data(), y.address()));
+  PetscCall(MatLUFactor(balance, nullptr, nullptr, nullptr));
+  PetscCall(MatSolve(balance, b, y));
+  PetscCall(Combine(best));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Subspace::Combine(Pair &best) {
+  PetscFunctionBeginUser;
   PetscCall(VecZeroEntries(best.x));
   PetscCall(VecZeroEntries(best.Ax));
   PetscCall(VecMAXPY(best.x, size_, best_.data(), V_.data()));

@@ -27,8 +27,13 @@ public:
 
   // Gives the best approximation to the fundamental mode. Its losses have norm 1.
   PetscErrorCode Extract(PetscReal *k, Pair &best);
+  // After Extract(): the eigenvalue that comes next in the subspace.
+  PetscReal SecondEigenvalue() const;
+  // As Extract(), for (A - F) flux = source, by Galerkin's condition that the residual be orthogonal to U.
+  PetscErrorCode ExtractResponse(Vec source, Pair &best);
 
 private:
+  PetscErrorCode Combine(Pair &best);
   PetscErrorCode Orthonormalise(bool *is_new);
 
   const Multigroup *system_ = nullptr;

@@ -1,19 +1,7 @@
 #!/usr/bin/env bash
 # slant-reactor on cores whose solution is known in closed form.
-# shellcheck source=tests/programs/common.sh
-source "$(dirname "$0")/common.sh"
-reactor=$SLANT_BUILD/bin/slant-reactor
-
-# calculate EXPRESSION
-calculate() { awk "BEGIN { pi = atan2(0, -1); printf \"%.9f\", $1 }"; }
-# has_k EXPRESSION TOLERANCE RANKS OPTION...: of core.toml.
-has_k() {
-  succeeds on "$3" "$reactor" -deck core.toml "${@:4}"
-  near "$(value k_eff)" "$(calculate "$1")" "$2"
-}
-# sides WEST EAST NORTH SOUTH
-sides() { printf '[boundary]\nwest = %s\neast = %s\nnorth = %s\nsouth = %s\n' "$@"; }
-mirror='"reflective"' zero='"zero_flux"'
+# shellcheck source=tests/programs/reactor_common.sh
+source "$(dirname "$0")/reactor_common.sh"
 
 # An infinite medium with a fission spectrum, buckling, self-scatter and up-scatter that skips a group. Its fluxes are
 # as 1 : 2 : 4. Each group loses 0.029, 0.448 and 0.456, and gains 0.004, 0.42 and 0.409 by scattering, so fission must
@@ -35,10 +23,13 @@ map = "fuel fuel"
 $(sides "$mirror" "$mirror" "$mirror" "$mirror")
 EOF
 has_k 1.25 1e-6 1 -cell_size 100
-has_k 1.25 1e-6 2 -cell_size 1 -output fields.vtr
-prints '^1.0000 1.0000$'
-near "$(field fields.vtr flux_1 | tail -n 1)" 8 1e-4
-near "$(field fields.vtr flux_3 | head -n 1)" 32 1e-4
+for method in '-cell_size 1' '-node_size 100'; do
+  # shellcheck disable=SC2086 # an option and its value
+  has_k 1.25 1e-6 2 $method -output fields.vtr
+  prints '^1.0000 1.0000$'
+  near "$(field fields.vtr flux_1 | tail -n 1)" 8 1e-4
+  near "$(field fields.vtr flux_3 | head -n 1)" 32 1e-4
+done
 
 # Up-scatter a thousand times as strong as absorption keeps two like groups equal, so they act as one.
 cat >core.toml <<EOF
@@ -58,16 +49,10 @@ $(sides "$mirror" "$zero" "$mirror" "$zero")
 EOF
 has_k '5e-4 / (3e-4 + (2 * sin(pi * 10 / 1600) / 10) ^ 2 + (2 * sin(pi * 10 / 1200) / 10) ^ 2)' 1e-6 1 -cell_size 10
 (($(value eigen_iterations) < 30)) || fail "up-scatter must not slow the eigenvalue iteration"
-
-# one_group GEOMETRY BOUNDARY
-one_group() {
-  printf '%s\n' 'format = 1' 'groups = 1' '[materials.f]' 'diffusion = [1]' 'absorption = [0.01]' \
-    'nu_fission = [0.02]' '[geometry]' "$@" >core.toml
-}
+has_k '5e-4 / (3e-4 + (pi / 800) ^ 2 + (pi / 600) ^ 2)' 1e-5 1
 
 # A bare box of uneven regions. The flux is a quarter of a cosine wave along x and z, and half of one along y.
-layer() { printf '[[geometry.layers]]\nheight = %s\nmap = "f f\\nf f"\n' "$1"; }
-one_group 'column_widths = [11, 29]' 'row_widths = [15, 45]' "$(layer 13)" "$(layer 37)" \
+one_group 'column_widths = [11, 29]' 'row_widths = [15, 45]' "$(layer 13 'f f\nf f')" "$(layer 37 'f f\nf f')" \
   "$(sides "$mirror" "$zero" "$zero" "$zero")" "bottom = $zero" "top = $mirror"
 has_k '0.02 / (0.01 + (pi / 80) ^ 2 + (pi / 60) ^ 2 + (pi / 100) ^ 2)' 0.03% 1 -cell_size 2 -power_csv map.csv
 near "$(head -n 1 map.csv | cut -d, -f1)" "$(calculate 'sin(pi * 11 / 80) * 40 / 11 * (1 - cos(pi / 4)) * 2')" 0.2%
@@ -93,3 +78,39 @@ one_group 'column_widths = [25, 9, 25]' 'row_widths = [1]' 'map = "f . f"' "$(si
   "outside = $gamma"
 has_k "$slab" 1e-5 1 -cell_size 0.2 -power_csv map.csv -pc_type jacobi
 [[ $(cat map.csv) == 1.0000,,1.0000 ]] || fail "the powers are $(cat map.csv)"
+has_k "$slab" 1e-5 1 -power_csv map.csv
+[[ $(cat map.csv) == 1.0000,,1.0000 ]] || fail "the nodal powers are $(cat map.csv)"
+
+# The rest use the nodal method's defaults. Of these slabs, the wider is the more reactive, but not at the lowest orders.
+one_group 'column_widths = [24, 1, 12.06, 12.06]' 'row_widths = [1]' 'map = "f . f f"' \
+  "$(sides "$zero" "$zero" "$mirror" "$mirror")" "outside = $zero"
+has_k '0.02 / (0.01 + (pi / 24.12) ^ 2)' 1e-5 1 -power_csv map.csv
+near "$(entry map.csv 1 1)" 0 1e-4
+
+# An octant of a small cube in a vacuum, on more ranks than it has nodes. Its flux is cos(B x) cos(B y) cos(B z), where
+# B tan(7 B) = 1 / 2.
+B=0.17603883
+one_group 'column_widths = [7]' 'row_widths = [7]' "$(layer 7 f)" "$(sides "$mirror" "$vacuum" "$vacuum" "$mirror")" \
+  "bottom = $mirror" "top = $vacuum"
+sed -i 's/0.01]/0.078]/; s/0.02]/0.17]/' core.toml
+has_k "0.17 / (0.078 + 3 * $B ^ 2)" 2e-5 3 -axial_csv axial.csv -output fields.vtr
+near "$(calculate "$B * sin(7 * $B) / cos(7 * $B)")" 0.5 1e-5
+peak="(7 * $B / sin(7 * $B))"
+near "$(value axial_peaking)" "$(calculate "$peak")" 0.1%
+near "$(value local_peaking)" "$(calculate "$peak ^ 3")" 0.5%
+lowest="$peak * sin(1.75 * $B) / (1.75 * $B)" highest="$peak * (sin(7 * $B) - sin(5.25 * $B)) / (1.75 * $B)"
+[[ $(entry axial.csv 1 1-3) == z_bottom,z_top,power && $(entry axial.csv 5 1,2) == 5.25,7 ]] || fail "$(cat axial.csv)"
+near "$(entry axial.csv 5 3)" "$(calculate "$highest")" 0.1%
+near "$(field fields.vtr power | sed -n 4p)" "$(calculate "($lowest) ^ 2 * $highest")" 0.2%
+
+# The L-shaped membrane, whose flux is singular at the inner corner. With sides of 1 its eigenvalue is 9.6397238
+# (Fox, Henrici and Moler, SIAM J. Numer. Anal. 4, 1967).
+one_group 'column_widths = [30, 30]' 'row_widths = [30, 30]' 'map = "f f\nf ."' \
+  "$(sides "$zero" "$zero" "$zero" "$zero")" "outside = $zero"
+membrane='0.02 / (0.01 + 9.6397238 / 900)'
+has_k "$membrane" 5e-5 1
+omits warning
+has_k "$membrane" 2e-3 1 -nodal_max_refinements 0
+prints 'warning: .*estimated errors are above'
+error=$(calculate "1e5 * ($(value k_eff) / ($membrane) - 1)")
+near "$(value estimated_k_error)" "$(calculate "2 * $error")" "$error"

@@ -42,6 +42,21 @@ k=$(value k_eff)
 succeeds "$reactor" -deck saved.toml
 near "$(value k_eff)" "$k" 0
 
+# Commas in a map, capitals in a condition, and a transport correction that makes self-scatter negative.
+sed 's/^UO2 UO2 w/UO2,UO2 , w,/; s/^UO2 w /UO2, w,/; s/"vacuum"/"Vacuum"/; s/\[\[0, 0.02/[[-0.1, 0.02/' good.toml >typed.toml
+succeeds "$reactor" -deck typed.toml
+near "$(value k_eff)" "$k" 0
+# A name may hold a comma or a dot.
+sed 's/materials.UO2/materials."3,1.a"/; s/UO2/3,1.a/g' good.toml >named.toml
+succeeds "$reactor" -deck named.toml
+near "$(value k_eff)" "$k" 0
+omits warning
+
+# One transposed material among others might be meant.
+sed '25s/=.*/= [[0, 0], [0.04, 0]]/' good.toml >odd.toml
+succeeds "$reactor" -deck odd.toml
+prints 'warning: odd.toml:25: materials.w.scattering seems transposed'
+
 # A spectrum's rounding does not scale k-eff, and a title stays one plain line.
 sed 's/^chi.*/chi = [0.991, 0]\ntitle = "a.b.c.d.e.f.g.h.i\\nk_eff 2\\u001b[2K\\u0085%s" # ........./' good.toml >titled.toml
 succeeds "$reactor" -deck titled.toml
@@ -75,6 +90,14 @@ refuses '9d' 7 'has 1 rows, but row_widths has 2'
 refuses 's/0.01, 0.08/0.01,\n-0.08/' 20 'materials.UO2.absorption is negative'
 refuses 's/0, 0.04/0, -0.04/' 25 'materials.w.scattering is negative'
 refuses 's/\[2, 0.3/[0, 0.3/' 23 'must be positive'
+refuses 's/\[\[0, \(0.0[24]\)\], \[0,/[[0, 0], [\1,/' 21 'materials.UO2.scattering is transposed'
+refuses 's/materials.UO2/materials.3.1/' 17 'write \[materials."3.1"\]'
+refuses 's/^UO2 w /UO2,,w /' 9 'empty entry'
+refuses '25a kappa_fission = [0, 1]' 26 'positive if nu_fission is, and only then'
+refuses '25a nu_fission = [0, 0.1]\nkappa_fission = [0, 1]' 17 "UO2 lacks the key 'kappa_fission'"
+refuses '25a discontinuity_factors = [1, 0]' 26 'must be positive'
+refuses '25a discontinuity_factors.left = [1, 1]' 26 "unknown key 'left'"
+refuses '25a source = [-1, 0]' 26 'source is negative'
 refuses 's/0.135/nan/' 20 'finite number'
 refuses 's/0.135/"0.135"/' 20 'finite number'
 refuses 's/0.135/true/' 20 'finite number'
@@ -107,6 +130,11 @@ stops_with '-deck FILE' "$reactor"
 stops_with '-cell_size must be positive' "$reactor" -deck good.toml -cell_size 0
 stops_with 'good.toml: a mesh of .* too large' "$reactor" -deck good.toml -cell_size 1e-4
 stops_with 'too large' "$reactor" -deck good.toml -cell_size 1e-300
+stops_with 'good.toml: a mesh of .* nodes .* too large' "$reactor" -deck good.toml -node_size 1e-4
+stops_with 'big.vtr: its grid is too large' "$reactor" -deck good.toml -output_cell_size 1e-6 -output big.vtr
+stops_with '-nodal_order must be from 2' "$reactor" -deck good.toml -nodal_order 9
+stops_with 'nothing in this run reads -nodal_rtol' "$reactor" -deck good.toml -cell_size 5 -nodal_rtol 0.1
+stops_with '-axial_csv needs a core with layers' "$reactor" -deck good.toml -axial_csv axial.csv
 stops_with 'overwrite the deck' "$reactor" -deck good.toml -power_csv ./good.toml
 stops_with 'absent/map.csv: No such file' "$reactor" -deck good.toml -power_csv absent/map.csv
 
