@@ -41,8 +41,10 @@ mkdir killed
 long=(-n 64 -order 4 -dt 0.03125)
 "$kgs" "${long[@]}" -t_end 1000 -checkpoint killed/c -checkpoint_every 1 >out &
 writer=$!
-until [[ -e killed/c ]]; do kill -0 $writer && sleep 0.02; done
-until kill -STOP $writer && sleep 0.02 && [[ -n $(find killed -name '.slant-*') ]]; do kill -CONT $writer && sleep 0.003; done
+until [[ -e killed/c ]] && kill -STOP $writer && sleep 0.02 && [[ -n $(find killed -name '.slant-*') ]]; do
+  kill -CONT $writer || fail "the program has ended"
+  sleep 0.01
+done
 kill -KILL $writer
 wait $writer 2>/dev/null || true
 step=$(od -An -t f8 -j $(($(grep -abo 'step 8$' killed/c | cut -d: -f1) + 7)) -N 8 killed/c)

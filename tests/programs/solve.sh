@@ -128,7 +128,10 @@ write modes.txt '1 1' '1 1' '1 0' '1 0' '1 0'
 write pull.txt 4 2 -6 0 6
 solves floating.mtx 11 '0.5 -0.5 -5 1 4' -rhs pull.txt -null_space modes.txt -pc_type jacobi
 prints '^least squares: 4.423e-01 of b'
-succeeds on 2 "$solve" -f floating.mtx -rhs pull.txt -null_space modes.txt -compare
+succeeds on 2 "$solve" -f floating.mtx -rhs pull.txt -null_space modes.txt -pc_type jacobi -solution x.mtx
+near "$(tail -n 1 x.mtx | cut -d' ' -f1)" 4 1e-6
+succeeds "$solve" -f floating.mtx -rhs pull.txt -null_space modes.txt -compare -solution x.mtx
+near "$(tail -n 1 x.mtx | cut -d' ' -f1)" 4 1e-6
 stops_with 'lies in the null space; give' "$solve" -f floating.mtx -null_space constant
 stops_with "constant is not the matrix's" "$solve" -f general.mtx -null_space constant
 
