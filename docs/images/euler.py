@@ -54,6 +54,6 @@ with TemporaryDirectory() as folder:
     for refine, name in enumerate(["SU2's mesh", "refined once"]):
         options = f"-mach {MACH} -alpha {ALPHA} -refine {refine}".split()
         run(sys.argv[1], "slant-euler", "-mesh", sys.argv[2], *options, "-surface", surface, "-field", field)
-        pressures[name] = np.loadtxt(surface, delimiter=",", skiprows=1, unpack=True)
+        pressures[name] = np.loadtxt(surface, delimiter=",", skiprows=1, usecols=range(4), unpack=True)
     draw_mach(*read_mach(field))
     draw_pressure(pressures)

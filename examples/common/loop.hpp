@@ -7,14 +7,12 @@
 #pragma once
 
 #include "driver.hpp"
+#include "host_device.hpp"
 
 #ifdef __CUDACC__
 #include <petscdevice_cuda.h>
-#define HOST_DEVICE __host__ __device__
 #elif defined(PETSC_HAVE_CUDA)
 #error "put this file in a unit in SLANT_LOOP_LANGUAGE"
-#else
-#define HOST_DEVICE
 #endif
 
 #include <type_traits>

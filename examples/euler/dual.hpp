@@ -2,18 +2,14 @@
 // its edges to the centres of its cells. Normals point out of the volume, and are as long as their faces.
 #pragma once
 
-#include "owned.hpp"
-#include "point.hpp"
-
-#include <petscdm.h>
+#include "plex.hpp"
 
 #include <vector>
 
-using OwnedDM = Owned<DM, DMDestroy>;
-
 struct Node {
-  Point wall, far_field;         // the normals of its boundary faces, summed; zero without any
+  Point wall;                    // the normals of its faces on walls, summed
   PetscInt first_link, end_link; // by rising neighbour
+  PetscInt first_opening, end_opening;
 };
 
 // A mesh edge as one of its nodes sees it.
@@ -21,25 +17,30 @@ struct Link {
   Point normal;
   Point span;   // to the neighbour
   Point weight; // of the difference along the span, in the node's least-squares gradient
+  Point offset; // from the edge's middle to its face's, if it is on a wall
   PetscInt neighbour;
 };
 
-// A node on a wall, and the next one with the flow on the left; -1 where the wall ends.
-struct WallNode {
-  PetscInt node, next;
-  Point position;
+// The half of a boundary edge that belongs to one node.
+struct BoundaryFace {
+  Point normal, centre;
+  Point position; // of the node
+  PetscInt node, patch;
+  PetscInt neighbour; // at the edge's other end
+  bool leads;         // the flow is on the left on the way there
 };
 
 // Nodes are numbered as in local vectors: this rank's own in reverse Cuthill-McKee order, then its ghosts.
 struct Dual {
-  std::vector<Node> nodes; // without the ghosts, as are the links and walls
+  std::vector<Node> nodes; // without the ghosts, as are the links and faces
   std::vector<Link> links;
-  std::vector<WallNode> walls;
+  std::vector<BoundaryFace> wall_faces, openings; // by rising node
+  std::vector<Point> positions;
   std::vector<PetscInt> vertex, global; // the DMPlex point and the number among all ranks' nodes
 };
 
 // Collective.
-PetscErrorCode CreateDual(DM plex, Dual *dual);
+PetscErrorCode CreateDual(const Domain &domain, Dual *dual);
 
 struct Quantity {
   const char *name;

@@ -1,113 +1,140 @@
-// Roe's flux, its linearisation and the reconstruction that makes it second order. Normals carry the face's length.
+// Roe's flux for all speeds, and its linearisation. Normals carry the face's length.
 #pragma once
 
 #include "gas.hpp"
-#include "loop.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 using Block = std::array<Conserved, kFields>; // by rows
 
-// A matrix with the eigenvectors of the flux's Jacobian, and any speeds for its waves.
+// The form of the flux's Jacobian and of its dissipation: a change dU at a given velocity and enthalpy H makes the flux
+//   carried dU + mass (1, velocity, H) + push (0, direction, velocity . direction),
+// where mass and push are linear in dp and in the density times the change of the normal velocity.
 struct Waves {
+  struct Response {
+    PetscReal to_pressure, to_velocity;
+  };
+
   Point velocity, direction;
-  PetscReal enthalpy, sound, length;
-  PetscReal carried, forward, backward; // entropy and shear move with the gas, sound with and against `direction`
+  PetscReal enthalpy;
+  PetscReal carried;
+  Response mass, push;
 
-  // With the true speeds: the flux's Jacobian.
-  HOST_DEVICE Waves(Point velocity_, PetscReal enthalpy_, Point normal) : velocity(velocity_), enthalpy(enthalpy_) {
-    length = std::sqrt(Dot(normal, normal));
-    direction = normal * (1 / length);
-    sound = std::sqrt((kGamma - 1) * (enthalpy - Dot(velocity, velocity) / 2));
-    carried = Dot(velocity, direction);
-    forward = carried + sound;
-    backward = carried - sound;
-  }
-  HOST_DEVICE Waves(const Primitive &w, Point normal) : Waves(Velocity(w), TotalEnthalpy(w), normal) {}
-
-  // It is a multiple of the identity, plus two terms of rank one for the sound waves.
-  HOST_DEVICE Block Matrix() const {
-    const PetscReal slowness = 1 / sound, across = Dot(velocity, direction);
-    const PetscReal even = length * ((forward + backward) / 2 - carried), odd = length * (forward - backward) / 2;
-    const Conserved by_pressure = PressureDerivative(velocity), by_momentum{-across, direction.x, direction.y, 0};
+  HOST_DEVICE Block Matrix(Gas gas, PetscReal length) const {
+    const PetscReal across = Dot(velocity, direction);
+    const Conserved by_pressure = gas.PressureDerivative(velocity), by_velocity{-across, direction.x, direction.y, 0};
     const Conserved with_mass{1, velocity.x, velocity.y, enthalpy}, with_push{0, direction.x, direction.y, across};
     Block matrix;
     for (int row = 0; row < kFields; ++row) {
-      const PetscReal mass = with_mass[row] * slowness, push = with_push[row];
-      const PetscReal pressure = (even * mass + odd * push) * slowness, momentum = odd * mass + even * push;
-      for (int k = 0; k < kFields; ++k) matrix[row][k] = pressure * by_pressure[k] + momentum * by_momentum[k];
+      const PetscReal pressure = length * (with_mass[row] * mass.to_pressure + with_push[row] * push.to_pressure);
+      const PetscReal speed = length * (with_mass[row] * mass.to_velocity + with_push[row] * push.to_velocity);
+      for (int k = 0; k < kFields; ++k) matrix[row][k] = pressure * by_pressure[k] + speed * by_velocity[k];
       matrix[row][row] += length * carried;
     }
     return matrix;
   }
 };
 
-constexpr PetscReal Square(PetscReal x) { return x * x; }
-
 // From 0 in smooth flow and weak shocks to 1 beside a vacuum. There the flux must become Rusanov's, of first order,
 // because Roe's and the reconstruction can each drive the pressure or the density below zero.
-constexpr PetscReal Severity(const Primitive &a, const Primitive &b) {
+constexpr PetscReal Severity(Gas gas, const Primitive &a, const Primitive &b) {
   const auto jump = [&](int k) { return Square((a[k] - b[k]) / (a[k] + b[k])); };
   const PetscReal slip = Dot(Velocity(a) - Velocity(b), Velocity(a) - Velocity(b));
-  const PetscReal tear = slip / (slip + 4 * std::min(SoundSpeedSquared(a), SoundSpeedSquared(b)));
+  const PetscReal tear = slip / (slip + 4 * std::min(gas.SoundSpeedSquared(a), gas.SoundSpeedSquared(b)));
   return Square(std::max(std::max(jump(kDensity), jump(kPressure)), tear));
 }
 
-HOST_DEVICE inline PetscReal FastestWave(const Primitive &w, Point direction) {
-  return std::fabs(Dot(Velocity(w), direction)) + std::sqrt(SoundSpeedSquared(w));
-}
-
-// |A| at Roe's mean of two states. Harten's fix rounds off speeds below `floor` times the speed of sound.
-HOST_DEVICE inline Block Dissipation(const Primitive &left, const Primitive &right, Point normal, PetscReal floor) {
-  const PetscReal share = 1 / (1 + std::sqrt(right[kDensity] / left[kDensity]));
-  Waves waves(Velocity(left) * share + Velocity(right) * (1 - share),
-              TotalEnthalpy(left) * share + TotalEnthalpy(right) * (1 - share), normal);
-  const PetscReal low = floor * waves.sound, severity = Severity(left, right);
-  const PetscReal fastest = std::max(FastestWave(left, waves.direction), FastestWave(right, waves.direction));
-  const auto damping = [=](PetscReal speed) {
-    const PetscReal magnitude = std::fabs(speed) < low ? (speed * speed / low + low) / 2 : std::fabs(speed);
-    return magnitude + severity * (fastest - magnitude);
-  };
-  waves.carried = damping(waves.carried);
-  waves.forward = damping(waves.forward);
-  waves.backward = damping(waves.backward);
-  return waves.Matrix();
-}
-
-HOST_DEVICE inline Conserved Flux(const Primitive &w, Point normal) {
+HOST_DEVICE inline Conserved Flux(Gas gas, const Primitive &w, Point normal) {
   const PetscReal mass = w[kDensity] * Dot(Velocity(w), normal);
   const Point momentum = Velocity(w) * mass + normal * w[kPressure];
-  return {mass, momentum.x, momentum.y, mass * TotalEnthalpy(w)};
+  return {mass, momentum.x, momentum.y, mass * gas.TotalEnthalpy(w)};
 }
 
-HOST_DEVICE inline Conserved RoeFlux(const Primitive &left, const Primitive &right, Point normal, PetscReal floor) {
-  const Conserved u_left = ToConserved(left), u_right = ToConserved(right);
-  const Conserved f_left = Flux(left, normal), f_right = Flux(right, normal);
-  const Block damping = Dissipation(left, right, normal, floor);
-  Conserved flux;
-  for (int row = 0; row < kFields; ++row) {
-    PetscReal sum = f_left[row] + f_right[row];
-    for (int k = 0; k < kFields; ++k) sum -= damping[row][k] * (u_right[k] - u_left[k]);
-    flux[row] = sum / 2;
-  }
-  return flux;
+HOST_DEVICE inline Block FluxJacobian(Gas gas, const Primitive &w, Point normal) {
+  const PetscReal length = Length(normal);
+  const Point direction = normal * (1 / length);
+  return Waves{Velocity(w), direction, gas.TotalEnthalpy(w), Dot(Velocity(w), direction), {0, 1}, {1, 0}}.Matrix(
+      gas, length);
 }
 
-// The state halfway to a neighbour: MUSCL with van Albada's limiter, which is smooth and so lets the residual converge.
-// `slope` is the gradient times the span to the neighbour.
-HOST_DEVICE inline Primitive Reconstruct(const Primitive &w, const Primitive &neighbour, const Primitive &slope) {
-  constexpr PetscReal kKappa = 1.0 / 3;
-  constexpr PetscReal kSmall = 0.05; // differences well below this part of the local scale pass unlimited
-  const PetscReal sound_squared = SoundSpeedSquared(w);
-  const Primitive scale_squared{Square(w[kDensity]), sound_squared, sound_squared, Square(kGamma * w[kPressure])};
-  const PetscReal trust = 1 - Severity(w, neighbour);
-  Primitive face;
-  for (int k = 0; k < kFields; ++k) {
-    const PetscReal ahead = neighbour[k] - w[k], behind = 2 * slope[k] - ahead;
-    const PetscReal small = kSmall * kSmall * scale_squared[k];
-    const PetscReal limiter = (2 * ahead * behind + small) / (ahead * ahead + behind * behind + small);
-    face[k] = w[k] + trust * limiter / 4 * ((1 - kKappa * limiter) * behind + (1 + kKappa * limiter) * ahead);
+// Roe's dissipation |A| grows as 1/Mach against the pressure differences of a slow flow. Weiss and Smith (AIAA Journal
+// 33, 1995) use G |inverse(G) A|, whose preconditioner G slows sound down to a reference speed near the flow's own.
+struct Roe {
+  Gas gas;
+  PetscReal least_speed; // of reference; it keeps G regular at stagnation points
+
+  constexpr PetscReal ReferenceSquared(PetscReal speed_squared, PetscReal sound_squared) const {
+    return std::min(std::max(speed_squared, Square(least_speed)), sound_squared);
   }
-  return IsPhysical(face) ? face : w;
-}
+
+  // Sound travels at drift +- spread.
+  struct Sound {
+    PetscReal drift, spread;
+
+    HOST_DEVICE Sound(PetscReal across, PetscReal reference_squared, PetscReal sound_squared)
+        : drift(across * (1 + reference_squared / sound_squared) / 2),
+          spread(std::sqrt(Square(across - drift) + reference_squared)) {}
+  };
+
+  HOST_DEVICE PetscReal FastestWave(const Primitive &w, Point direction) const {
+    const PetscReal sound_squared = gas.SoundSpeedSquared(w);
+    const Sound sound(Dot(Velocity(w), direction), ReferenceSquared(SpeedSquared(w), sound_squared), sound_squared);
+    return std::fabs(sound.drift) + sound.spread;
+  }
+
+  // G times `factor`.
+  HOST_DEVICE Block Preconditioner(const Primitive &w, PetscReal factor) const {
+    const PetscReal sound_squared = gas.SoundSpeedSquared(w);
+    const PetscReal softening = 1 / ReferenceSquared(SpeedSquared(w), sound_squared) - 1 / sound_squared;
+    return Waves{Velocity(w), {}, gas.TotalEnthalpy(w), 1, {softening, 0}, {}}.Matrix(gas, factor);
+  }
+
+  // Harten's fix rounds off the speeds of waves below these parts of the sound's.
+  struct Floors {
+    PetscReal carried, acoustic;
+  };
+
+  // At Roe's mean of two states.
+  HOST_DEVICE Block Dissipation(const Primitive &left, const Primitive &right, Point normal, Floors floors) const {
+    const PetscReal share = 1 / (1 + std::sqrt(right[kDensity] / left[kDensity])), length = Length(normal);
+    const Point velocity = Velocity(left) * share + Velocity(right) * (1 - share), direction = normal * (1 / length);
+    const PetscReal enthalpy = gas.TotalEnthalpy(left) * share + gas.TotalEnthalpy(right) * (1 - share);
+    const PetscReal across = Dot(velocity, direction);
+    const PetscReal sound_squared = (gas.gamma - 1) * (enthalpy - Dot(velocity, velocity) / 2);
+    const PetscReal reference_squared =
+        ReferenceSquared(std::max(SpeedSquared(left), SpeedSquared(right)), sound_squared);
+    const Sound sound(across, reference_squared, sound_squared);
+
+    const PetscReal severity = Severity(gas, left, right);
+    const PetscReal fastest = std::max(FastestWave(left, direction), FastestWave(right, direction));
+    const auto damping = [=](PetscReal speed, PetscReal floor) {
+      const PetscReal low = floor * sound.spread;
+      const PetscReal magnitude = std::fabs(speed) < low ? (speed * speed / low + low) / 2 : std::fabs(speed);
+      return magnitude + severity * (fastest - magnitude);
+    };
+    const PetscReal carried = damping(across, floors.carried);
+    const PetscReal forward = damping(sound.drift + sound.spread, floors.acoustic);
+    const PetscReal backward = damping(sound.drift - sound.spread, floors.acoustic);
+    const PetscReal even = (forward + backward) / 2, odd = (forward - backward) / (2 * sound.spread);
+    const PetscReal lag = odd * (across - sound.drift);
+    const Waves::Response mass{(even - lag) / reference_squared - carried / sound_squared, odd};
+    return Waves{velocity, direction, enthalpy, carried, mass, {odd, even + lag - carried}}.Matrix(gas, length);
+  }
+
+  HOST_DEVICE Conserved operator()(const Primitive &left, const Primitive &right, Point normal) const {
+    const Conserved u_left = gas.ToConserved(left), u_right = gas.ToConserved(right);
+    const Conserved f_left = Flux(gas, left, normal), f_right = Flux(gas, right, normal);
+    // Errors leave a thin layer of slow gas on a wall, which would separate if the shear wave's floor did not mix it
+    // away.
+    constexpr Floors kFloors{0.15, 0.05};
+    const Block damping = Dissipation(left, right, normal, kFloors);
+    Conserved flux;
+    for (int row = 0; row < kFields; ++row) {
+      PetscReal sum = f_left[row] + f_right[row];
+      for (int k = 0; k < kFields; ++k) sum -= damping[row][k] * (u_right[k] - u_left[k]);
+      flux[row] = sum / 2;
+    }
+    return flux;
+  }
+};

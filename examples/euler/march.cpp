@@ -35,10 +35,10 @@ public:
     PetscFunctionBeginUser;
     PetscCall(SetUp());
     PetscCall(DescribeSolver("for the steps", ksp_));
+    PetscCall(ComputeResidual(trial_, &report_.first_norm));
     PetscCall(ComputeResidual(state_, &report_.norm));
-    PetscCheck(std::isfinite(report_.norm), PETSC_COMM_WORLD, PETSC_ERR_FP,
-               "the free stream's residual is not finite; check the scale of the mesh");
-    report_.first_norm = report_.norm;
+    PetscCheck(std::isfinite(report_.first_norm + report_.norm), PETSC_COMM_WORLD, PETSC_ERR_FP,
+               "the first residual is not finite; check the scale of the mesh");
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%6s %10s %13s %10s\n", "step", "CFL", "residual", "iterations"));
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%6d %10s %13.6e\n", 0, "", report_.norm));
     while (!HasConverged() && report_.steps < options_.max_steps) {
@@ -48,6 +48,7 @@ public:
       if (report_.steps == 1) PetscCall(RefuseUnreadOptions());
     }
     report_.has_converged = HasConverged();
+    report_.cfl = cfl_;
     if (report_.steps == 0) PetscCall(scheme_.AssembleJacobian(cfl_)); // it may be viewed
     PetscFunctionReturn(kSuccess);
   }
@@ -62,8 +63,8 @@ private:
     PetscCall(PetscLogEventRegister("EulerJacobian", id, &jacobian_event_));
     PetscCall(PetscLogStageRegister("FirstStep", &first_stage_));
     PetscCall(PetscLogStageRegister("LaterSteps", &later_stage_));
-    for (OwnedVec *vector : {&residual_, &change_, &last_change_, &trial_})
-      PetscCall(VecDuplicate(state_, vector->address()));
+    for (OwnedVec *vector : {&residual_, &change_, &last_change_}) PetscCall(VecDuplicate(state_, vector->address()));
+    PetscCall(scheme_.CreateState(trial_.address()));
     PetscCall(VecZeroEntries(last_change_));
     PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp_.address()));
     PetscCall(KSPSetOperators(ksp_, scheme_.jacobian(), scheme_.jacobian()));

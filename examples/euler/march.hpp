@@ -12,10 +12,12 @@ struct MarchOptions {
 
 struct MarchReport {
   PetscInt steps = 0, retries = 0, iterations = 0;
-  PetscReal first_norm = 0, norm = 0;
+  PetscReal first_norm = 0, norm = 0; // the first is the free stream's
+  PetscReal cfl = 0;                  // for the next step
   bool has_converged = false;
   double residual_time = 0, jacobian_time = 0, pc_setup_time = 0, solve_time = 0; // seconds
 };
 
-// Collective. Prints a line for each step, and leaves a physical state. Running out of steps is no error.
+// Collective. Prints a line for each step, and leaves a physical state, which is that of the scheme's last residual.
+// Running out of steps is no error.
 PetscErrorCode March(const MarchOptions &options, Scheme *scheme, Vec state, MarchReport *report);

@@ -1,9 +1,12 @@
 // A whole mesh, as the first rank holds it before DMPlex takes over. These functions throw the cause of a fault.
 #pragma once
 
-#include "point.hpp"
+#include "conditions.hpp"
 
 #include <array>
+#include <optional>
+#include <sstream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -20,6 +23,8 @@ struct Cell {
 struct Marker {
   std::string name;
   std::vector<Edge> edges;
+  std::string number = {};       // another name for it, if the file numbers its markers
+  std::optional<Kind> kind = {}; // if the file tells it
 };
 
 struct Mesh {
@@ -29,26 +34,30 @@ struct Mesh {
   PetscReal alpha_offset = 0; // degrees that the file adds to the angle of attack
 };
 
-// The markers that the user has given each boundary condition.
-struct MarkerNames {
-  std::vector<std::string> wall, far_field;
-};
+inline constexpr std::size_t kMostMarkers = 100000, kLongestName = 256;
 
-struct Boundary {
-  std::vector<Edge> wall, far_field;
-};
+template <class... Parts>
+[[noreturn]] void Fail(const Parts &...parts) {
+  std::ostringstream cause;
+  (cause << ... << parts);
+  throw std::runtime_error(cause.str());
+}
 
-// Reads any supported file. Point numbers are in range.
+// Each reads a plain or a gzipped file, and the first one any format. Point numbers are in range.
 Mesh ReadMesh(const std::string &path);
 Mesh ReadSu2(const std::string &path);
-// Refuses a Gmsh file that is too short for the counts that it declares.
-void CheckGmshCounts(const std::string &path);
+Mesh ReadGmsh(const std::string &path);
+Mesh ReadFluent(const std::string &path);
 
 // A symmetric airfoil of chord 1, with the markers "airfoil" and "farfield".
 Mesh BuiltInAirfoil();
 
-// Makes all cells counter-clockwise. A flat cell is a fault, as is one that turns against most others.
+// Makes all cells counter-clockwise, and a quadrilateral that repeats a corner a triangle. A flat cell is a fault.
 void OrientCells(Mesh *mesh);
 
-// Gives every boundary edge of an oriented mesh its condition.
-Boundary FindBoundary(const Mesh &mesh, const MarkerNames &names);
+// The sorted edges of an oriented mesh that have one cell, which is on their left. Cells that overlap are a fault.
+std::vector<Edge> OuterEdges(const Mesh &mesh);
+
+// For messages.
+std::string Describe(Point point);
+std::string Describe(const Mesh &mesh, Edge edge);

@@ -1,21 +1,18 @@
-// Chooses a mesh file's reader, and takes the formats other than SU2's from DMPlex.
+// Chooses a mesh file's reader, and takes the formats other than SU2's, Gmsh's and Fluent's from DMPlex.
 #include "driver.hpp"
 #include "mesh.hpp"
 #include "paths.hpp"
 #include "plex.hpp"
+#include "scanner.hpp"
 #include "text.hpp"
 #include "throwing.hpp"
 
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
 #include <map>
-#include <stdexcept>
+#include <set>
 
 namespace {
 
@@ -82,16 +79,12 @@ PetscErrorCode ReadWithPlex(const std::string &path, Mesh *mesh) {
   const PetscReal *period;
 
   PetscFunctionBeginUser;
-  // Markers go by their names, or else by their numbers.
-  PetscCall(SetDefaultOptions({{"-dm_plex_gmsh_use_regions", "true"}, {"-dm_plex_gmsh_use_generic", "true"}}));
   PetscCall(DMPlexCreateFromFile(PETSC_COMM_SELF, path.c_str(), nullptr, PETSC_TRUE, &dm));
   PetscCall(DMGetDimension(dm, &dimension));
   PetscCall(DMGetCoordinateDim(dm, &coordinates));
   PetscCall(DMGetPeriodicity(dm, nullptr, nullptr, &period));
   PetscCheck(dimension == 2 && coordinates == 2, PETSC_COMM_SELF, PETSC_ERR_SUP, "the mesh is not two-dimensional");
   PetscCheck(!period, PETSC_COMM_SELF, PETSC_ERR_SUP, "the mesh is periodic");
-  // Fluent's files list only edges, so the cells come out turning either way.
-  if (std::filesystem::path(path).extension() == ".cas") PetscCall(DMPlexOrient(dm));
   PetscCall(GetPoints(dm, &mesh->points));
   PetscCall(DMPlexGetDepthStratum(dm, 0, &first_vertex, nullptr));
   PetscCall(DMPlexGetHeightStratum(dm, 0, nullptr, &cells));
@@ -105,10 +98,13 @@ PetscErrorCode ReadWithPlex(const std::string &path, Mesh *mesh) {
 } // namespace
 
 Mesh ReadMesh(const std::string &path) {
-  if (Ending(path) == ".su2" || Ending(path) == ".gz") return ReadSu2(path);
-  if (!std::ifstream(path)) throw std::runtime_error(std::strerror(errno));
-  if (path.find("${") != std::string::npos) throw std::runtime_error("DMPlex would take ${ in the name for a variable");
-  if (Ending(path).rfind(".msh", 0) == 0) CheckGmshCounts(path);
+  static const std::set<std::string> of_plex{".cgns", ".e", ".exo", ".h5", ".med", ".ply", ".xdmf"};
+  if (Ending(path) == ".su2") return ReadSu2(path);
+  const int first = Scanner(path).Peek();
+  if (first == '$') return ReadGmsh(path);
+  if (first == '(') return ReadFluent(path);
+  if (!of_plex.count(Ending(path))) return ReadSu2(path);
+  if (path.find("${") != std::string::npos) Fail("DMPlex would take ${ in the name for a variable");
   const CrashReport crash_report(path);
   Mesh mesh;
   Throwing([&] { return ReadWithPlex(path, &mesh); });

@@ -47,8 +47,8 @@ void Tidy(Mesh *mesh, Boundary *boundary) {
     point = number[point];
   };
   for (Cell &cell : mesh->cells) std::for_each_n(cell.corner.begin(), cell.size, renumber);
-  for (auto *edges : {&boundary->wall, &boundary->far_field})
-    for (Edge &edge : *edges) std::for_each(edge.begin(), edge.end(), renumber);
+  for (std::vector<Edge> &edges : boundary->edges)
+    for (Edge &edge : edges) std::for_each(edge.begin(), edge.end(), renumber);
   mesh->points = std::move(used);
 }
 
@@ -135,28 +135,44 @@ PetscErrorCode DistributeAndRefine(PetscInt refinements, DM *dm) {
   PetscFunctionReturn(kSuccess);
 }
 
+// Gives all ranks what the first has found.
+PetscErrorCode Share(Domain *domain) {
+  std::vector<Patch> &patches = domain->boundary.patches;
+  auto count = int(patches.size());
+
+  PetscFunctionBeginUser;
+  PetscCall(ShareFromFirstRank(&domain->free_stream));
+  PetscCall(ShareFromFirstRank(&domain->boundary.vortex));
+  PetscCall(ShareFromFirstRank(&count));
+  patches.resize(count);
+  PetscCallMPI(MPI_Bcast(patches.data(), int(count * sizeof(Patch)), MPI_BYTE, 0, PETSC_COMM_WORLD));
+  PetscFunctionReturn(kSuccess);
+}
+
 } // namespace
 
-PetscErrorCode CreatePlex(const MeshOptions &options, DM *dm, PetscReal *alpha_offset) {
+PetscErrorCode CreateDomain(const MeshOptions &options, const FreeStream &free_stream, Domain *domain) {
+  DM *const dm = domain->plex.address();
   Mesh mesh;
-  Boundary boundary;
+  Boundary &boundary = domain->boundary;
   PetscMPIInt ranks;
 
   PetscFunctionBeginUser;
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
+  domain->free_stream = free_stream;
   PetscCall(OnFirstRank(options.Name(), [&] {
     mesh = options.path.empty() ? BuiltInAirfoil() : ReadMesh(options.path);
     OrientCells(&mesh);
-    boundary = FindBoundary(mesh, options.markers);
+    domain->free_stream.alpha += mesh.alpha_offset;
+    boundary = FindBoundary(mesh, options.boundary, domain->free_stream);
     Tidy(&mesh, &boundary);
   }));
-  *alpha_offset = mesh.alpha_offset;
-  PetscCallMPI(MPI_Bcast(alpha_offset, 1, MPIU_REAL, 0, PETSC_COMM_WORLD));
+  PetscCall(Share(domain));
   PetscCall(CheckSize(mesh, options));
   PetscCall(Build(mesh, dm));
   PetscCall(DMCreateLabel(*dm, kBoundaryLabel));
-  PetscCall(LabelEdges(*dm, boundary.wall, PetscInt(mesh.cells.size()), kWall));
-  PetscCall(LabelEdges(*dm, boundary.far_field, PetscInt(mesh.cells.size()), kFarField));
+  for (std::size_t patch = 0; patch < boundary.edges.size(); ++patch)
+    PetscCall(LabelEdges(*dm, boundary.edges[patch], PetscInt(mesh.cells.size()), PetscInt(patch)));
   if (ranks > 1) PetscCall(OrderCells(mesh, dm));
   PetscCall(DistributeAndRefine(options.refinements, dm));
   PetscCall(DMViewFromOptions(*dm, nullptr, "-dm_view"));

@@ -1,25 +1,33 @@
 // The mesh as a distributed DMPlex.
 #pragma once
 
-#include "mesh.hpp"
+#include "boundary.hpp"
+#include "owned.hpp"
 
 #include <petscdmplex.h>
 
-// The label of the boundary's edges, and its values.
+using OwnedDM = Owned<DM, DMDestroy>;
+
+// The label that gives each edge of the boundary its patch.
 inline constexpr char kBoundaryLabel[] = "boundary";
-enum : PetscInt { kWall = 1, kFarField = 2 };
 
 struct MeshOptions {
   std::string path; // empty for the built-in mesh
-  MarkerNames markers;
+  BoundaryOptions boundary;
   PetscInt refinements = 0;
 
   std::string Name() const { return path.empty() ? "the built-in mesh" : path; }
 };
 
-// Collective. Reads, checks, distributes and refines the mesh. A rank has all cells around the vertices that it owns.
-// The offset is the angle in degrees that the file adds to that of attack.
-PetscErrorCode CreatePlex(const MeshOptions &options, DM *dm, PetscReal *alpha_offset);
+// The region of the flow, and what surrounds it.
+struct Domain {
+  OwnedDM plex; // a rank has all cells around the vertices that it owns
+  Boundary boundary;
+  FreeStream free_stream;
+};
+
+// Collective. Reads, checks, distributes and refines the mesh. Its file may add to the free stream's angle.
+PetscErrorCode CreateDomain(const MeshOptions &options, const FreeStream &free_stream, Domain *domain);
 
 // These number the vertices from 0.
 PetscErrorCode GetPoints(DM dm, std::vector<Point> *points);

@@ -1,15 +1,18 @@
 // Every loop gathers: a node computes the fluxes through all its faces and writes only its own values.
 #include "scheme.hpp"
 
-#include "flux.hpp"
+#include "exterior.hpp"
+#include "loop.hpp"
+#include "reconstruction.hpp"
 
 #include <algorithm>
 #include <limits>
 
 namespace {
 
-// Harten's fix, in speeds of sound. The Jacobian's larger one keeps its diagonal blocks strong enough for sweeps.
-constexpr PetscReal kFluxFloor = 0.05, kJacobianFloor = 0.3;
+// Above the flux's own floors, which keeps the diagonal blocks strong enough for sweeps, and full steps from
+// overshooting.
+constexpr PetscReal kJacobianFloor = 0.3;
 
 constexpr void Add(const Conserved &term, Conserved *sum) {
   for (int k = 0; k < kFields; ++k) (*sum)[k] += term[k];
@@ -29,10 +32,33 @@ constexpr PetscInt64 EntryIndex(const Node &node, PetscInt i, PetscInt block, in
   return (blocks_before * kFields + row * blocks + block) * kFields + column;
 }
 
-constexpr void StoreBlock(const Block &values, const Node &node, PetscInt i, PetscInt block, PetscScalar *entries) {
+// Differences of pressure, and so the fluxes of momentum, fall as the square of a low speed, and the others only as
+// the speed. Unscaled, they would be lost in the norm and left unsolved.
+Conserved EquationScales(PetscReal speed) {
+  const PetscReal scale = 1 / std::min(speed, 1.0);
+  return {1, scale, scale, 1};
+}
+
+constexpr void StoreBlock(const Block &values, const Conserved &scales, const Node &node, PetscInt i, PetscInt block,
+                          PetscScalar *entries) {
   for (int row = 0; row < kFields; ++row)
     for (int column = 0; column < kFields; ++column)
-      entries[EntryIndex(node, i, block, row, column)] = values[row][column];
+      entries[EntryIndex(node, i, block, row, column)] = scales[row] * values[row][column];
+}
+
+// Adds `coupling` times the derivative of the state outside an opening by that within, from finite differences.
+template <class Outside>
+HOST_DEVICE void AddReflection(Gas gas, const Block &coupling, const Primitive &inside, const Outside &outside,
+                               Block *sum) {
+  const Conserved u = gas.ToConserved(inside), base = gas.ToConserved(outside(gas.ToPrimitive(u)));
+  const PetscReal step = 1e-8 * std::min(inside[kDensity], inside[kPressure]);
+  for (int column = 0; column < kFields; ++column) {
+    Conserved shifted = u;
+    shifted[column] += step;
+    const Conserved moved = gas.ToConserved(outside(gas.ToPrimitive(shifted)));
+    for (int row = 0; row < kFields; ++row)
+      for (int k = 0; k < kFields; ++k) (*sum)[row][column] += coupling[row][k] * (moved[k] - base[k]) / step;
+  }
 }
 
 // A node's gradient is its four derivatives by x, then those by y.
@@ -93,14 +119,28 @@ PetscErrorCode Place(const std::vector<Item> &items, [[maybe_unused]] bool on_gp
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode EstimateNoise(const Dual &dual, const Primitive &free_stream, PetscReal *noise) {
+// The dissipation and the scales each divide the rounding errors of the pressure by a low speed.
+PetscErrorCode EstimateNoise(const Dual &dual, const FreeStream &free_stream, PetscReal speed, PetscReal *noise) {
+  const Primitive state = free_stream.State();
   PetscReal squares = 0;
 
   PetscFunctionBeginUser;
   for (const Link &link : dual.links)
-    for (const PetscReal flux : Flux(free_stream, link.normal)) squares += flux * flux;
+    for (const PetscReal flux : Flux(free_stream.gas, state, link.normal)) squares += flux * flux;
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &squares, 1, MPIU_REAL, MPI_SUM, PETSC_COMM_WORLD));
-  *noise = 10 * PETSC_MACHINE_EPSILON * std::sqrt(squares);
+  *noise = 10 * PETSC_MACHINE_EPSILON * std::sqrt(squares) / std::min(speed, 1.0);
+  PetscFunctionReturn(kSuccess);
+}
+
+// Their dot product with the primitive variables is the lift of the pressure on all walls.
+PetscErrorCode SetLiftWeights(const Dual &dual, Point downstream, Vec weights) {
+  PetscScalar *values;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecGetArrayWrite(weights, &values));
+  for (PetscInt i = 0; i < PetscInt(dual.nodes.size()); ++i)
+    Store({0, 0, 0, Cross(downstream, dual.nodes[i].wall)}, values, i);
+  PetscCall(VecRestoreArrayWrite(weights, &values));
   PetscFunctionReturn(kSuccess);
 }
 
@@ -118,28 +158,38 @@ PetscErrorCode Scheme::Field::Create(DM plex, const Dual &dual, Quantity quantit
 
 PetscErrorCode Scheme::Field::Exchange() const { return DMGlobalToLocal(dm, own, INSERT_VALUES, local); }
 
-PetscErrorCode Scheme::Create(DM plex, const Dual &dual, const Primitive &free_stream) {
+PetscErrorCode Scheme::Create(const Domain &domain, const Dual &dual) {
+  const FreeStream &free_stream = domain.free_stream;
   const auto entries = PetscInt((dual.nodes.size() + dual.links.size()) * kFields * kFields);
   VecType type;
 
   PetscFunctionBeginUser;
   size_ = PetscInt(dual.nodes.size());
-  free_stream_ = free_stream;
+  opening_count_ = PetscInt(dual.openings.size());
+  domain_ = &domain;
+  speed_ = DrivingSpeed(domain.boundary.patches, free_stream);
   PetscCall(CreateJacobian(dual, entries, jacobian_.address()));
   PetscCall(MatGetVecType(jacobian_, &type));
-  PetscCall(primitive_.Create(plex, dual, {"Primitive", kFields}, type));
-  PetscCall(gradient_.Create(plex, dual, {"Gradient", 2 * kFields}, type));
+  PetscCall(primitive_.Create(domain.plex, dual, {"Primitive", kFields}, type));
+  PetscCall(gradient_.Create(domain.plex, dual, {"Gradient", 2 * kFields}, type));
   PetscCall(CreateVector(PETSC_COMM_WORLD, size_, type, scratch_.address()));
   PetscCall(CreateVector(PETSC_COMM_SELF, entries, type, entries_.address()));
   PetscCall(IsOnGpu(primitive_.local, &is_on_gpu_));
   PetscCall(Place(dual.nodes, is_on_gpu_, &nodes_));
   PetscCall(Place(dual.links, is_on_gpu_, &links_));
-  PetscCall(EstimateNoise(dual, free_stream, &noise_));
+  PetscCall(Place(dual.openings, is_on_gpu_, &openings_));
+  PetscCall(Place(domain.boundary.patches, is_on_gpu_, &patches_));
+  PetscCall(EstimateNoise(dual, free_stream, speed_, &noise_));
+  if (domain.boundary.vortex.radius == 0) PetscFunctionReturn(kSuccess);
+  PetscCall(VecDuplicate(primitive_.own, lift_weights_.address()));
+  PetscCall(SetLiftWeights(dual, free_stream.Downstream(), lift_weights_));
+  PetscCall(VecSum(lift_weights_, &still_lift_));
+  still_lift_ *= free_stream.State()[kPressure];
   PetscFunctionReturn(kSuccess);
 }
 
 PetscErrorCode Scheme::CreateState(Vec *state) const {
-  const Conserved uniform = ToConserved(free_stream_);
+  const Conserved uniform = domain_->free_stream.gas.ToConserved(domain_->free_stream.State());
   const auto fill = LOOP_BODY(PetscInt i, PetscScalar * u) { Store(uniform, u, i); };
 
   PetscFunctionBeginUser;
@@ -151,11 +201,14 @@ PetscErrorCode Scheme::CreateState(Vec *state) const {
 PetscErrorCode Scheme::ComputeResidual(Vec state, Vec residual, PetscReal *norm) {
   const Node *nodes = nodes_.get();
   const Link *links = links_.get();
-  const Primitive free_stream = free_stream_;
+  const BoundaryFace *openings = openings_.get();
+  const Patch *patches = patches_.get();
+  const Roe roe{domain_->free_stream.gas, speed_};
+  const Conserved scales = EquationScales(speed_);
   PetscReal faults;
 
   const auto convert = LOOP_BODY(PetscInt i, const PetscScalar *u, PetscScalar *w, PetscScalar *is_faulty) {
-    const Primitive here = ToPrimitive(Load(u, i));
+    const Primitive here = roe.gas.ToPrimitive(Load(u, i));
     Store(here, w, i);
     is_faulty[i] = !IsPhysical(here);
   };
@@ -174,21 +227,6 @@ PetscErrorCode Scheme::ComputeResidual(Vec state, Vec residual, PetscReal *norm)
     Store(by_y, gradients, 2 * i + 1);
   };
 
-  const auto balance = LOOP_BODY(PetscInt i, const PetscScalar *w, const PetscScalar *gradients, PetscScalar *r) {
-    const Node node = nodes[i];
-    const Primitive here = Load(w, i);
-    Conserved sum{0, here[kPressure] * node.wall.x, here[kPressure] * node.wall.y, 0};
-    if (!node.far_field.IsZero()) Add(RoeFlux(here, free_stream, node.far_field, kFluxFloor), &sum);
-    for (PetscInt l = node.first_link; l < node.end_link; ++l) {
-      const Link link = links[l];
-      const Primitive there = Load(w, link.neighbour);
-      const Primitive left = Reconstruct(here, there, Slope(gradients, i, link.span));
-      const Primitive right = Reconstruct(there, here, Slope(gradients, link.neighbour, link.span * -1));
-      Add(RoeFlux(left, right, link.normal, kFluxFloor), &sum);
-    }
-    Store(sum, r, i);
-  };
-
   PetscFunctionBeginUser;
   *norm = std::numeric_limits<PetscReal>::infinity();
   PetscCall(ForEach(size_, convert, Read{state}, Write{primitive_.own}, Write{scratch_}));
@@ -197,6 +235,35 @@ PetscErrorCode Scheme::ComputeResidual(Vec state, Vec residual, PetscReal *norm)
   PetscCall(primitive_.Exchange());
   PetscCall(ForEach(size_, differentiate, Read{primitive_.local}, Write{gradient_.own}));
   PetscCall(gradient_.Exchange());
+  if (lift_weights_) {
+    PetscCall(VecDot(primitive_.own, lift_weights_, &lift_));
+    lift_ -= still_lift_;
+  }
+
+  const Exterior exterior(domain_->free_stream, domain_->boundary.vortex, lift_);
+  const bool is_supersonic = domain_->free_stream.IsSupersonic();
+  const auto balance = LOOP_BODY(PetscInt i, const PetscScalar *w, const PetscScalar *gradients, PetscScalar *r) {
+    const Node node = nodes[i];
+    const Primitive here = Load(w, i);
+    Conserved sum{0, here[kPressure] * node.wall.x, here[kPressure] * node.wall.y, 0};
+    for (PetscInt f = node.first_opening; f < node.end_opening; ++f) {
+      const BoundaryFace &face = openings[f];
+      Add(roe(here, exterior.State(face, patches[face.patch].condition, here), face.normal), &sum);
+    }
+    for (PetscInt l = node.first_link; l < node.end_link; ++l) {
+      const Link link = links[l];
+      const Primitive there = Load(w, link.neighbour);
+      const auto at_face = [&](PetscInt from, const Primitive &near, const Primitive &far, Point span) {
+        const Primitive shift = link.offset.IsZero() ? Primitive{} : Slope(gradients, from, link.offset);
+        return Reconstruct(roe.gas, near, far, Slope(gradients, from, span), shift, is_supersonic);
+      };
+      const Primitive left = at_face(i, here, there, link.span),
+                      right = at_face(link.neighbour, there, here, link.span * -1);
+      Add(roe(left, right, link.normal), &sum);
+    }
+    for (int k = 0; k < kFields; ++k) sum[k] *= scales[k];
+    Store(sum, r, i);
+  };
   PetscCall(ForEach(size_, balance, Read{primitive_.local}, Read{gradient_.local}, Write{residual}));
   PetscCall(VecNorm(residual, NORM_2, norm));
   PetscFunctionReturn(kSuccess);
@@ -205,38 +272,50 @@ PetscErrorCode Scheme::ComputeResidual(Vec state, Vec residual, PetscReal *norm)
 PetscErrorCode Scheme::AssembleJacobian(PetscReal cfl) {
   const Node *nodes = nodes_.get();
   const Link *links = links_.get();
-  const Primitive free_stream = free_stream_;
+  const BoundaryFace *openings = openings_.get();
+  const Patch *patches = patches_.get();
+  const Roe roe{domain_->free_stream.gas, speed_};
+  const Conserved scales = EquationScales(speed_);
+  const Exterior exterior(domain_->free_stream, domain_->boundary.vortex, lift_);
 
   const auto linearise = LOOP_BODY(PetscInt i, const PetscScalar *w, PetscScalar *entries) {
     const Node node = nodes[i];
     const Primitive here = Load(w, i);
     Block diagonal{};
     PetscInt lower_blocks = 0;
-    PetscReal outflow = 0; // V/dt at a CFL number of 1
+    PetscReal sweep = 0; // V/dt at a CFL number of 1
+    // Gives the flux's derivative by the other state.
     const auto add_face = [&](const Primitive &there, Point normal) {
-      const Waves own(here, normal);
-      const Block damping = Dissipation(here, there, normal, kJacobianFloor);
-      AddMean(own.Matrix(), 1, damping, &diagonal);
-      outflow += own.length * FastestWave(here, own.direction) / 2;
-      return damping;
+      const Block damping = roe.Dissipation(here, there, normal, {kJacobianFloor, kJacobianFloor});
+      const PetscReal length = Length(normal);
+      Block coupling{};
+      AddMean(FluxJacobian(roe.gas, here, normal), 1, damping, &diagonal);
+      AddMean(FluxJacobian(roe.gas, there, normal), -1, damping, &coupling);
+      sweep += length * roe.FastestWave(here, normal * (1 / length)) / 2;
+      return coupling;
     };
 
-    if (!node.far_field.IsZero()) add_face(free_stream, node.far_field);
+    for (PetscInt f = node.first_opening; f < node.end_opening; ++f) {
+      const BoundaryFace &face = openings[f];
+      const auto outside = [&](const Primitive &inside) {
+        return exterior.State(face, patches[face.patch].condition, inside);
+      };
+      AddReflection(roe.gas, add_face(outside(here), face.normal), here, outside, &diagonal);
+    }
     for (PetscInt l = node.first_link; l < node.end_link; ++l) {
-      const Primitive there = Load(w, links[l].neighbour);
-      Block coupling{};
-      AddMean(Waves(there, links[l].normal).Matrix(), -1, add_face(there, links[l].normal), &coupling);
+      const Block coupling = add_face(Load(w, links[l].neighbour), links[l].normal);
       const bool is_lower = links[l].neighbour < i;
       lower_blocks += is_lower;
-      StoreBlock(coupling, node, i, l - node.first_link + !is_lower, entries);
+      StoreBlock(coupling, scales, node, i, l - node.first_link + !is_lower, entries);
     }
-    const Conserved pressure = PressureDerivative(Velocity(here));
+    const Conserved pressure = roe.gas.PressureDerivative(Velocity(here));
+    const Block inertia = roe.Preconditioner(here, sweep / cfl);
     for (int k = 0; k < kFields; ++k) {
       diagonal[1][k] += node.wall.x * pressure[k];
       diagonal[2][k] += node.wall.y * pressure[k];
-      diagonal[k][k] += outflow / cfl;
+      Add(inertia[k], &diagonal[k]);
     }
-    StoreBlock(diagonal, node, i, lower_blocks, entries);
+    StoreBlock(diagonal, scales, node, i, lower_blocks, entries);
   };
   const auto insert = [&](const PetscScalar *entries) { return MatSetValuesCOO(jacobian_, entries, INSERT_VALUES); };
 
@@ -249,15 +328,22 @@ PetscErrorCode Scheme::AssembleJacobian(PetscReal cfl) {
 PetscErrorCode Scheme::Advance(Vec state, PetscReal share, Vec change, Vec next, PetscReal *largest) const {
   // To move a shock by several cells, the linearisation piles the whole change on the nodes where the shock is now.
   constexpr PetscReal kLargestChange = 0.3;
+  const Gas gas = domain_->free_stream.gas;
+  const PetscReal speed = speed_;
   const auto advance = LOOP_BODY(PetscInt i, const PetscScalar *states, const PetscScalar *changes, PetscScalar *out,
                                  PetscScalar *sizes) {
     Conserved u = Load(states, i);
-    const Primitive w = ToPrimitive(u);
-    const Conserved du = Load(changes, i), by_u = PressureDerivative(Velocity(w));
+    const Primitive w = gas.ToPrimitive(u);
+    const Conserved du = Load(changes, i), by_u = gas.PressureDerivative(Velocity(w));
     PetscReal dp = 0;
     for (int k = 0; k < kFields; ++k) dp += by_u[k] * du[k];
+    // In a slow flow, differences of pressure are small beside the pressure itself.
+    const PetscReal speed_scale = 2 * std::fmax(Length(Velocity(w)), speed);
+    const PetscReal pressure_scale = std::min(w[kPressure], w[kDensity] * Square(speed_scale) / gas.gamma);
+    const PetscReal dv = Length(Point{du[1], du[2]} - Velocity(w) * du[kDensity]) / w[kDensity];
     const PetscReal size =
-        std::fabs(share) * std::max(std::fabs(du[kDensity]) / w[kDensity], std::fabs(dp) / w[kPressure]);
+        std::fabs(share) *
+        std::max(std::max(std::fabs(du[kDensity]) / w[kDensity], dv / speed_scale), std::fabs(dp) / pressure_scale);
     const PetscReal step = size > kLargestChange ? share * kLargestChange / size : share;
     for (int k = 0; k < kFields; ++k) u[k] += step * du[k];
     Store(u, out, i);
@@ -267,5 +353,29 @@ PetscErrorCode Scheme::Advance(Vec state, PetscReal share, Vec change, Vec next,
   PetscFunctionBeginUser;
   PetscCall(ForEach(size_, advance, Read{state}, Read{change}, Write{next}, Write{scratch_}));
   PetscCall(VecNorm(scratch_, NORM_INFINITY, largest));
+  PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode Scheme::ComputeOutflows(std::vector<PetscReal> *outflows) const {
+  const BoundaryFace *openings = openings_.get();
+  const Patch *patches = patches_.get();
+  const Roe roe{domain_->free_stream.gas, speed_};
+  const Exterior exterior(domain_->free_stream, domain_->boundary.vortex, lift_);
+  const auto measure = LOOP_BODY(PetscInt f, const PetscScalar *w, PetscScalar *masses) {
+    const BoundaryFace &face = openings[f];
+    const Primitive here = Load(w, face.node);
+    masses[f] = roe(here, exterior.State(face, patches[face.patch].condition, here), face.normal)[kDensity];
+  };
+  VecType type;
+  OwnedVec masses;
+  const PetscScalar *values;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecGetType(entries_, &type));
+  PetscCall(CreateVector(PETSC_COMM_SELF, opening_count_, type, masses.address()));
+  PetscCall(ForEach(opening_count_, measure, Read{primitive_.local}, Write{masses}));
+  PetscCall(VecGetArrayRead(masses, &values));
+  outflows->assign(values, values + opening_count_);
+  PetscCall(VecRestoreArrayRead(masses, &values));
   PetscFunctionReturn(kSuccess);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "dual.hpp"
-#include "gas.hpp"
 
 #include <petscmat.h>
 
@@ -10,22 +9,26 @@
 
 class Scheme {
 public:
-  // `dual` must outlive this. The matrix is `bdia`, unless the options say otherwise.
-  PetscErrorCode Create(DM plex, const Dual &dual, const Primitive &free_stream);
+  // The domain and the dual must outlive this. The matrix is `bdia`, unless the options say otherwise.
+  PetscErrorCode Create(const Domain &domain, const Dual &dual);
 
   // Gives a vector of conserved variables that holds the free stream.
   PetscErrorCode CreateState(Vec *state) const;
 
-  // Sets `residual` to the net flux out of each control volume, and `norm` to its 2-norm. The same state gives the same
-  // bits. If a density or pressure is not positive, the norm is infinite and the residual is not set.
+  // Sets `residual` to the net flux out of each control volume, and `norm` to its 2-norm. In subsonic flow, momentum is
+  // divided by the driving speed, so that all equations count alike. The same state gives the same bits. If a density
+  // or pressure is not positive, the norm is infinite and the residual is not set.
   PetscErrorCode ComputeResidual(Vec state, Vec residual, PetscReal *norm);
 
-  // Assembles V/dt + dR/dU, with local time steps and the first-order flux, at the last residual's state.
+  // Assembles G V/dt + dR/dU, with local time steps and the first-order flux, at the last residual's state.
   PetscErrorCode AssembleJacobian(PetscReal cfl);
 
-  // Sets `next` to state + share * change, but shortens the step of each node whose density or pressure would jump.
-  // `largest` is the greatest relative change of either before that.
+  // Sets `next` to state + share * change, but shortens the step of each node whose state would jump.
+  // `largest` is the greatest relative change of a density, velocity or pressure before that.
   PetscErrorCode Advance(Vec state, PetscReal share, Vec change, Vec next, PetscReal *largest) const;
+
+  // The mass that leaves through each of the dual's openings, at the last residual's state.
+  PetscErrorCode ComputeOutflows(std::vector<PetscReal> *outflows) const;
 
   Mat jacobian() const { return jacobian_; }
   bool is_on_gpu() const { return is_on_gpu_; }
@@ -42,10 +45,16 @@ private:
     PetscErrorCode Exchange() const;
   };
 
-  PetscInt size_ = 0;
+  const Domain *domain_ = nullptr;
+  PetscInt size_ = 0, opening_count_ = 0;
   std::shared_ptr<const Node> nodes_; // arrays; on the GPU, if the vectors are
   std::shared_ptr<const Link> links_;
-  Primitive free_stream_{};
+  std::shared_ptr<const BoundaryFace> openings_;
+  std::shared_ptr<const Patch> patches_;
+  PetscReal speed_ = 0;      // that drives the flow
+  PetscReal lift_ = 0;       // at the last residual's state, if the far field has a vortex
+  OwnedVec lift_weights_;    // of the primitive variables; null without a vortex
+  PetscReal still_lift_ = 0; // what they give for the free stream
   Field primitive_, gradient_;
   OwnedVec scratch_; // a value for each node
   OwnedVec entries_;

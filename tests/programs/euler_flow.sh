@@ -18,7 +18,7 @@ agrees() {
   near "$(value CL)" "$lift" 2e-5
   near "$(value CD)" "$drag" 2e-6
   cmp <(cut -d, -f1-3 stock.csv) <(cut -d, -f1-3 own.csv) || fail "the wall's points differ"
-  near "$(paste -d, stock.csv own.csv | awk -F, '{ sum += ($4 - $8) ^ 2 } END { print sqrt(sum / NR) }')" 0 2e-4
+  near "$(paste -d, stock.csv own.csv | awk -F, '{ sum += ($4 - $9) ^ 2 } END { print sqrt(sum / NR) }')" 0 2e-4
 }
 agrees 1 'tgmres with lusgs on bdia' -log_view
 if [[ $SLANT_LOCATION == gpu ]]; then
@@ -47,29 +47,10 @@ near "$(awk -F, 'NR == 2 { x0 = $2; y0 = $3; cp0 = $4 }
 # The built-in airfoil is symmetric. Its potential flow has CL = 8 pi (radius / chord) sin(alpha), with a radius of 1.06
 # and a chord of 3.860; at Mach 0.3, Prandtl and Glauert's rule makes that 0.2525 for 2 degrees.
 succeeds "$euler" -mach 0.3 -alpha 2 -rtol 1e-5
-near "$(value CL)" 0.2525 5%
+near "$(value CL)" 0.2525 1%
 lift=$(value CL)
 succeeds "$euler" -mach 0.3 -alpha -2 -rtol 1e-5 -chord 2
 near "$(value CL)" "$(awk "BEGIN { print -$lift / 2 }")" 1e-4
-
-# Mach 2 over a ramp of 10 degrees: behind the oblique shock the pressure is 1.7066 times higher, so cp is 0.2524.
-awk -v n=30 'function at(i, j) { return j * (n + 1) + i }
-  BEGIN {
-    print "NDIME= 2\nNPOIN=", (n + 1) ^ 2
-    for (j = 0; j <= n; ++j) for (i = 0; i <= n; ++i) {
-      floor = i > n / 5 ? (i / n - 0.2) * 0.176327 : 0
-      print i / n, floor + (1 - floor) * j / n
-    }
-    print "NELEM=", n * n
-    for (j = 0; j < n; ++j) for (i = 0; i < n; ++i) print 9, at(i, j), at(i + 1, j), at(i + 1, j + 1), at(i, j + 1)
-    print "NMARK= 2\nMARKER_TAG= wall\nMARKER_ELEMS=", n
-    for (i = 0; i < n; ++i) print 3, i, i + 1
-    print "MARKER_TAG= farfield\nMARKER_ELEMS=", 3 * n
-    for (i = 0; i < n; ++i) print 3, at(0, i), at(0, i + 1) "\n" 3, at(n, i), at(n, i + 1) "\n" 3, at(i, n), at(i + 1, n)
-  }' >ramp.su2
-succeeds "$euler" -mesh ramp.su2 -mach 2 -alpha 0 -surface ramp.csv
-near "$(awk -F, '$2 == 0.8 { print $4 }' ramp.csv)" 0.2524 0.5%
-near "$(awk -F, '$2 == 0 { print $4 }' ramp.csv)" 0 1e-4
 
 # With no wall, the free stream is the solution, and steps keep it.
 succeeds "$euler" -farfield airfoil -mach 0.5 -alpha 30 -refine 1 -rtol 0 -max_steps 3
@@ -81,6 +62,7 @@ omits '^Slant'
 
 # Full steps would swing for ever at this bow shock.
 succeeds "$euler" -mach 2 -alpha 10 -max_steps 250
+succeeds "$euler" -mach 4 -alpha 0 -rtol 1e-4 -max_steps 150
 
 # A near vacuum forms behind the airfoil.
 succeeds "$euler" -mach 10 -alpha 20 -rtol 0 -max_steps 120
@@ -91,8 +73,11 @@ succeeds "$euler" -mach 5 -alpha 20 -cfl 1e4 -rtol 0 -max_steps 4 -ksp_type preo
 prints 'negative pressure or density: retrying at CFL'
 omits 'nan|inf'
 
-# Without a result, no file is replaced.
+# Without a result, none is replaced, and the last flow goes to files of its own.
 echo kept | tee kept.csv >kept.vtu
-stops_with 'did not converge in 3 steps' "$euler" -max_steps 3 -surface kept.csv -field kept.vtu
+stops_with 'did not converge in 3 steps.* kept.unconverged.csv and kept.unconverged.vtu' \
+  "$euler" -max_steps 3 -surface kept.csv -field kept.vtu
 stops_with 'step 1 fails even at CFL' "$euler" -ksp_type richardson -ksp_richardson_scale 1e200 -surface kept.csv
 [[ $(cat kept.csv kept.vtu) == $'kept\nkept' ]] || fail "a failed run wrote a result"
+succeeds "$euler" -max_steps 3 -rtol 0 -surface three.csv -field three.vtu
+for ending in csv vtu; do cmp three.$ending kept.unconverged.$ending || fail "the last flow is not kept"; done

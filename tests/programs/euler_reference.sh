@@ -8,15 +8,20 @@ rae=$SLANT_DATA/meshes/mesh_RAE2822_turb.su2.gz
 skip_without "$naca"
 skip_without "$rae"
 
-# SU2 gives these forces on the same mesh.
-succeeds "$euler" -mesh "$naca" -mach 0.8 -alpha 1.25
+# SU2 gives these forces on the same mesh, with the plain free stream at the far field.
+succeeds "$euler" -mesh "$naca" -mach 0.8 -alpha 1.25 -farfield_vortex false
 near "$(value last_residual)" 0 "$(value first_residual | awk '{ print $1 * 1.001e-8 }')"
 lift=$(value CL) drag=$(value CD)
 near "$lift" 0.3285 3%
 near "$drag" 0.02148 5%
-succeeds on 2 "$euler" -mesh "$naca" -mach 0.8 -alpha 1.25
+succeeds on 2 "$euler" -mesh "$naca" -mach 0.8 -alpha 1.25 -farfield_vortex false
 near "$(value CL)" "$lift" 2e-7
 near "$(value CD)" "$drag" 2e-8
+
+# With the vortex, its far field of 20 chords gives what Vassberg and Jameson found at 150 on far finer grids.
+succeeds "$euler" -mesh "$naca" -mach 0.8 -alpha 1.25 -rtol 1e-4
+near "$(value CL)" 0.3522 0.004
+near "$(value CD)" 0.022565 0.000115
 
 # Subsonic flow has no drag, so what is left is the scheme's error. At second order, refinement leaves a quarter of it.
 succeeds "$euler" -mesh "$naca" -mach 0.5 -alpha 1.25 -rtol 1e-4

@@ -63,8 +63,8 @@ if [[ -e $bin/slant-reactor ]]; then
 fi
 
 if [[ -e $bin/slant-euler ]]; then
-  refuses -aoa -alpha "$bin/slant-euler" -aoa 5 -gamma 1.2
-  prints ' or -gamma '
+  refuses -aoa -alpha "$bin/slant-euler" -aoa 5 -kappa 1.2
+  prints ' or -kappa '
   refuses -cfl_maxx -cfl_max "$bin/slant-euler" -cfl_maxx 10 -rtol 0 -max_steps 1000000
   stops_with "'wing.su2' is neither" "$bin/slant-euler" wing.su2
   stops_with '-mat_block_size must be positive' "$bin/slant-euler" -mat_block_size 0
