@@ -23,12 +23,6 @@ public:
     values_[at] = value;
   }
 
-  // Adds a value for each point of the star, in a matrix with one row per point.
-  void Add(const Star &star, const std::array<PetscScalar, Star::kSize> &values) {
-    for (int slot = 0; slot < Star::kSize; ++slot)
-      if (star.index[slot] >= 0) Add(star.index[slot], values[slot]);
-  }
-
 private:
   PetscInt *columns_;
   PetscScalar *values_;

@@ -1,7 +1,6 @@
 #include "vtk.hpp"
 
 #include "output.hpp"
-#include "owned.hpp"
 #include "text.hpp"
 
 #include <cstdint>
@@ -11,30 +10,6 @@
 namespace {
 
 using Array = std::vector<double>;
-
-// Leaves the whole field on the first rank, with x running fastest.
-PetscErrorCode Gather(DM da, const VtkField &field, Array *array) {
-  OwnedVec global, natural, whole;
-  Owned<VecScatter, VecScatterDestroy> scatter;
-  const PetscScalar *values;
-  PetscInt length;
-
-  PetscFunctionBeginUser;
-  PetscCall(DMCreateGlobalVector(da, global.address()));
-  PetscCall(field.fill(global));
-  PetscCall(DMDACreateNaturalVector(da, natural.address()));
-  PetscCall(DMDAGlobalToNaturalBegin(da, global, INSERT_VALUES, natural));
-  PetscCall(DMDAGlobalToNaturalEnd(da, global, INSERT_VALUES, natural));
-  PetscCall(VecScatterCreateToZero(natural, scatter.address(), whole.address()));
-  PetscCall(VecScatterBegin(scatter, natural, whole, INSERT_VALUES, SCATTER_FORWARD));
-  PetscCall(VecScatterEnd(scatter, natural, whole, INSERT_VALUES, SCATTER_FORWARD));
-  PetscCall(VecGetLocalSize(whole, &length));
-  PetscCall(VecGetArrayRead(whole, &values));
-  array->resize(length);
-  for (PetscInt i = 0; i < length; ++i) (*array)[i] = PetscRealPart(values[i]);
-  PetscCall(VecRestoreArrayRead(whole, &values));
-  PetscFunctionReturn(kSuccess);
-}
 
 // The XML declares each array with its offset into the raw data at the end, where each follows its size in bytes.
 void Write(std::ostream &file, const VtkGrid &grid, const std::vector<VtkArray> &arrays) {
@@ -69,18 +44,6 @@ void Write(std::ostream &file, const VtkGrid &grid, const std::vector<VtkArray> 
 }
 
 } // namespace
-
-PetscErrorCode WriteVtk(const std::string &path, DM da, const VtkGrid &grid, const std::vector<VtkField> &fields) {
-  std::vector<VtkArray> arrays;
-
-  PetscFunctionBeginUser;
-  for (const VtkField &field : fields) {
-    arrays.push_back({field.name, {}});
-    PetscCall(Gather(da, field, &arrays.back().values));
-  }
-  PetscCall(WriteVtk(path, grid, arrays));
-  PetscFunctionReturn(kSuccess);
-}
 
 PetscErrorCode WriteVtk(const std::string &path, const VtkGrid &grid, const std::vector<VtkArray> &arrays) {
   return WriteFile(path, [&](std::ostream &file) { Write(file, grid, arrays); });

@@ -1,11 +1,10 @@
-// Fields on a DMDA as a VTK rectilinear grid (.vtr), which ParaView and VisIt open. PETSc's own viewer writes neither
+// Fields as a VTK rectilinear grid (.vtr), which ParaView and VisIt open. PETSc's own viewer writes neither
 // cell values nor under a temporary name.
 #pragma once
 
-#include <petscdmda.h>
+#include <petscsys.h>
 
 #include <array>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,11 +12,6 @@ struct VtkGrid {
   enum class Values { AtPoints, InCells } values;
   std::array<std::vector<double>, 3> coordinates; // of the points, or of the cells' faces; one along an unused axis
   double time = 0;
-};
-
-struct VtkField {
-  std::string name;
-  std::function<PetscErrorCode(Vec)> fill; // sets a global vector, whose real part is written
 };
 
 struct VtkArray {
@@ -30,9 +24,7 @@ struct VtkFrame {
   double time;
 };
 
-// Collective. The first rank gathers the fields and writes them.
-PetscErrorCode WriteVtk(const std::string &path, DM da, const VtkGrid &grid, const std::vector<VtkField> &fields);
-// The same for fields that it has already.
+// Collective. The first rank writes the arrays.
 PetscErrorCode WriteVtk(const std::string &path, const VtkGrid &grid, const std::vector<VtkArray> &arrays);
 
 // Collective. Lists frames in a .pvd file, which must lie in their folder.
