@@ -13,9 +13,4 @@ install(DIRECTORY examples/minimal DESTINATION share/slant)
 install(CODE [[
   get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
   message("To use Slant in a PETSc program, add these options:")
-  message("  -dll_append ${prefix}/lib/libslant.so -mat_type diaadaptive -dm_mat_type diaadaptive -ksp_type tgmres -pc_type lusgs")]])
-if(PETSC_HAVE_CUDA)
-  install(CODE [[
-    message("On a GPU, also keep the vectors there:")
-    message("  -vec_type cuda -dm_vec_type cuda")]])
-endif()
+  message("  -dll_append ${prefix}/lib/libslant.so -ksp_type slant")]])

@@ -20,7 +20,8 @@ struct Trial {
   KSPType solver;
   PCType preconditioner;
 };
-constexpr Trial kTrials[] = {{MATDIAADAPTIVE, "convdiff3d:24", MATDIAADAPTIVE, KSPGMRES, PCJACOBI},
+constexpr Trial kTrials[] = {{KSPSLANT, "convdiff3d:24", MATAIJ, KSPSLANT, PCSLANT},
+                             {MATDIAADAPTIVE, "convdiff3d:24", MATDIAADAPTIVE, KSPGMRES, PCJACOBI},
                              {MATBDIA, "block3d:12", MATBDIA, KSPGMRES, PCJACOBI},
                              {KSPTGMRES, "box3d:24", MATDIAADAPTIVE, KSPTGMRES, PCJACOBI},
                              {PCLUSGS, "block3d:12", MATBDIA, KSPTGMRES, PCLUSGS},
@@ -28,7 +29,7 @@ constexpr Trial kTrials[] = {{MATDIAADAPTIVE, "convdiff3d:24", MATDIAADAPTIVE, K
 
 PetscErrorCode DescribeMachine() {
   std::array<char, 256> version{};
-  std::string place = "none in use, so Slant runs on the host";
+  std::string place = "none that PETSc uses";
   OwnedMat probe;
   VecType type;
   double bandwidth;
@@ -55,8 +56,28 @@ PetscErrorCode DescribeMachine() {
   PetscFunctionReturn(kSuccess);
 }
 
+// The trial is too small for the solver to take a GPU by itself, so it is told to if it can.
+PetscErrorCode ChooseLocation(KSPSlantLocation *location) {
+  OwnedMat probe;
+  OwnedKSP ksp;
+  std::string cause;
+
+  PetscFunctionBeginUser;
+  PetscCall(slant::model::Assemble(PETSC_COMM_WORLD, slant::model::Parse("laplace3d:2"), MATAIJ, probe.address()));
+  PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp.address()));
+  PetscCall(KSPSetOptionsPrefix(ksp, "probe_"));
+  PetscCall(KSPSetOperators(ksp, probe, probe));
+  PetscCall(KSPSetType(ksp, KSPSLANT));
+  PetscCall(KSPSlantSetLocation(ksp, KSP_SLANT_LOCATION_GPU));
+  PetscCall(Attempt([&] { return KSPSetUp(ksp); }, &cause));
+  *location = cause.empty() ? KSP_SLANT_LOCATION_GPU : KSP_SLANT_LOCATION_HOST;
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "-ksp_type slant %s%s\n",
+                        cause.empty() ? "can use the GPU" : "stays on the host: ", cause.c_str()));
+  PetscFunctionReturn(kSuccess);
+}
+
 // |A x - b| / (eps (|A| |x| + |b|) n) in the maximum norm, as HPL takes it. Stock PETSc computes b and the residual.
-PetscErrorCode ScaledResidual(const Trial &trial, PetscReal *scaled) {
+PetscErrorCode ScaledResidual(const Trial &trial, KSPSlantLocation location, PetscReal *scaled) {
   const slant::model::Problem problem = slant::model::Parse(trial.problem);
   OwnedMat stock, A;
   OwnedVec x, b, r;
@@ -77,6 +98,7 @@ PetscErrorCode ScaledResidual(const Trial &trial, PetscReal *scaled) {
   PetscCall(PetscOptionsSetValue(nullptr, "-ksp_type", trial.solver)); // whatever PETSC_OPTIONS holds
   PetscCall(PetscOptionsSetValue(nullptr, "-pc_type", trial.preconditioner));
   PetscCall(KSPSetFromOptions(ksp));
+  PetscCall(KSPSlantSetLocation(ksp, location));
   PetscCall(KSPSolve(ksp, b, x));
 
   PetscCall(MatResidual(stock, b, x, r));
@@ -91,13 +113,15 @@ PetscErrorCode ScaledResidual(const Trial &trial, PetscReal *scaled) {
 PetscErrorCode Run() {
   constexpr PetscReal kThreshold = 16; // HPL's
   int failures = 0;
+  KSPSlantLocation location;
 
   PetscFunctionBeginUser;
   PetscCall(RefuseForeignOptions());
   PetscCall(DescribeMachine());
+  PetscCall(ChooseLocation(&location));
   for (const Trial &trial : kTrials) {
     PetscReal scaled;
-    PetscCall(ScaledResidual(trial, &scaled));
+    PetscCall(ScaledResidual(trial, location, &scaled));
     const bool passes = scaled < kThreshold;
     failures += !passes;
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%-12s scaled residual %.1e  %s\n", trial.subject, double(scaled),

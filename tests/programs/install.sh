@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 skip_without "$SLANT_BUILD/cmake_install.cmake"
 
 succeeds "$1" --install "$SLANT_BUILD" --prefix "$PWD/first"
-prints "-dll_append $PWD/first/lib/libslant.so -mat_type diaadaptive"
+prints "-dll_append $PWD/first/lib/libslant.so -ksp_type slant"
 mv first moved
 [[ -e moved/include/slant.h ]] || fail "the header is missing"
 succeeds ldd moved/bin/slant-bench
