@@ -19,6 +19,8 @@ with_global_memory=(
   'slant-tests Tgmres.Crosses*:Tgmres.*InnerSolver*:Krylov.*Monitors*:Krylov.*Shells*:Krylov.*Guess*:Krylov.*GpuIsFull*:Bicgstab.Restarts*'
   'slant-tests Lusgs.BlockPivots*:Lusgs.RowsOfEvery*:Lusgs.*Transpose:Precision.Changes*/lusgs'
   'slant-tests Parilut.FallsBack*:Parilut.KeepsItsPattern*:Parilut.Colours*'
+  'slant-tests Auto.ChoosesBy*:Auto.KeepsMultigrid*:Auto.Pivots*'
+  'slant-tests Auto.SaddlePoints*'
   'slant-tests Amg.DeviceMatches*:Amg.Undoes*:Amg.Leaves*')
 with_shared_memory=(
   'slant-tests MatProducts.RepeatBitForBit/diaadaptive:Tgmres.Repeats*:Krylov.*Limit*'
