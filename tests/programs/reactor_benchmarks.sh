@@ -79,7 +79,7 @@ agrees 1 'gmres with ilu on seqaij' -mat_type aij -ksp_type gmres -pc_type ilu
 agrees 2 'bcgs with jacobi on mpiaij' -dm_mat_type aij -ksp_type bcgs -pc_type jacobi
 agrees 1 'slantcg with gamg' -pc_type gamg
 agrees 1 'preonly with lu' -mat_type aij -ksp_type preonly -pc_type lu
-[[ $SLANT_LOCATION == host ]] || agrees 1 'cg with jacobi on seqaijcusparse' -mat_type aijcusparse -pc_type jacobi
+[[ $SLANT_LOCATION == host ]] || agrees 1 'slantcg with jacobi on seqaijcusparse' -mat_type aijcusparse -pc_type jacobi
 agrees 2 'preonly with slantamg' -ksp_type preonly -pc_type slantamg
 
 # The nodal method's fields depend on neither the ranks nor the solvers.
