@@ -24,12 +24,13 @@ void Basis::reserve(const Executor &exec, Count rows, int columns, Precision pre
 void Basis::grow(int kept) { make_room(int(std::min<Count>(2 * Count(kept), most_columns_)), kept); }
 
 void Basis::make_room(int columns, int kept) {
-  const Count column_bytes =
-      view_.stride * Count(view_.precision == Precision::Single ? sizeof(SingleScalar) : sizeof(Scalar));
+  const auto entry_bytes = Count(view_.precision == Precision::Single ? sizeof(SingleScalar) : sizeof(Scalar));
+  const Count column_bytes = view_.stride * entry_bytes;
   if (columns * column_bytes > storage_.size()) {
     if (kept == 0) storage_ = {}; // first, so that the old and the new do not take room together
     Buffer<char> larger(exec_, columns * column_bytes);
-    exec_.copy(larger.data(), storage_.data(), kept * column_bytes);
+    for (Count at = 0; at < kept * column_bytes; at += column_bytes) // without the padding, which is never set
+      exec_.copy(larger.data() + at, storage_.data() + at, view_.rows * entry_bytes);
     storage_ = std::move(larger);
   }
   view_.data = storage_.data();
