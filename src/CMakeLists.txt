@@ -34,7 +34,7 @@ slant_unit(slant_objects core PLANS
     distributed/shared_grid.cpp)
 slant_unit(slant_objects sparse PLANS
     sparse/block_csr.cpp sparse/blocks.cpp sparse/clusters.cpp sparse/column_order.cpp sparse/diagonal_search.cpp
-    sparse/graph.cpp sparse/grid.cpp sparse/product.cpp sparse/transpose.cpp
+    sparse/graph.cpp sparse/grid.cpp sparse/product.cpp sparse/row_measures.cpp sparse/transpose.cpp
     mat/diagonal/diagonals.cpp mat/diagonal/dictionaries.cpp mat/diagonal/remainder.cpp mat/long_rows/long_rows.cpp
     mat/sliced/slices.cpp mat/sliced/values.cpp mat/zero_columns.cpp)
 slant_unit(slant_objects factors PLANS
@@ -46,10 +46,8 @@ slant_unit(slant_objects factors PLANS
 slant_unit(slant_objects amg PLANS
     pc/amg/aggregates.cpp pc/amg/aggregation.cpp pc/amg/box_transfers.cpp pc/amg/boxes.cpp pc/amg/dense_inverse.cpp
     pc/amg/knots.cpp pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/row_scales.cpp pc/amg/scaling.cpp
-    pc/amg/smoother.cpp)
-slant_unit(slant_objects automatic_plans PLANS
-    ksp/auto/analysis.cpp ksp/auto/null_basis.cpp ksp/auto/soundness.cpp pc/saddle/block_triangular.cpp pc/saddle/partition.cpp
-    sparse/row_measures.cpp)
+    pc/amg/smoother.cpp
+    ksp/auto/analysis.cpp ksp/auto/null_basis.cpp ksp/auto/soundness.cpp pc/saddle/block_triangular.cpp pc/saddle/partition.cpp)
 
 # Kernels, whose time goes to their own code.
 target_sources(slant_objects PRIVATE

@@ -10,6 +10,7 @@ function(slant_tutorials folder)
   foreach(name ${ARGN})
     add_executable(${package}-${name} ${PETSC_TUTORIALS}/${folder}/${name}.c)
     target_link_libraries(${package}-${name} PRIVATE PETSc::PETSc m)
+    target_compile_options(${package}-${name} PRIVATE $<$<BOOL:${SLANT_QUICK_BUILD}>:-O0>)
     target_include_directories(${package}-${name} PRIVATE $<$<BOOL:${HDF5_HEADERS}>:${HDF5_HEADERS}>)
     set_target_properties(${package}-${name} PROPERTIES
         OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tutorials/${package} EXPORT_COMPILE_COMMANDS OFF)
