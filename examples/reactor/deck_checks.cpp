@@ -18,40 +18,6 @@ void CheckPowerUnits(const Field &fields, const Materials &materials) {
     fields[without->name].Fail("lacks the key 'kappa_fission', which the fuel " + with->name + " has");
 }
 
-// The groups in which neutrons are born, and those that they can then scatter into.
-std::vector<bool> FindReachedGroups(const Materials &materials, int groups) {
-  std::vector<bool> is_reached(groups);
-  std::vector<int> open;
-  const auto reach = [&](const Reals &rates) {
-    for (int g = 0; g < groups; ++g)
-      if (rates[g] > 0 && !is_reached[g]) {
-        is_reached[g] = true;
-        open.push_back(g);
-      }
-  };
-  for (const Material *material : materials) {
-    reach(material->chi);
-    reach(material->source);
-  }
-  while (!open.empty()) {
-    const int from = open.back();
-    open.pop_back();
-    for (const Material *material : materials) reach(material->scattering[from]);
-  }
-  return is_reached;
-}
-
-// Scattering up out of a group that is always empty has no effect, so it can only be meant the other way round.
-void RefuseTransposedScattering(const Field &fields, const Materials &materials, int groups) {
-  const std::vector<bool> is_reached = FindReachedGroups(materials, groups);
-  for (const Material *material : materials)
-    for (int from = 0; from < groups; ++from)
-      for (int to = 0; to < from && !is_reached[from]; ++to)
-        if (is_reached[to] && material->scattering[from][to] > 0)
-          fields[material->name]["scattering"].Fail("is transposed: no neutron ever reaches group " +
-                                                    std::to_string(from + 1) + "; " + kRowRule);
-}
-
 // No real material scatters far more into the fastest group than out of it.
 void WarnOfTransposedScattering(const Field &fields, const Material &material, Deck *deck) {
   constexpr double kMostRatio = 5;
@@ -68,6 +34,5 @@ void WarnOfTransposedScattering(const Field &fields, const Material &material, D
 void CheckMaterialsInUse(const Field &materials, Deck *deck) {
   const Materials used = deck->MaterialsInUse();
   CheckPowerUnits(materials, used);
-  RefuseTransposedScattering(materials, used, deck->groups);
   for (const Material *material : used) WarnOfTransposedScattering(materials, *material, deck);
 }

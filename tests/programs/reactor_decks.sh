@@ -52,7 +52,10 @@ succeeds "$reactor" -deck named.toml
 near "$(value k_eff)" "$k" 0
 omits warning
 
-# One transposed material among others might be meant.
+# A deck with transposed scattering still opens, in all its materials or in one.
+sed 's/\[\[0, \(0.0[24]\)\], \[0,/[[0, 0], [\1,/' good.toml >odd.toml
+fails "$reactor" -deck odd.toml # for without fast fission it has no chain reaction
+prints 'warning: odd.toml:21: materials.UO2.scattering seems transposed'
 sed '25s/=.*/= [[0, 0], [0.04, 0]]/' good.toml >odd.toml
 succeeds "$reactor" -deck odd.toml
 prints 'warning: odd.toml:25: materials.w.scattering seems transposed'
@@ -90,7 +93,6 @@ refuses '9d' 7 'has 1 rows, but row_widths has 2'
 refuses 's/0.01, 0.08/0.01,\n-0.08/' 20 'materials.UO2.absorption is negative'
 refuses 's/0, 0.04/0, -0.04/' 25 'materials.w.scattering is negative'
 refuses 's/\[2, 0.3/[0, 0.3/' 23 'must be positive'
-refuses 's/\[\[0, \(0.0[24]\)\], \[0,/[[0, 0], [\1,/' 21 'materials.UO2.scattering is transposed'
 refuses 's/materials.UO2/materials.3.1/' 17 'write \[materials."3.1"\]'
 refuses 's/^UO2 w /UO2,,w /' 9 'empty entry'
 refuses '25a kappa_fission = [0, 1]' 26 'positive if nu_fission is, and only then'
