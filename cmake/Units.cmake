@@ -14,7 +14,8 @@ function(slant_unit target unit kind)
   endif()
   set(file ${CMAKE_CURRENT_BINARY_DIR}/units/${unit}.${suffix})
   if(kind STREQUAL GLUE AND SLANT_QUICK_BUILD)
-    set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS -O0)
+    # Checks of every pointer are most of the sanitizers' code there, and AddressSanitizer still reports a null one.
+    set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=null,alignment,vptr")
   endif()
   # Without absolute paths, a compiler cache serves every checkout.
   cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
