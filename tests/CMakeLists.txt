@@ -41,6 +41,10 @@ add_executable(empty-program programs/empty.c)
 target_link_libraries(empty-program PRIVATE PETSc::PETSc)
 set_target_properties(empty-program PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
+# release/ follows the manual of the last release.
+add_executable(release-program release/program.c)
+target_link_libraries(release-program PRIVATE slant m)
+
 # What the tests of the library need, without the applications.
 add_custom_target(core-tests)
 add_dependencies(core-tests slant-tests slant-unit-tests slant-bench empty-program)
@@ -72,7 +76,7 @@ foreach(ranks 1 2 3 4)
       --gtest_filter=Amg.*:AmgTraps.*:AmgRanks.*)
 endforeach()
 
-foreach(script check compare loading options solve)
+foreach(script check compare loading options recipes release solve)
   slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/${script}.sh)
 endforeach()
 slant_test(ranks RANKS 4 bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/ranks.sh)
