@@ -2,6 +2,7 @@
 #include "table.hpp"
 
 #include <limits>
+#include <optional>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -13,60 +14,80 @@
 namespace slant::bench {
 namespace {
 
-// The bytes in use on the GPU, or resident on the host.
-PetscErrorCode GetMemory([[maybe_unused]] const Run &run, double *bytes) {
+struct Memory {
+  double host, gpu; // bytes that are resident, and in use
+};
+
+// Where PETSc keeps nothing on the GPU, all that is there is Slant's, and asking for that does not start CUDA.
+PetscErrorCode GetMemory([[maybe_unused]] const Run &run, Memory *memory) {
+  SlantMemoryInfo own;
+
   PetscFunctionBeginUser;
 #ifdef __GLIBC__
   if (!run.on_gpu) malloc_trim(0); // or a case that reuses freed pages seems to take none
 #endif
-  PetscCall(PetscMemoryGetCurrentUsage(bytes));
+  PetscCall(PetscMemoryGetCurrentUsage(&memory->host));
+  PetscCall(SlantGetMemoryInfo(&own));
+  memory->gpu = double(own.gpu_bytes);
 #ifdef PETSC_HAVE_CUDA
   if (run.on_gpu) {
     std::size_t free, total;
     std::uint64_t reserved, used;
     int device;
     cudaMemPool_t pool;
-    SlantMemoryInfo own;
     PetscCallCUDA(cudaDeviceSynchronize());
     PetscCallCUDA(cudaMemGetInfo(&free, &total));
     PetscCallCUDA(cudaGetDevice(&device));
     PetscCallCUDA(cudaDeviceGetMemPool(&pool, device));
     PetscCallCUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &reserved));
     PetscCallCUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used));
-    PetscCall(SlantGetMemoryInfo(&own));
-    *bytes = double(total - free - (reserved - used)) - double(own.gpu_reserved_bytes - own.gpu_bytes);
+    memory->gpu += double(total - free - (reserved - used)) - double(own.gpu_reserved_bytes);
   }
 #endif
   PetscFunctionReturn(kSuccess);
 }
 
+// A warm-up loads the GPU's kernels, some of which wait for a restart of GMRES. The host needs less.
+PetscErrorCode ShortenToWarmUp(const Run &run, KSP ksp) {
+  PetscBool is_automatic;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(ksp), KSPSLANT, &is_automatic));
+  PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, run.on_gpu || is_automatic ? 35 : 1));
+  PetscFunctionReturn(kSuccess);
+}
+
 struct TimedSolve {
-  double setup, solve, bytes;
-  PetscInt iterations;
+  double setup, solve; // seconds, for all solves
+  Memory held;
+  PetscInt iterations; // of the last solve
   PetscReal residual;
   KSPConvergedReason reason;
   std::string error; // stock ILU refuses a missing diagonal entry, and GAMG can run out of GPU memory
 
   double total() const { return setup + solve; }
-  double iteration() const { return solve / double(std::max<PetscInt>(iterations, 1)); }
+  double iteration(int solves) const { return solve / solves / double(std::max<PetscInt>(iterations, 1)); }
   bool has_failed() const { return !error.empty(); }
   std::string remark() const { return has_failed() ? ", failed: " + error : reason <= 0 ? ", not converged" : ""; }
 };
 
 // The clock starts once CSR is where it is used. With one of Slant's types, the setup includes a first product, and so
-// the packing.
-PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, bool is_warm_up, TimedSolve *outcome) {
+// the packing. A warm-up has no count of solves.
+PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, std::optional<int> solves,
+                         TimedSolve *outcome) {
   Mat A;
   Vec x, b;
   KSP ksp;
   MatType storage;
   PetscReal norm;
-  double before;
+  Memory before, after;
   const auto set_up = [&] {
     if (storage) PetscCall(MatMult(A, b, x));
     return Attempt([&] { return KSPSetUp(ksp); }, &outcome->error);
   };
-  const auto solve = [&] { return Attempt([&] { return SolveOrAbandon(ksp, b, x); }, &outcome->error); };
+  const auto solve = [&] {
+    return outcome->has_failed() ? kSuccess : Attempt([&] { return SolveOrAbandon(ksp, b, x); }, &outcome->error);
+  };
 
   PetscFunctionBeginUser;
   PetscCall(GetMemory(run, &before));
@@ -80,11 +101,11 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   PetscCall(MatSlantGetStorageType(A, &storage));
   if (!storage) PetscCall(MatMult(A, b, x));
   PetscCall(CreateSolver(name, A, &ksp));
-  if (is_warm_up) PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, run.on_gpu ? 35 : 1));
+  if (!solves) PetscCall(ShortenToWarmUp(run, ksp));
   PetscCall(Time(1, x, set_up, &outcome->setup));
-  if (!outcome->has_failed()) PetscCall(Time(1, x, solve, &outcome->solve));
-  PetscCall(GetMemory(run, &outcome->bytes));
-  outcome->bytes -= before;
+  PetscCall(Time(solves.value_or(1), x, solve, &outcome->solve));
+  PetscCall(GetMemory(run, &after));
+  outcome->held = {after.host - before.host, after.gpu - before.gpu};
 
   PetscCall(KSPGetIterationNumber(ksp, &outcome->iterations));
   PetscCall(KSPGetConvergedReason(ksp, &outcome->reason));
@@ -102,20 +123,23 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original, bool is_cold) {
+PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original, int solves) {
   TimedSolve first{};
 
   PetscFunctionBeginUser;
   for (const std::string &name : run.cases) {
     TimedSolve own{};
-    if (!is_cold) PetscCall(TimeSolve(run, name, original, true, &own));
-    if (!own.has_failed()) PetscCall(TimeSolve(run, name, original, false, &own));
+    if (!run.is_cold) PetscCall(TimeSolve(run, name, original, std::nullopt, &own));
+    if (!own.has_failed()) PetscCall(TimeSolve(run, name, original, solves, &own));
+    const bool left_host = !run.on_gpu && own.held.gpu > 0;
+    if (run.is_cold && left_host) own.setup += run.driver_seconds;
     if (name == run.cases.front()) first = own;
     PetscCall(PetscPrintf(PETSC_COMM_WORLD,
-                          "| %s | %s | %.1f | %.1f | %.2f | %" PetscInt_FMT " | %.1f | %.2f | %.0f | %.1e%s |\n",
+                          "| %s | %s | %.1f | %.1f | %.2f | %" PetscInt_FMT " | %.1f | %.2f | %.0f%s | %.1e%s |\n",
                           problem, name.c_str(), 1e3 * own.setup, 1e3 * own.solve, first.total() / own.total(),
-                          own.iterations, 1e6 * own.iteration(), first.iteration() / own.iteration(), own.bytes / 1e6,
-                          double(own.residual), own.remark().c_str()));
+                          own.iterations, 1e6 * own.iteration(solves), first.iteration(solves) / own.iteration(solves),
+                          (run.on_gpu || left_host ? own.held.gpu : own.held.host) / 1e6,
+                          left_host ? " on the GPU" : "", double(own.residual), own.remark().c_str()));
   }
   PetscFunctionReturn(kSuccess);
 }
@@ -123,14 +147,16 @@ PetscErrorCode TimeSolves(const Run &run, const char *problem, Mat original, boo
 } // namespace
 
 PetscErrorCode PrintSolves(const Run &run) {
-  PetscBool is_cold = PETSC_FALSE;
+  PetscInt solves = 1;
 
   PetscFunctionBeginUser;
-  PetscCall(PetscOptionsGetBool(nullptr, nullptr, "-cold", &is_cold, nullptr));
-  PetscCall(PrintTable(run, "",
+  PetscCall(PetscOptionsGetInt(nullptr, nullptr, "-solves", &solves, nullptr));
+  PetscCheck(solves > 0, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "-solves must be positive, not %" PetscInt_FMT,
+             solves);
+  PetscCall(PrintTable(run, solves > 1 ? ", with " + std::to_string(solves) + " solves after each setup" : "",
                        {"setup, ms", "solve, ms", "times faster", "iterations", "iteration, us", "times faster",
                         "memory, MB", "residual"},
-                       [&](const char *problem, Mat A) { return TimeSolves(run, problem, A, is_cold); }));
+                       [&](const char *problem, Mat A) { return TimeSolves(run, problem, A, int(solves)); }));
   PetscFunctionReturn(kSuccess);
 }
 

@@ -1,5 +1,6 @@
 #include "system.hpp"
 
+#include "memory.hpp"
 #include "output.hpp"
 #include "owned.hpp"
 #include "petsc_binary.hpp"
@@ -55,6 +56,24 @@ PetscErrorCode LoadVector(const std::string &path, const char *ending, Mat A) {
   PetscFunctionReturn(kSuccess);
 }
 
+// The entries are estimated from a sample of the rows.
+PetscErrorCode CheckModelFits(const std::string &spec, const model::Problem &problem) {
+  const PetscInt stride = problem.rows / 1009 + 1;
+  PetscMPIInt ranks;
+  model::Row sample;
+  double entries = 0;
+
+  PetscFunctionBeginUser;
+  for (PetscInt i = 0; i < problem.rows; i += stride) {
+    sample.clear();
+    problem.fill(i, sample);
+    entries += double(sample.size()) * double(stride);
+  }
+  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
+  PetscCall(CheckFits(spec, {entries, 2 * double(problem.rows), entries / ranks}, VECSTANDARD));
+  PetscFunctionReturn(kSuccess);
+}
+
 PetscErrorCode FindVector(Mat original, const char *ending, Vec *v) {
   return PetscObjectQuery(reinterpret_cast<PetscObject>(original), ending, reinterpret_cast<PetscObject *>(v));
 }
@@ -101,8 +120,10 @@ PetscErrorCode LoadProblem(const std::string &spec, Mat *original) {
     PetscFunctionReturn(kSuccess);
   }
   try {
-    PetscCall(model::Assemble(PETSC_COMM_WORLD, model::Parse(spec), MATAIJ, original));
-  } catch (const std::exception &error) {
+    const model::Problem problem = model::Parse(spec);
+    PetscCall(CheckModelFits(spec, problem));
+    PetscCall(model::Assemble(PETSC_COMM_WORLD, problem, MATAIJ, original));
+  } catch (const std::invalid_argument &error) {
     SETERRQ(PETSC_COMM_WORLD, PETSC_ERR_ARG_WRONG, "%s", error.what());
   }
   PetscFunctionReturn(kSuccess);

@@ -12,7 +12,9 @@
 namespace slant::bench {
 
 struct Run {
-  bool on_gpu;
+  bool on_gpu; // PETSc's matrices and vectors; -ksp_type slant may use the GPU anyway
+  bool is_cold;
+  double driver_seconds; // that CUDA's start has taken already
   std::vector<std::string> problems, cases;
 
   MatType stock_type() const { return on_gpu ? MATAIJCUSPARSE : MATAIJ; }

@@ -7,9 +7,14 @@
 #include <petscvec.h>
 
 #include <algorithm>
+#include <ctime>
 #include <vector>
 
 namespace slant::bench {
+
+inline PetscBool counts_cpu_time = PETSC_FALSE;
+
+inline double Now() { return counts_cpu_time ? double(std::clock()) / CLOCKS_PER_SEC : MPI_Wtime(); }
 
 // Seconds for `calls` calls. Taking the norm of y waits for the device.
 template <class Call>
@@ -19,11 +24,11 @@ PetscErrorCode Time(int calls, Vec y, const Call &call, double *seconds) {
   PetscFunctionBeginUser;
   PetscCall(VecScale(y, 2));
   PetscCall(VecNorm(y, NORM_1, &norm));
-  const double start = MPI_Wtime();
+  const double start = Now();
   for (int k = 0; k < calls; ++k) PetscCall(call());
   PetscCall(PetscObjectStateIncrease(reinterpret_cast<PetscObject>(y))); // or PETSc reuses the norm
   PetscCall(VecNorm(y, NORM_2, &norm));
-  *seconds = MPI_Wtime() - start;
+  *seconds = Now() - start;
   PetscCallMPI(MPI_Bcast(seconds, 1, MPI_DOUBLE, 0, PETSC_COMM_WORLD));
   PetscFunctionReturn(kSuccess);
 }
