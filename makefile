@@ -27,6 +27,8 @@ SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.cu' '*.h' '*.c')
 PYTHON_SOURCES = $(shell git ls-files '*.py')
 PYTHON_TOOLS := $(SLANT_CACHE)/python-tools/bin
 PLOT_TOOLS := $(SLANT_CACHE)/plot-tools/bin
+# The benchmarks take SciPy and Matplotlib from there, unless SLANT_PYTHON names a Python that has them.
+BENCH_PYTHON_STAMP := $(if $(SLANT_PYTHON),,$(PLOT_TOOLS)/.complete)
 
 .PHONY: build demo test bench gpu install check deps petsc-cuda format lint help
 
@@ -41,13 +43,12 @@ demo: build ## solve a model problem with stock PETSc and with Slant
 test: build ## run the tests; TESTS=regex picks some
 	ctest --test-dir $(BUILD) --output-on-failure $(if $(TESTS),--tests-regex '$(value TESTS)')
 
-bench: build $(PLOT_TOOLS)/pip ## write the tables and the plot of docs/performance.md in $(BUILD)/tables
-	bench/run.sh $(BUILD)
-	$(PLOT_TOOLS)/python bench/plot.py $(BUILD)/tables/solution.md $(BUILD)/tables/solution.png
+bench: build $(BENCH_PYTHON_STAMP) ## write the tables and the plot of docs/performance.md in $(BUILD)/tables; TABLES picks some
+	bench/run.sh $(BUILD) $(TABLES)
 
-gpu: test ## on a GPU: all tests, compute-sanitizer and the benchmarks
+gpu: test $(BENCH_PYTHON_STAMP) ## on a GPU: all tests, compute-sanitizer and the benchmarks
 	tests/sanitize.sh $(BUILD)
-	bench/run.sh $(BUILD)
+	bench/run.sh $(BUILD) $(TABLES)
 
 install: build ## install in PREFIX
 	cmake --install $(BUILD) --prefix $(PREFIX)
@@ -67,9 +68,10 @@ $(PYTHON_TOOLS)/ruff:
 	python3 -m venv $(@D)/..
 	$(@D)/pip install --quiet ruff==0.14.0 mypy==1.18.2
 
-$(PLOT_TOOLS)/pip:
+$(PLOT_TOOLS)/.complete:
 	python3 -m venv $(@D)/..
-	$@ install --quiet matplotlib
+	$(@D)/pip install --quiet matplotlib scipy
+	touch $@
 
 format: $(PYTHON_TOOLS)/ruff ## format the sources
 	clang-format -i $(SOURCES)

@@ -1,51 +1,55 @@
-"""Draws the best stock and the best Slant case of each problem in the table `solution`.
+"""Draws Slant and its peers, from the first table of a file that has a column "Slant".
 
-python3 bench/plot.py solution.md solution.png
+python3 bench/plot.py comparison.md comparison.png
+python3 bench/plot.py docs/performance.md docs/images/comparison.png
 """
 
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import matplotlib.pyplot as plt
+from markdown_tables import Row, read_tables
 
-SIDES = {"stock": ("Best of stock PETSc", "#9a9a9a"), "slant": ("Best of Slant", "#1f6fb2")}
-
-
-class Solve(NamedTuple):
-    milliseconds: float
-    method: str
+COLOURS = {"Slant": "#1f6fb2", "hypre": "#e69f00", "AmgX": "#5aa469", "stock": "#a6a6a6"}
 
 
-def read_best(table: Path) -> dict[str, dict[str, Solve]]:
-    """The fastest converged solve, by problem and side."""
-    best: dict[str, dict[str, Solve]] = {}
-    for line in table.read_text().splitlines():
-        if not any(f"| {side}_" in line for side in SIDES) or "not converged" in line or "failed" in line:
-            continue
-        problem, case, setup, solve = (cell.strip() for cell in line.split("|")[1:5])
-        side, method = case.split("_", 1)
-        own = Solve(float(setup) + float(solve), method.replace("_", " + "))
-        by_side = best.setdefault(problem, {})
-        by_side[side] = min(own, by_side.get(side, own))
-    return best
+def choose_columns(row: Row) -> dict[str, str]:
+    """The colours by column. A peer of the same run goes before its recorded figures."""
+    heads = {side: side if side in row else f"{side} †" for side in COLOURS}
+    return {head: COLOURS[side] for side, head in heads.items() if head in row}
 
 
-def draw(best: dict[str, dict[str, Solve]], picture: Path) -> None:
-    figure, axes = plt.subplots(figsize=(8, 3.8), layout="constrained")
-    for offset, (side, (label, colour)) in zip((-0.2, 0.2), SIDES.items(), strict=True):
-        solves = [by_side[side] for by_side in best.values()]
-        places = [row + offset for row in range(len(best))]
-        bars = axes.barh(places, [solve.milliseconds for solve in solves], 0.38, color=colour, label=label)
-        axes.bar_label(bars, [f"{solve.milliseconds:.0f}  {solve.method}" for solve in solves], padding=4, fontsize=9)
-    axes.set_yticks(range(len(best)), [problem.replace(":", " ") for problem in best])
-    axes.invert_yaxis()
-    axes.margins(x=0.28)
-    axes.set_xlabel("Packing, setup and solve, ms")
+def read_time(cell: str) -> float:
+    """Zero for a solver that fails or was not run."""
+    digits = cell.strip("*").replace(",", "")
+    return float(digits) if digits[:1].isdigit() else 0
+
+
+def draw(table: list[Row], picture: Path) -> None:
+    columns = choose_columns(table[0])
+    width = 0.88 / len(columns)
+    # Bars are cut off well above every runner-up, so that a few slow peers do not flatten the rest.
+    ranked = [sorted(time for head in columns if (time := read_time(row[head]))) for row in table]
+    top = 1.8 * max(time for times in ranked for time in times[:2])
+    figure, axes = plt.subplots(figsize=(12, 4.4), layout="constrained")
+    for k, (head, colour) in enumerate(columns.items()):
+        times = [read_time(row[head]) for row in table]
+        places = [group + (k - (len(columns) - 1) / 2) * width for group in range(len(table))]
+        heights = [min(time, top) for time in times]
+        bars = axes.bar(places, heights, width, color=colour, label=head.replace("stock", "stock PETSc"))
+        labels = [f"{time:.0f}" + "\n↑" * (time > top) if time else "" for time in times]
+        axes.bar_label(bars, labels, padding=2, fontsize=8.5, weight="bold" if head == "Slant" else "normal")
+        axes.bar_label(bars, ["fails" * (row[head] == "fails") for row in table], padding=3, fontsize=8.5, rotation=90)
+    axes.margins(x=0.01, y=0.12)
+    axes.set_ylabel("Setup and solve, ms")
+    axes.set_xticks(range(len(table)), [row["Problem"].replace(":", " ").replace(" ", "\n") for row in table])
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="upper right", frameon=False)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=len(columns), frameon=False)
+    if any("†" in head for head in columns):
+        axes.set_title("† from another run", loc="right", size=9)
     figure.savefig(picture, dpi=100)
 
 
 if __name__ == "__main__":
-    draw(read_best(Path(sys.argv[1])), Path(sys.argv[2]))
+    tables = read_tables(Path(sys.argv[1]).read_text())
+    draw(next(table for table in tables if table and "Slant" in table[0]), Path(sys.argv[2]))

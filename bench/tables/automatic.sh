@@ -1,55 +1,76 @@
-# shellcheck shell=bash disable=SC2154 # run.sh and multigrid.sh set the variables
-# -ksp_type slant.
+# shellcheck shell=bash disable=SC2154 # run.sh sets the variables
+# -ksp_type slant, apart from the comparison on ten problems.
 
-# Beside the best explicit options, and then from a matrix and vectors on the host.
-table_automatic() {
-  local pair
-  for pair in "slantcg $definite" "tgmres $unsymmetric"; do
-    compare -solve "${pair#* }" "explicit -mat_type bdia -ksp_type ${pair%% *} -pc_type slantamg" "slant -ksp_type slant" \
-      "from_host -mat_type aij -ksp_type slant"
+with_slant=("slant -ksp_type slant")
+if petsc_has_gpu; then with_slant+=("from_host -mat_type aij -ksp_type slant"); fi
+# For a solve that would not repay the start of CUDA, or must not fall back on the host.
+insist_on_gpu=$(pick_for_slant "-ksp_slant_location gpu" "")
+
+table_demo() {
+  echo "Convection and diffusion in a cube: stock BiCGStab with Jacobi, and -ksp_type slant, which runs on the $(pick_for_slant GPU host)."
+  compare -solve "$(pick_for_slant convdiff3d:128 "$convdiff")" "bcgs -ksp_type bcgs -pc_type jacobi" "slant -ksp_type slant $insist_on_gpu"
+}
+
+# SLANT_MEMORY, or else nine tenths of what the machine or its container has to spare.
+host_megabytes() {
+  local spare allowed
+  spare=$(awk '$1 == "MemAvailable:" { printf "%d", $2 / 1024 }' /proc/meminfo)
+  allowed=$(cat /sys/fs/cgroup/memory.max 2>/dev/null || true)
+  if [[ $allowed =~ ^[0-9]+$ ]] && ((allowed >> 20 < spare)); then spare=$((allowed >> 20)); fi
+  echo "${SLANT_MEMORY:-$((spare * 9 / 10))}"
+}
+
+# grow CASE: a row for every half decade from 10,000 rows, and one that says what ended them. The limit on its data makes a
+# process fail to allocate before the kernel would kill something.
+grow() {
+  local step side output status launcher
+  # shellcheck disable=SC2034 # compare reads it
+  launcher=(timeout "$limit" prlimit "--data=$(($(host_megabytes) << 20))")
+  for ((step = 0; ; ++step)); do
+    side=$(awk -v step=$step 'BEGIN { printf "%.0f", 10 ^ ((4 + step / 2) / 3) }')
+    status=0
+    output=$(compare -solve "convdiff3d:$side" "$1" 2>&1) || status=$?
+    awk -F ' *[|] *' -v start="| ${1%% *} | $((side ** 3)) |" -v status=$status -v limit="$limit" '
+      /^[|] convdiff3d/ { figures = $4 " | " $5 " | " $7 " | " $10; verdict = $11 }
+      /^slant-bench: / { cause = substr($0, 14) }
+      END {
+        if (verdict ~ /,/) cause = substr(verdict, index(verdict, ",") + 2)
+        else if (status == 124) cause = "over " limit " s"
+        else if (status && !cause) cause = "exit status " status
+        print start, cause ? "| | | | " cause : figures " | " verdict, "|"
+        exit cause != ""
+      }' <<<"$output" || return 0
   done
 }
 
-# SLANT_RANKS ranks with host matrices share the GPU. Their first solve alone would not repay its start.
-table_automatic_ranks() {
-  local launcher
+table_sizes() {
+  local cases each
+  mapfile -t cases < <(peers unsymmetric 'aggressive|bcgs_jacobi|gamg')
+  printf 'convdiff3d, with matrices on the %s:\n\n' "$(pick GPU host)"
+  printf '| case | rows | setup, ms | solve, ms | iterations | memory, MB | residual, or why it ends |\n|---|--:|--:|--:|--:|--:|--:|\n'
+  for each in "slant -ksp_type slant $insist_on_gpu" "${cases[@]}"; do grow "$each"; done
+}
+
+# Here a long setup is repaid, so the peers are multigrid.
+table_many_solves() {
+  local kind cases
+  local -A problems=([unsymmetric]=$(pick_for_slant convdiff3d:128,box3d:96 convdiff3d:58,box3d:58)
+    [definite]=$(pick_for_slant laplace3d:128 laplace3d:58)$(applications "$(pick_for_slant full small)" tets))
+  for kind in unsymmetric definite; do
+    mapfile -t cases < <(peers $kind 'hypre|gamg')
+    compare "-solve -solves $(pick 50 10)" "${problems[$kind]}" "${with_slant[@]}" "${cases[@]}"
+  done
+}
+
+table_mass() {
+  compare -solve "$(pick_for_slant mass3d:100 mass3d:50)" "stock -ksp_type cg -pc_type jacobi" "slant -ksp_type slant"
+}
+
+# Ranks with host matrices gather them onto the GPU.
+table_shared_gpu() {
+  local size launcher
+  size=$(pick_for_slant full small)
   # shellcheck disable=SC2034 # compare reads it
-  read -ra launcher <<<"${MPIEXEC:-mpiexec} -n ${SLANT_RANKS:-8}"
-  compare -solve "$definite,$unsymmetric" "gathered -mat_type aij -ksp_type slant $(pick "-ksp_slant_location gpu" "")"
-}
-
-table_automatic_mass() {
-  compare -solve "$(pick mass3d:100 mass3d:50)" "stock -ksp_type cg -pc_type jacobi" "slant -ksp_type slant"
-}
-
-# time_tutorial NAME PREFIX "OPTION..." "CASE OPTION OF THE KSP...": a row with the time of all setups and solves.
-time_tutorial() {
-  local options solver
-  read -ra options <<<"$3"
-  read -ra solver <<<"${4#* }"
-  timeout "${SLANT_LIMIT:-600}" "$build/tutorials/$1" "${options[@]}" -dll_append "$build/lib/libslant.so" -log_view ::ascii_flamegraph \
-    ${2:+-prefix_push "$2"} -ksp_rtol 1e-8 -ksp_converged_reason "${solver[@]}" ${2:+-prefix_pop} 2>&1 |
-    awk -v row="| $1 | ${4%% *} |" '
-      $1 == "Linear" { iterations = $NF (/not converge/ ? ", not converged" : "") }
-      /(^|;)(KSP|PC)(SetUp|Solve)[; ]/ { microseconds += $NF }
-      END { printf "%s %.2f | %s |\n", row, microseconds / 1e6, iterations ? iterations : "failed" }' || true
-}
-
-# stokes NAME PREFIX "OPTION..." VELOCITY PRESSURE: the tutorials' preconditioning matrices hold the pressure's mass matrix.
-stokes() {
-  local on_gpu split="-ksp_type gmres -ksp_pc_side right -ksp_gmres_restart 100 -ksp_max_it 300 -pc_type fieldsplit -pc_fieldsplit_type schur \
-    -pc_fieldsplit_schur_fact_type upper -pc_fieldsplit_schur_precondition a11 -pc_fieldsplit_off_diag_use_amat \
-    -fieldsplit_$4_ksp_type preonly -fieldsplit_$4_pc_type gamg -fieldsplit_$5_ksp_type preonly -fieldsplit_$5_pc_type jacobi"
-  on_gpu=$(pick "-dm_mat_type aijcusparse -dm_vec_type cuda" "")
-  time_tutorial "$1" "$2" "$3" "slant -ksp_type slant"
-  time_tutorial "$1" "$2" "$3 $on_gpu" "fieldsplit $split"
-}
-
-table_automatic_stokes() {
-  has "$build/tutorials/ksp/ex42" || return 0
-  printf '| tutorial | case | setup and solve, s | iterations |\n|---|---|--:|--:|\n'
-  stokes ksp/ex43 stokes_ "-mx $(pick 576 64) -my $(pick 576 64)" u p
-  stokes ksp/ex42 stokes_ "-mx $(pick 62 12)" u p
-  stokes snes/ex62 "" "-sol quadratic -snes_type ksponly -dm_plex_simplex 0 -dm_plex_box_faces $(pick 334,334 32,32) \
-    -vel_petscspace_degree 2 -pres_petscspace_degree 1" velocity pressure
+  read -ra launcher <<<"${MPIEXEC:-mpiexec} -n $(ranks_up_to 8)"
+  compare -solve "$(ten_problems unsymmetric "$size"),$(ten_problems definite "$size")" "gathered -mat_type aij -ksp_type slant $insist_on_gpu"
 }

@@ -1,10 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # run.sh sets the variables
 # slantcg and slantbcgs.
 
-# SLANT_SPD_FILES may add PETSc binary files of positive definite matrices, separated by commas.
 table_krylov() {
   local pair solver
-  for pair in "cg $laplace,$aniso${SLANT_SPD_FILES:+,$SLANT_SPD_FILES}" "bcgs $convdiff,$box"; do
+  for pair in "cg $laplace,$aniso$(definite_files "$(pick full small)" tets)" "bcgs $convdiff,$box"; do
     solver=${pair%% *}
     compare -solve "${pair#* }" "stock -ksp_type $solver -pc_type jacobi" "csr -ksp_type slant$solver -pc_type jacobi" \
       "packed -mat_type diaadaptive -ksp_type slant$solver -pc_type jacobi"

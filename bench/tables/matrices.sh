@@ -16,20 +16,19 @@ table_blocks() {
     block3d:40,block3d:40:5:4096)" "$(pick stock "baij -mat_type baij")" "slant -mat_type bdia"
 }
 
-# These three also take the PETSc binary matrices that SLANT_SPD_FILES lists.
-files=${SLANT_SPD_FILES:+,$SLANT_SPD_FILES}
+meshes() { definite_files "$(pick full small)" tets checker elasticity; }
 
 table_unstructured() {
   compare "" "$(pick convdiff3d:64:1:4096,convdiff3d:128:1:4096,box3d:48:1:110592,box3d:52:1:140608,powerlaw:48,powerlaw:128 \
-    convdiff3d:64:1:4096,powerlaw:48)$files" stock "slant -mat_type bdia"
+    convdiff3d:64:1:4096,powerlaw:48)$(meshes)" stock "slant -mat_type bdia"
 }
 
 table_vectors() {
-  compare "-vectors 8" "$convdiff,$block$files" stock "slant -mat_type bdia"
+  compare "-vectors 8" "$convdiff,$block$(meshes)" stock "slant -mat_type bdia"
 }
 
 table_transposed() {
-  compare -transposed "$convdiff,$block$files" stock "slant -mat_type bdia"
+  compare -transposed "$convdiff,$block$(meshes)" stock "slant -mat_type bdia"
 }
 
 table_collection() {

@@ -4,7 +4,6 @@
 stock="-mat_type $(pick aijcusparse aij) -ksp_type"
 
 # time_runs "PROGRAM OPTION..." "KEY..." "NAME: OPTION..."...: a row for each solver, with the values of the output's keys.
-# A run is stopped after LIMIT seconds.
 time_runs() {
   local command keys options solver output status
   read -ra command <<<"$1"
@@ -14,13 +13,13 @@ time_runs() {
   for solver in "${@:3}"; do
     read -ra options <<<"${solver#*:} -device_enable $(pick eager none)"
     status=0
-    output=$(timeout "${LIMIT:-120}" "$bin/${command[0]}" "${command[@]:1}" "${options[@]}" 2>&1 </dev/null) || status=$?
+    output=$(timeout "$limit" "$bin/${command[0]}" "${command[@]:1}" "${options[@]}" 2>&1 </dev/null) || status=$?
     printf '| %s |' "${solver%%:*}"
     case $status in
     0) awk -v keys="${keys[*]}" '
         { value[$1] = $2 }
         END { for (i = 1; i <= split(keys, key); ++i) printf " %s |", value[key[i]]; print "" }' <<<"$output" ;;
-    124) echo " over ${LIMIT:-120} s |" ;;
+    124) echo " over $limit s |" ;;
     *) echo " ${output##*$'\n'} |" ;;
     esac
   done
