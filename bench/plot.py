@@ -38,7 +38,7 @@ def draw(table: list[Row], picture: Path) -> None:
         heights = [min(time, top) for time in times]
         bars = axes.bar(places, heights, width, color=colour, label=head.replace("stock", "stock PETSc"))
         labels = [f"{time:.0f}" + "\n↑" * (time > top) if time else "" for time in times]
-        axes.bar_label(bars, labels, padding=2, fontsize=8.5, weight="bold" if head == "Slant" else "normal")
+        axes.bar_label(bars, labels, padding=2, fontsize=7.5, weight="bold" if head == "Slant" else "normal")
         axes.bar_label(bars, ["fails" * (row[head] == "fails") for row in table], padding=3, fontsize=8.5, rotation=90)
     axes.margins(x=0.01, y=0.12)
     axes.set_ylabel("Setup and solve, ms")
