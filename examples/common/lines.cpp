@@ -10,6 +10,7 @@
 
 namespace {
 
+constexpr std::size_t kMegabyte = 1 << 20;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 constexpr auto kIsBlank = [](char c) { return c == ' ' || c == '\t'; };
@@ -30,7 +31,8 @@ ByteSource OpenPlainOrGzipped(const std::string &path) {
   };
 }
 
-LineReader::LineReader(ByteSource source) : source_(std::move(source)), buffer_(kLongestLine + 1) {
+LineReader::LineReader(ByteSource source, std::size_t megabytes)
+    : source_(std::move(source)), longest_line_(megabytes * kMegabyte), buffer_(kMegabyte + 1) {
   Refill();
   if (rest_.substr(0, kByteOrderMark.size()) == kByteOrderMark) rest_.remove_prefix(kByteOrderMark.size());
 }
@@ -38,8 +40,11 @@ LineReader::LineReader(ByteSource source) : source_(std::move(source)), buffer_(
 // Moves the rest to the buffer's start, and tells whether more could be read behind it.
 bool LineReader::Refill() {
   const std::size_t kept = rest_.size();
-  if (kept > kLongestLine) throw std::runtime_error("line " + std::to_string(number()) + " is longer than 1 MB");
+  if (kept > longest_line_)
+    throw std::runtime_error("line " + std::to_string(number()) + " is longer than " +
+                             std::to_string(longest_line_ / kMegabyte) + " MB");
   if (kept > 0) std::memmove(buffer_.data(), rest_.data(), kept);
+  if (kept == buffer_.size()) buffer_.resize(std::min(2 * kept, longest_line_ + 1));
   const std::size_t count = source_(buffer_.data() + kept, buffer_.size() - kept);
   if (std::memchr(buffer_.data() + kept, 0, count))
     throw std::runtime_error("not ASCII or UTF-8 text, plain or gzipped");

@@ -16,10 +16,10 @@ ByteSource OpenPlainOrGzipped(const std::string &path);
 // Lines may end in LF, CRLF or CR, and a byte-order mark may precede the first.
 class LineReader {
 public:
-  static constexpr std::size_t kLongestLine = 1 << 20;
-
-  explicit LineReader(ByteSource source);
-  explicit LineReader(const std::string &path) : LineReader(OpenPlainOrGzipped(path)) {}
+  // A longer line than that is an error.
+  explicit LineReader(ByteSource source, std::size_t megabytes = 1);
+  explicit LineReader(const std::string &path, std::size_t megabytes = 1)
+      : LineReader(OpenPlainOrGzipped(path), megabytes) {}
 
   // Gives the next line that is not blank, trimmed. It lasts until the next call, and is empty at the file's end.
   std::string_view Next();
@@ -32,6 +32,7 @@ private:
   bool Refill();
 
   ByteSource source_;
+  std::size_t longest_line_;
   std::vector<char> buffer_;
   std::string_view rest_; // of the buffer
   std::int64_t breaks_ = 0;
