@@ -54,7 +54,7 @@ if(SKBUILD)
 endif()
 
 add_subdirectory(bench)
-foreach(example common check solve kgs reactor euler)
+foreach(example common check solve kgs reactor euler logistic)
   add_subdirectory(examples/${example})
 endforeach()
 if(BUILD_TESTING)
