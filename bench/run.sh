@@ -9,7 +9,7 @@ shopt -s inherit_errexit
 tables=(comparison sizes many-solves newton stokes mass shared-gpu one-level
   products layouts blocks unstructured vectors transposed collection solves krylov precision
   lusgs-apply lusgs-solve lusgs-sor smoother parilut-factor parilut-quality parilut-solve parilut-reuse parilut-collection
-  multigrid multigrid-reuse multigrid-ranks kgs reactor euler)
+  multigrid multigrid-reuse multigrid-ranks kgs reactor euler logistic)
 root=$(realpath "$(dirname "$0")/..")
 build=$(realpath "$1")
 shift
@@ -71,6 +71,7 @@ source "$root/bench/tables/peers.sh"
 source "$root/bench/tables/automatic.sh"
 source "$root/bench/tables/comparison.sh"
 source "$root/bench/tables/krylov.sh"
+source "$root/bench/tables/logistic.sh"
 source "$root/bench/tables/lusgs.sh"
 source "$root/bench/tables/matrices.sh"
 source "$root/bench/tables/multigrid.sh"
