@@ -12,7 +12,7 @@ def register() -> None:
     import petsc4py
 
     if "petsc4py.PETSc" not in sys.modules:
-        petsc4py.init(sys.argv)
+        petsc4py.init([sys.executable, "-options_left", "0", *sys.argv[1:]])  # some are the script's own
     from petsc4py import PETSc
 
     # The library then calls the running PETSc, and can tell if it was built for another.

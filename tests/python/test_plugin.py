@@ -32,6 +32,11 @@ def test_importing_first_keeps_the_command_line():
     assert "to fix this choice: -slant_ksp_slant" in python("-c", program, "-slant_ksp_view", check=True).stdout
 
 
+def test_the_scripts_own_arguments_draw_no_warning_unless_asked():
+    assert python("-c", "import slant", "-n", "3", check=True).stdout == ""
+    assert "name:-n" in python("-c", "import slant", "-n", "3", "-options_left", check=True).stdout
+
+
 def test_a_library_that_does_not_load_gives_advice(tmp_path):
     shutil.copytree(slant.LIBRARY.parent, tmp_path / "_slant")
     (tmp_path / "_slant" / slant.LIBRARY.name).write_text("")
