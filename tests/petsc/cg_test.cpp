@@ -21,6 +21,7 @@ TEST(Cg, AToleranceOfZeroEndsWithTheAnswer) {
 }
 
 TEST(Cg, EstimatesTheSpectrumAsStockDoes) {
+  if (PETSC_VERSION_GE(3, 20, 0) && PETSC_VERSION_LT(3, 21, 0)) GTEST_SKIP() << "stock's estimates are wrong in 3.20";
   const Matrix A = RealMatrix(Diffusion(20));
   const auto spectrum = [&](const std::string &type) {
     const Solver ksp = MakeSolver(A, "-ksp_max_it 12 -ksp_type " + type);
