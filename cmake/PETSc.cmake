@@ -29,7 +29,7 @@ if(PETSC_DIR)
   cmake_path(GET petsc_pc STEM petsc_module)
   set(ENV{PKG_CONFIG_PATH} "${petsc_pc_dir}:$ENV{PKG_CONFIG_PATH}")
   set(petsc_modules ${petsc_module}>=3.18)
-  # The PETSc that pip installs still names the folder in which it was built.
+  # An older PETSc from pip, such as 3.23, still names the folder in which it was built.
   file(STRINGS ${petsc_pc} stated_prefix REGEX "^prefix=/")
   string(REPLACE "prefix=" "" stated_prefix "${stated_prefix}")
   if(stated_prefix AND NOT EXISTS "${stated_prefix}")
