@@ -69,7 +69,8 @@ PetscErrorCode RunAndPublish(int argc, char **argv, const char *help, PetscError
 
 int RunDriver(int argc, char **argv, const char *name, const char *help, PetscErrorCode (*run)()) {
   PetscCall(PetscInitialize(&argc, &argv, nullptr, help));
-  (void)std::signal(SIGXFSZ, SIG_IGN); // a limit on the size of files then fails a write, as a full disk does
+  // A limit on the size of files, or a pipe that nobody reads, then fails a write, as a full disk does.
+  for (const int signal : {SIGXFSZ, SIGPIPE}) (void)std::signal(signal, SIG_IGN);
   PetscCall(PetscPushErrorHandler(PrintOneLine, const_cast<char *>(name)));
   const bool failed = CallWithoutThrowing([&] { return RunAndPublish(argc, argv, help, run); }) != kSuccess;
   if (failed) {

@@ -6,6 +6,8 @@ source "$(dirname "$0")/common.sh"
 bin=$SLANT_BUILD/bin
 mkdir folder scratch
 export TMPDIR=$PWD/scratch
+exec {full}>/dev/full {unread}> >(:)
+wait $!
 
 is_kept() { [[ $(cat "$1") == kept ]] || fail "$1 was replaced"; }
 
@@ -24,14 +26,17 @@ within() {
 
 # writes_safely ENDING PROGRAM OPTION...: the last option takes the file's name.
 writes_safely() {
-  local file=result$1 run=("${@:2}") status=0
+  local file=result$1 run=("${@:2}") status
   echo kept | tee "$file.partial" "$file.partial$1" >"folder/$file"
   chmod 600 "folder/$file"
   ln -s "folder/$file" "$file"
 
-  "${run[@]}" "$file" >/dev/full 2>out || status=$?
-  ((status == 1)) || fail "a full standard output gave the status $status"
-  is_kept "$file"
+  for descriptor in "$full" "$unread"; do
+    status=0
+    "${run[@]}" "$file" 1>&"$descriptor" 2>out || status=$?
+    ((status == 1)) || fail "a standard output that fails gave the status $status"
+    is_kept "$file"
+  done
   stops_with "absent/$file: No such file" "${run[@]}" "absent/$file"
   stops_with 'would write the same file' "${run[@]}" "$file" -log_view ":folder/$file"
   is_kept "$file"
