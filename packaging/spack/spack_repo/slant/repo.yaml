@@ -1,0 +1,3 @@
+repo:
+  namespace: slant
+  api: v2.0
