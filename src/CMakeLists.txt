@@ -52,7 +52,7 @@ slant_unit(slant_objects amg PLANS
 # Kernels, whose time goes to their own code.
 target_sources(slant_objects PRIVATE
     ksp/tgmres/host.cpp mat/csr/host.cpp mat/diagonal/host.cpp mat/host_ending.cpp mat/sliced/host.cpp pc/sweep/host.cpp
-    ksp/auto/merged_rows.cpp pc/lu/pivoted_lu.cpp sparse/host_product.cpp)
+    ksp/auto/merged_rows.cpp pc/lu/matching.cpp pc/lu/pivoted_lu.cpp sparse/host_product.cpp)
 if(SLANT_CUDA)
   find_package(Threads REQUIRED)
   slant_unit(slant_objects product_kernels DEVICE

@@ -25,7 +25,7 @@ add_library(slant_internals STATIC)
 target_link_libraries(slant_internals PUBLIC slant_objects)
 add_executable(slant-unit-tests)
 slant_unit(slant-unit-tests unit HOST
-    unit/main.cpp unit/multigrid_parts_test.cpp unit/operator_test.cpp unit/parilut_phases_test.cpp
+    unit/main.cpp unit/matching_test.cpp unit/multigrid_parts_test.cpp unit/operator_test.cpp unit/parilut_phases_test.cpp
     unit/shared_grid_test.cpp unit/sliced_test.cpp)
 target_link_libraries(slant-unit-tests PRIVATE slant_internals GTest::gtest)
 target_include_directories(slant-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)

@@ -93,6 +93,17 @@ TEST(Auto, PivotsWhereTheDiagonalIsEmpty) {
   ExpectSolves(Automatic(Stock(shuffled)));
 }
 
+TEST(Auto, FactorsAsSparselyWhateverTheOrderOfTheEquations) {
+  const Problem grid = Cells(40, 2, Unit);
+  const Problem shuffled{grid.rows, grid.rows, 1, [&](PetscInt i, Row &row) { grid.fill(i * 617 % grid.rows, row); }};
+  const auto entries_of_factors = [](const Problem &problem, const std::string &options) {
+    const Solver ksp = Automatic(Stock(problem), options);
+    ExpectSolves(ksp);
+    return NumberIn(ksp, "core, entries: ");
+  };
+  EXPECT_LT(entries_of_factors(shuffled, ""), 1.2 * entries_of_factors(grid, "-ksp_slant_preconditioner lu"));
+}
+
 TEST(Auto, RefusesQuicklyWhatHasNoSolution) {
   const Matrix singular = Stock(Cells(30, 2, Insulated)), flow = Stock(Flow(12, 1, 0));
   const Solver ksp = Automatic(singular);

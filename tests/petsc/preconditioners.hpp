@@ -52,8 +52,9 @@ inline std::string ViewOf(PC pc) {
 }
 
 // The number that follows `label` in the view.
-inline double NumberIn(PC pc, const std::string &label) {
-  const std::string view = ViewOf(pc);
+template <class Object>
+double NumberIn(const Object &object, const std::string &label) {
+  const std::string view = ViewOf(object);
   return std::stod(view.substr(view.find(label)).substr(label.size()));
 }
 

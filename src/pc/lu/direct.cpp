@@ -1,6 +1,7 @@
 #include "pc/lu/direct.hpp"
 
 #include "glue/log.hpp"
+#include "pc/lu/matching.hpp"
 #include "sparse/graph.hpp"
 
 #include <unistd.h>
@@ -51,13 +52,46 @@ PetscErrorCode Dissect(const Csr &graph, std::vector<Index> *order) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Empty if the factors would not fit.
-std::vector<Index> fitting_order(const Csr &matrix, const Cost &limit) {
-  std::vector<Index> order(matrix.rows);
-  std::iota(order.begin(), order.end(), 0);
-  const OwnedCsr graph = quotient_graph(Executor::host(), matrix, order.data(), matrix.rows);
-  ThrowOnError(Dissect(graph.view(), &order));
-  return may_fit(graph.view(), order, limit) ? order : std::vector<Index>();
+std::vector<Index> identity(Index size) {
+  std::vector<Index> indices(size);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+// Whether a row without a diagonal entry has an entry without a mirror image. Unlike a saddle point's, such equations
+// are in no order that follows the unknowns'.
+bool is_unordered(const Csr &matrix) {
+  for (Index i = 0; i < matrix.rows; ++i) {
+    const Span row = matrix.row(i);
+    const CsrIndex diagonal = find(matrix.column, row, i);
+    const auto lacks_mirror = [&](Index j) { return find(matrix.column, matrix.row(j), i) < 0; };
+    if ((diagonal < 0 || is_zero(matrix.value[diagonal])) &&
+        std::any_of(matrix.column + row.begin, matrix.column + row.end, lacks_mirror))
+      return true;
+  }
+  return false;
+}
+
+// Where the diagonal will do, it gives less fill than larger entries beside it.
+std::vector<Index> pivot_columns(const Csr &matrix) {
+  constexpr Count kMostVisits = 100; // of each entry, which takes about as long as the dissection
+  return is_unordered(matrix) ? heaviest_matching(matrix, kMostVisits * matrix.entries) : identity(matrix.rows);
+}
+
+// For pivots in these columns of the rows. None if the factors would not fit.
+std::optional<Order> fitting_order(const Csr &matrix, const std::vector<Index> &column_of, const Cost &limit) {
+  const std::vector<Index> row_of = positions_in(column_of);
+  std::vector<Index> moved(matrix.entries);
+  std::transform(matrix.column, matrix.column + matrix.entries, moved.begin(), [&](Index j) { return row_of[j]; });
+  Csr with_pivots_on_diagonal = matrix;
+  with_pivots_on_diagonal.column = moved.data();
+
+  Order order{identity(matrix.rows), {}};
+  const OwnedCsr graph = quotient_graph(Executor::host(), with_pivots_on_diagonal, order.rows.data(), matrix.rows);
+  ThrowOnError(Dissect(graph.view(), &order.rows));
+  if (!may_fit(graph.view(), order.rows, limit)) return std::nullopt;
+  for (const Index row : order.rows) order.columns.push_back(column_of[row]);
+  return order;
 }
 
 std::vector<Parcel> all_to_first(Count items) {
@@ -99,8 +133,8 @@ bool Direct::update(const Share &matrix) {
   const OwnedBlockCsr collected = collect(matrix);
   if (ranks_.own() > 0) return true;
   const Csr whole = as_plain(collected.view());
-  if (order_.empty()) order_ = fitting_order(whole, limit_);
-  if (!order_.empty()) factors_ = Factors::of(whole, order_, limit_);
+  if (!order_) order_ = fitting_order(whole, pivot_columns(whole), limit_);
+  if (order_) factors_ = Factors::of(whole, *order_, limit_);
   if (to_first_) whole_.resize(whole.rows);
   return factors_.has_value();
 }

@@ -27,7 +27,7 @@ private:
   std::vector<Count> first_rows_; // of each rank, and then the number of all
   std::unique_ptr<Channel> to_first_;
   std::vector<Scalar> own_, whole_;
-  std::vector<Index> order_;
+  std::optional<Order> order_;
   std::optional<Factors> factors_;
 };
 

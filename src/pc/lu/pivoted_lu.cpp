@@ -7,17 +7,17 @@
 namespace slant::lu {
 namespace {
 
-// The least share of its row's largest entry that a pivot has: on the diagonal, and elsewhere.
-constexpr Real kDiagonalThreshold = 0.001, kPivotThreshold = 0.1;
+// The least share of its row's largest entry that a pivot has: the planned one, and any other.
+constexpr Real kPlannedThreshold = 0.001, kPivotThreshold = 0.1;
 constexpr Index kNone = -1;
+
+} // namespace
 
 std::vector<Index> positions_in(const std::vector<Index> &order) {
   std::vector<Index> position(order.size());
   for (std::size_t k = 0; k < order.size(); ++k) position[order[k]] = Index(k);
   return position;
 }
-
-} // namespace
 
 // Row k of L is the part of the elimination tree between k and its earlier neighbours: Liu, SIAM J. Matrix Anal. Appl.
 // 11(1), 1990.
@@ -38,12 +38,12 @@ bool may_fit(const Csr &graph, const std::vector<Index> &order, const Cost &limi
 // The row that is being eliminated, spread over all columns.
 class Factors::Elimination {
 public:
-  Elimination(Factors &factors, const Csr &matrix, const std::vector<Index> &order)
-      : factors_(factors), matrix_(matrix), position_(positions_in(order)), first_free_(order.begin()),
+  Elimination(Factors &factors, const Csr &matrix, const std::vector<Index> &columns)
+      : factors_(factors), matrix_(matrix), position_(positions_in(columns)), first_free_(columns.begin()),
         value_(matrix.cols), seen_in_(matrix.cols, kNone), step_of_(matrix.cols, kNone) {}
 
   // Returns the multiplications that it took.
-  Count eliminate(Index row) {
+  Count eliminate(Index row, Index planned_column) {
     const Rows &upper = factors_.upper_;
     Count multiplications = 0;
     row_ = row;
@@ -59,7 +59,7 @@ public:
       multiplications += upper.start[step + 1] - upper.start[step];
     }
     factors_.lower_.end_row();
-    pivot();
+    pivot(pivot_column(planned_column));
     return multiplications;
   }
 
@@ -73,14 +73,14 @@ private:
     return value_[column];
   }
 
-  // The diagonal if it will do, and else the earliest column in the order that does, which keeps the fill near.
-  Index pivot_column() {
+  // The planned one if it will do, and else the earliest column in the order that does, which keeps the fill near.
+  Index pivot_column(Index planned) {
     while (step_of_[*first_free_] != kNone) ++first_free_;
-    const Index preferred = step_of_[row_] == kNone ? row_ : *first_free_;
+    const Index preferred = step_of_[planned] == kNone ? planned : *first_free_;
     const Real own = magnitude(at(preferred));
     Real largest = 0;
     for (const Index j : free_columns_) largest = std::max(largest, magnitude(value_[j]));
-    if (own >= kDiagonalThreshold * largest) return preferred;
+    if (own >= kPlannedThreshold * largest) return preferred;
     const auto rank = [&](Index j) {
       return std::pair(magnitude(value_[j]) < kPivotThreshold * largest, position_[j]);
     };
@@ -88,8 +88,7 @@ private:
                              [&](Index a, Index b) { return rank(a) < rank(b); });
   }
 
-  void pivot() {
-    const Index column = pivot_column();
+  void pivot(Index column) {
     const bool is_lost = magnitude(value_[column]) <= std::numeric_limits<Real>::epsilon();
     const Scalar inverse = is_lost ? Scalar(1) : reciprocal(value_[column]);
 
@@ -111,13 +110,13 @@ private:
   std::priority_queue<Index, std::vector<Index>, std::greater<>> earlier_steps_;
 };
 
-std::optional<Factors> Factors::of(const Csr &matrix, const std::vector<Index> &order, const Cost &limit) {
+std::optional<Factors> Factors::of(const Csr &matrix, const Order &order, const Cost &limit) {
   Factors factors;
   factors.equilibrate(matrix);
-  Elimination elimination(factors, matrix, order);
+  Elimination elimination(factors, matrix, order.columns);
   Cost cost;
-  for (const Index row : order) {
-    cost.multiplications += elimination.eliminate(row);
+  for (Index k = 0; k < matrix.rows; ++k) {
+    cost.multiplications += elimination.eliminate(order.rows[k], order.columns[k]);
     cost.entries = factors.entries();
     if (cost.exceeds(limit)) return std::nullopt;
   }

@@ -16,13 +16,21 @@ struct Cost {
   bool exceeds(const Cost &limit) const { return entries > limit.entries || multiplications > limit.multiplications; }
 };
 
+// Step k eliminates rows[k], and takes its pivot from columns[k] if that is large enough.
+struct Order {
+  std::vector<Index> rows, columns;
+};
+
+// The inverse of a permutation.
+std::vector<Index> positions_in(const std::vector<Index> &order);
+
 // Whether the factors would keep within the limit, if all pivots lay on the diagonal. The graph is symmetric.
 bool may_fit(const Csr &graph, const std::vector<Index> &order, const Cost &limit);
 
 class Factors {
 public:
   // None if they exceed the limit. A pivot that is lost in rounding is replaced, so a singular matrix has factors too.
-  static std::optional<Factors> of(const Csr &matrix, const std::vector<Index> &order, const Cost &limit);
+  static std::optional<Factors> of(const Csr &matrix, const Order &order, const Cost &limit);
 
   // b may be x.
   void solve(const Scalar *b, Scalar *x);
