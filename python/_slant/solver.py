@@ -8,6 +8,8 @@ from petsc4py import PETSc
 
 from _slant.arrays import PETSC_IS_COMPLEX, SparseMatrix, copy_matrix, finite_numbers
 
+# Norms square the entries, and a residual's are far smaller than b's.
+SMALLEST = np.sqrt(np.finfo(PETSc.RealType).tiny) / np.finfo(PETSc.RealType).eps
 REASONS = {code: name for name, code in vars(PETSc.KSP.ConvergedReason).items() if name.startswith("DIVERGED")}
 
 
@@ -55,6 +57,11 @@ class Solver:
         rhs = finite_numbers(b, "b")
         if rhs.ndim not in (1, 2) or len(rhs) != self._rows:
             raise ValueError(f"b must have the {self._rows} rows of A, but has the shape {rhs.shape}")
+        largest = np.atleast_1d(np.abs(rhs).max(axis=0, initial=0))
+        if ((largest > 0) & (largest < SMALLEST) | (largest > 1 / SMALLEST)).any():
+            raise ValueError(
+                f"the largest entry of b must lie between {SMALLEST:.0e} and its inverse; scale the system"
+            )
         guess = None if x0 is None else finite_numbers(x0, "x0")
         if guess is not None and guess.shape != rhs.shape:
             raise ValueError(f"x0 must have the shape {rhs.shape} of b, not {guess.shape}")

@@ -126,6 +126,7 @@ eye = sp.eye(4, format="csr")
         ("A has an entry that is not finite", np.nan * eye, np.ones(4), {}),
         ("outside its 1 columns", sp.csr_matrix(([1.0], [7], [0, 1]), (1, 1)), np.ones(1), {}),
         ("b has an entry that is not finite", eye, np.full(4, np.inf), {}),
+        ("scale the system", eye, np.full(4, 1e-200), {}),
         ("b must hold numbers", eye, list("abcd"), {}),
         ("the 4 rows", eye, np.ones(5), {}),
         ("x0 must have the shape", eye, np.ones(4), {"x0": np.ones(3)}),
