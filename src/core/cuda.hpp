@@ -10,6 +10,15 @@ namespace slant {
 inline constexpr int kWarpSize = 32;
 inline constexpr unsigned kFullWarp = 0xffffffffU;
 
+// For launch bounds: the blocks that a multiprocessor should hold, or as many as it can. Turing's holds 1,024 threads,
+// and the others' at least 1,536, which no kernel exceeds.
+constexpr int resident_blocks([[maybe_unused]] int block_size, int wanted) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+  if (block_size * wanted > 1024) return 1024 / block_size;
+#endif
+  return wanted;
+}
+
 inline void check_cuda(cudaError_t status, const char *call) {
   if (status != cudaSuccess) throw Error(Error::Cause::Device, std::string(call) + ": " + cudaGetErrorString(status));
 }

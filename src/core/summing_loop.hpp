@@ -55,10 +55,12 @@ struct SummingLoop {
 };
 
 #ifdef __CUDACC__
+constexpr int blocks_of_pass(int sums) {
+  return resident_blocks(kChunkRows, sizeof(Scalar) > 8 ? 1 : sums > 2 ? 2 : 3);
+}
+
 template <int N, class Pass>
-__global__ void __launch_bounds__(kChunkRows, sizeof(Scalar) > 8 ? 1
-                                              : N > 2            ? 2
-                                                                 : 3) pass_kernel(SummingLoop<N> loop, Pass pass) {
+__global__ void __launch_bounds__(kChunkRows, blocks_of_pass(N)) pass_kernel(SummingLoop<N> loop, Pass pass) {
   await_earlier_kernels();
   pass(loop);
 }

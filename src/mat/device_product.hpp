@@ -93,7 +93,8 @@ __device__ auto sum_entries(const Product &product, const Index *columns, const 
 }
 
 template <class Rows>
-__global__ void __launch_bounds__(Rows::kThreads, Rows::kLeastBlocks) plain_product(Rows rows, Product product) {
+__global__ void __launch_bounds__(Rows::kThreads, resident_blocks(Rows::kThreads, Rows::kLeastBlocks))
+    plain_product(Rows rows, Product product) {
   await_earlier_kernels();
   rows.template sum_rows<RowEnding>(thread_index(), product, nullptr);
 }

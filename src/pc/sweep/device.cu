@@ -35,11 +35,7 @@ struct Shared {
 // The launch bounds leave each thread the fewest registers that hold its entries: 40, 48, 64 or 128.
 constexpr int held_bytes(int block, int held) { return block * held * int(sizeof(Scalar)); }
 constexpr int bound_on_threads(int bytes) { return bytes <= 24 ? 768 : bytes <= 32 ? 640 : kSweepThreads; }
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750 // Turing runs 1,024 threads on a multiprocessor
-constexpr int bound_on_blocks(int bytes) { return bytes > 32 && bytes <= 128 ? 2 : 1; }
-#else
-constexpr int bound_on_blocks(int bytes) { return bytes <= 128 ? 2 : 1; }
-#endif
+constexpr int bound_on_blocks(int bytes) { return resident_blocks(bound_on_threads(bytes), bytes <= 128 ? 2 : 1); }
 
 // One lane's share of one row: entries first, first + lanes, ...
 template <int B, int Held, class Stored>
