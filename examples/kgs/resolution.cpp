@@ -8,6 +8,7 @@
 namespace {
 
 constexpr PetscReal kErrorShare = 0.005; // of space, and of time
+constexpr PetscInt kHighestOrder = 8;
 
 // k with k^4 = |L^2 u| / |u|, over the two fields u that `fill` gives. Higher powers of L would foretell the errors
 // more closely, but would take the rounding in a user's fields for short waves.
@@ -31,12 +32,20 @@ PetscErrorCode MeasureWaveNumber(Mat laplacian, Vec u, Vec work, const Fill &fil
 
 // A difference of order p takes k^2 too small by the share C (kh)^p. In a packet, the waves beyond k about double that
 // for each order past the second.
-PetscReal ErrorInSpace(const Settings &s, const Scales &scales, PetscInt order) {
+PetscReal ErrorInSpace(const Settings &s, const Scales &scales, PetscInt order, PetscReal h) {
   constexpr PetscReal kC[] = {1. / 12, 1. / 90, 1. / 560, 1. / 3150};
-  const PetscReal k = scales.wave_number, h = *std::max_element(s.h.begin(), s.h.end());
+  const PetscReal k = scales.wave_number;
   const PetscReal share = kC[order / 2 - 1] * std::pow(2 * k * k * h * h, order / 2) / 2;
   const PetscReal slope = std::max(std::abs(s.equation.a), PetscSqr(s.equation.c) / (2 * scales.phi_frequency));
   return s.end * slope * k * k * share; // the slope is the frequency's by k^2
+}
+
+PetscReal ErrorInSpace(const Settings &s, const Scales &scales, PetscInt order) {
+  return ErrorInSpace(s, scales, order, *std::max_element(s.h.begin(), s.h.end()));
+}
+
+PetscReal PhiFrequency(const Settings &s, PetscReal wave_number) {
+  return std::max(std::hypot(s.equation.mu, s.equation.c * wave_number), 1 / s.end);
 }
 
 // A step takes a frequency w too small by w^3 dt^2 / 12 in psi, and by 5/2 of that in phi.
@@ -74,15 +83,20 @@ PetscErrorCode MeasureScales(const State &state, Mat laplacian, PetscReal interv
 
   // Each field takes on the other's waves, and phi grows as its rate and its source drive it.
   const PetscReal k = std::max(psi_number, phi_number);
-  const PetscReal w = std::max(std::hypot(e.mu, e.c * k), 1 / state.settings.end);
+  const PetscReal w = PhiFrequency(state.settings, k);
   const PetscReal potential = std::max({phi, rise / (interval * w), 8 * std::abs(e.lambda) * density / (w * w)});
   *scales = {k, std::abs(e.a) * k * k + std::abs(e.g) * potential, w};
   PetscFunctionReturn(kSuccess);
 }
 
+PetscReal ChooseSpacing(const Settings &s, PetscReal wave_number) {
+  const Scales scales{wave_number, 0, PhiFrequency(s, wave_number)};
+  return std::pow(kErrorShare / ErrorInSpace(s, scales, kHighestOrder, 1), 1. / kHighestOrder);
+}
+
 PetscInt ChooseOrder(const Settings &s, const Scales &scales) {
   PetscInt order = kLowestChosenOrder;
-  while (order < 8 && ErrorInSpace(s, scales, order) > kErrorShare) order += 2;
+  while (order < kHighestOrder && ErrorInSpace(s, scales, order) > kErrorShare) order += 2;
   return order;
 }
 

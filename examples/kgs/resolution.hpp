@@ -11,6 +11,9 @@ struct Scales {
 // phi_t is the state's rise over `interval`.
 PetscErrorCode MeasureScales(const State &state, Mat laplacian, PetscReal interval, Scales *scales);
 
+// The widest spacing at which the highest order keeps the error of such waves to half a percent.
+PetscReal ChooseSpacing(const Settings &settings, PetscReal wave_number);
+
 // The lowest order from 4 on, and the longest round step, that each keep the error at the end to half a percent.
 inline constexpr PetscInt kLowestChosenOrder = 4;
 PetscInt ChooseOrder(const Settings &settings, const Scales &scales);

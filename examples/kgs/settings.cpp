@@ -1,5 +1,7 @@
 #include "settings.hpp"
 
+#include "resolution.hpp"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -10,7 +12,7 @@ namespace {
 constexpr std::array kCases{"plane", "soliton", "collision", "file"};
 constexpr std::array kBoundaries{"periodic", "dirichlet"};
 constexpr std::array kDirections{"diagonal", "axis"};
-constexpr PetscInt kDefaultPoints = 128, kMostHistory = 12, kMostSteps = 1000000000;
+constexpr PetscInt kMostHistory = 12, kMostSteps = 1000000000;
 constexpr PetscReal kRounding = 1e-12; // in the quotient of the end and the step, which must change neither
 constexpr PetscErrorCode kBad = PETSC_ERR_USER_INPUT;
 
@@ -85,6 +87,20 @@ std::vector<PetscReal> DefaultBox(const Settings &s) {
   return {-10, 10};
 }
 
+// A case's carrier wave, plus the spread of its envelope. A grid too coarse for them could not measure them.
+PetscReal WaveNumberOfCase(const Settings &s, PetscReal side) {
+  const Coefficients &e = s.equation;
+  if (s.kind == Case::Plane) return 2 * PETSC_PI / side;
+  if (s.kind == Case::Soliton) return e.c / (4 * std::abs(e.a)) + 1.2 * e.mu / e.c;
+  return 2 + 1.2;
+}
+
+PetscInt DefaultPoints(const Settings &s, PetscReal side) {
+  constexpr PetscReal kLeast = 128, kMultiple = 16, kMost = 1 << 30;
+  const PetscReal needed = kMultiple * std::ceil(side / ChooseSpacing(s, WaveNumberOfCase(s, side)) / kMultiple);
+  return PetscInt(std::fmin(std::fmax(needed, kLeast), kMost));
+}
+
 PetscErrorCode ReadGrid(Settings *s) {
   MPI_Comm comm = PETSC_COMM_WORLD;
   std::array<PetscInt, 4> n{}; // PETSc ignores what does not fit, so both have room for one too many
@@ -108,10 +124,10 @@ PetscErrorCode ReadGrid(Settings *s) {
 
   const auto ends = count > 0 ? std::vector(given_ends.begin(), given_ends.begin() + count) : DefaultBox(*s);
   for (int axis = 0; axis < s->dim; ++axis) {
-    s->n[axis] = sizes > 0 ? n[axis % sizes] : kDefaultPoints;
     s->lower[axis] = ends[2 * axis % ends.size()];
     s->upper[axis] = ends[2 * axis % ends.size() + 1];
     const PetscReal side = s->upper[axis] - s->lower[axis];
+    s->n[axis] = sizes > 0 ? n[axis % sizes] : DefaultPoints(*s, side);
     PetscCheck(s->n[axis] >= 3, comm, kBad, "-n must be at least 3, not %" PetscInt_FMT, s->n[axis]);
     PetscCheck(side > 0 && std::isfinite(side), comm, kBad, "-box must give each axis's lower end first, not %g,%g",
                double(s->lower[axis]), double(s->upper[axis]));
@@ -201,8 +217,8 @@ PetscErrorCode ReadSettings(const Presets &presets, Settings *s) {
   PetscCall(ReadEquation(s));
   PetscCheck(s->kind != Case::File || !presets.values.empty(), PETSC_COMM_WORLD, kBad,
              "-case file needs -initial_psi, -initial_phi or -initial_phi_t");
-  PetscCall(ReadGrid(s));
   PetscCall(ReadScheme(s));
+  PetscCall(ReadGrid(s));
   if (presets.values.count("-dt")) PetscCall(KeepStep(presets.values, s));
   else if (s->dt > 0) PetscCall(DivideTime(s->dt, s));
 

@@ -69,6 +69,17 @@ conserves 1 -case soliton "${other[@]}" -dim 1 -box -5,15 -n 100
 near "$(value error_psi)" 0 0.04
 near "$(value error_phi)" 0 0.014
 
+# So do the chosen points, where 128 are too few: the crests of psi are 1.2, 20 and 0.39.
+for case in '0.012 -box 0,400' '0.2 -meson_mass 4 -t_end 0.1' '0.0039 -dispersion 0.03 -box 0,80 -source 0.6'; do
+  read -ra options <<<"$case"
+  succeeds "$kgs" -case soliton -dim 1 "${options[@]:1}"
+  near "$(value error_psi)" 0 "${options[0]}"
+done
+succeeds "$kgs" -dim 1
+energy=$(value energy)
+succeeds "$kgs" -dim 1 -box -60,60
+near "$(value energy)" "$energy" 0.1%
+
 # A soliton along x is the same in any dimension, and is still followed once it has crossed the periodic wall.
 succeeds "$kgs" -case soliton -dim 1 -n 50 -dt 0.1 -order 4
 line=$(value error_psi)
