@@ -75,6 +75,8 @@ PetscErrorCode PrepareNodalSolver(const Deck &deck, KSP ksp) {
 }
 
 PetscErrorCode AddGroup(const Mesh &mesh, int group, const StorageTypes &types, Multigroup *system) {
+  // Beside thin cells, BiCGStab's residual passes PETSc's limit on its way down. It recovers until rounding takes over.
+  constexpr PetscReal kMostGrowth = 1 / PETSC_MACHINE_EPSILON;
   OwnedKSP &ksp = system->solvers.emplace_back();
   OwnedMat shell;
 
@@ -89,6 +91,7 @@ PetscErrorCode AddGroup(const Mesh &mesh, int group, const StorageTypes &types, 
   const Mat A = shell ? Mat(shell) : Mat(system->stored.back());
   if (mesh.deck->is_symmetric()) PetscCall(MatSetOption(A, MAT_SPD, PETSC_TRUE));
   PetscCall(KSPSetOperators(ksp, A, A));
+  PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, kMostGrowth, PETSC_DEFAULT));
   PetscCall(KSPSetFromOptions(ksp));
   PetscCall(PreferTrueResidual(ksp));
   PetscFunctionReturn(kSuccess);

@@ -94,3 +94,24 @@ for method in '-cell_size 0.25' '-nodal_rtol 0.005'; do
   near "$(entry flux.csv 4 4)" "$(calculate '50 * (exp(1) - exp(-1)) * (exp(-3) - exp(-4))')" 0.1%
 done
 stops_with '-adjoint needs a core with fuel' "$reactor" -deck core.toml -adjoint
+
+# Between thin cells with unlike factors, a residual of BiCGStab grows 1e5-fold before it falls. Stock's bcgsl gave this k-eff.
+cat >core.toml <<END
+format = 1
+groups = 1
+[geometry]
+column_widths = [20, 0.01, 1, 0.01]
+row_widths = [20, 0.01, 0.1, 20]
+map = "b f f b\nb f f f\nb b f f\nf f f b"
+$(sides "$mirror" "$zero" "$mirror" "$zero")
+[materials.f]
+diffusion = [1]
+absorption = [0.01]
+nu_fission = [0.02]
+discontinuity_factors = { west = [0.9], east = [1.1], north = [0.9], south = [1.2] }
+[materials.b]
+diffusion = [1]
+absorption = [0.01]
+discontinuity_factors = { west = [1.1], east = [0.8], north = [1.1], south = [0.8] }
+END
+has_k 0.59671 2e-5 1 -nodal_max_refinements 1
