@@ -54,9 +54,56 @@ PetscErrorCode TryBlocks(Mat A, PetscInt *block, bool *on_gpu) {
   PetscFunctionReturn(kSuccess);
 }
 
+// The flops of an LU factorisation, by MUMPS's analysis or else as for a dense matrix.
+PetscErrorCode EstimateFactorisation(Mat A, PetscReal *flops) {
+  PetscFunctionBeginUser;
+#ifdef PETSC_HAVE_MUMPS
+  OwnedMat factors;
+  MatFactorInfo info;
+  PetscCall(MatFactorInfoInitialize(&info));
+  PetscCall(MatGetFactor(A, MATSOLVERMUMPS, MAT_FACTOR_LU, factors.address()));
+  PetscCall(MatLUFactorSymbolic(factors, A, nullptr, nullptr, &info));
+  PetscCall(MatMumpsGetRinfog(factors, 1, flops));
+#else
+  PetscInt rows;
+  PetscCall(MatGetSize(A, &rows, nullptr));
+  *flops = 2 * PetscPowRealInt(PetscReal(rows), 3) / 3;
+#endif
+  PetscFunctionReturn(kSuccess);
+}
+
+// A factorisation cannot be stopped, so none is begun that would take far longer than `limit` seconds.
+PetscErrorCode AddDirectSolvers(Mat A, PetscReal limit, bool is_parallel, std::vector<Candidate> *candidates) {
+  constexpr PetscReal kFlopsPerSecond = 2e9; // of one core with the reference BLAS
+  std::vector<std::string> packages;
+  PetscReal flops;
+
+  PetscFunctionBeginUser;
+  if (PetscDefined(HAVE_MUMPS)) packages.emplace_back(MATSOLVERMUMPS " -mat_mumps_icntl_14 200"); // room to pivot
+  if (PetscDefined(HAVE_SUITESPARSE) && !is_parallel) packages.emplace_back(MATSOLVERUMFPACK);
+  if (packages.empty() && !is_parallel) packages.emplace_back(MATSOLVERPETSC);
+  if (packages.empty()) PetscFunctionReturn(kSuccess);
+  PetscCall(EstimateFactorisation(A, &flops));
+  if (flops > kFlopsPerSecond * limit)
+    PetscFunctionReturn(PetscPrintf(PETSC_COMM_WORLD,
+                                    "leaving out direct solvers, which may take %.1e flops; raise -compare_limit\n",
+                                    double(flops)));
+  for (const std::string &package : packages) // GMRES makes up for weak pivots
+    candidates->push_back({false, MATAIJ, "-ksp_type gmres -pc_type lu -pc_factor_mat_solver_type " + package});
+  PetscFunctionReturn(kSuccess);
+}
+
+// PETSc's defaults suit a GPU and two dimensions. On the host their levels are dense in three.
+std::vector<std::string> HypreVariants() {
+  if (!PetscDefined(HAVE_HYPRE) || PetscDefined(USE_COMPLEX)) return {};
+  if (PetscDefined(HAVE_HYPRE_DEVICE)) return {"hypre"};
+  return {"hypre", "hypre -pc_hypre_boomeramg_coarsen_type HMIS -pc_hypre_boomeramg_interp_type ext+i "
+                   "-pc_hypre_boomeramg_P_max 4"};
+}
+
 } // namespace
 
-PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *on_gpu) {
+PetscErrorCode ListCandidates(Mat A, PetscReal limit, std::vector<Candidate> *candidates, bool *on_gpu) {
   bool is_hermitian, has_full_diagonal;
   PetscInt block, declared_block;
   PetscMPIInt ranks;
@@ -68,8 +115,9 @@ PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *o
   PetscCall(MatGetBlockSize(A, &declared_block));
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
 
-  const auto add = [&](bool is_slant, const std::string &preconditioner, bool suits_cg = true) {
-    const char *const type = is_slant ? (block > 1 ? MATBDIA : MATDIAADAPTIVE) : *on_gpu ? MATAIJCUSPARSE : MATAIJ;
+  const std::string slant = block > 1 ? MATBDIA : MATDIAADAPTIVE, stock = *on_gpu ? MATAIJCUSPARSE : MATAIJ;
+  const auto add = [&](const std::string &type, const std::string &preconditioner, bool suits_cg = true) {
+    const bool is_slant = type == slant;
     const std::string family = is_slant ? "slant" : "";
     std::vector<std::string> solvers{is_slant ? "tgmres -ksp_tgmres_basis single" : "gmres", family + "bcgs"};
     if (is_hermitian && suits_cg) solvers.push_back(family + "cg");
@@ -78,18 +126,23 @@ PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *o
           {is_slant, type, std::string("-ksp_type ").append(solver).append(" -pc_type ") + preconditioner});
   };
   const std::string lusgs = block > declared_block ? "lusgs -pc_lusgs_block_size " + std::to_string(block) : "lusgs";
-  for (const char *relaxation : {"", " -pc_lusgs_omega 1.5"}) add(true, lusgs + relaxation);
-  add(true, "parilut", false);
-  add(true, "slantamg");
-  for (const bool is_slant : {true, false}) add(is_slant, "jacobi");
+  candidates->push_back({true, slant, "-ksp_type slant"});
+  for (const char *relaxation : {"", " -pc_lusgs_omega 1.5"}) add(slant, lusgs + relaxation);
+  add(slant, "parilut", false);
+  add(slant, "slantamg");
+  for (const std::string &type : {slant, stock}) add(type, "jacobi");
   const std::string stock_blocks = block > 1 && declared_block == 1 ? " -mat_block_size " + std::to_string(block) : "";
-  if (block > 1 || declared_block > 1) add(false, "pbjacobi" + stock_blocks);
+  if (block > 1 || declared_block > 1) add(stock, "pbjacobi" + stock_blocks);
   if (has_full_diagonal || ranks == 1) { // or one rank alone might raise an error, which ends the job
-    add(false, ranks > 1 ? "bjacobi" : "ilu");
-    add(false, "gamg" + stock_blocks);
+    add(stock, ranks > 1 ? "bjacobi" : "ilu");
+    add(stock, "gamg" + stock_blocks);
   } else {
     PetscCall(
         PetscPrintf(PETSC_COMM_WORLD, "leaving out ILU and GAMG, as the diagonal has zeros; one rank tries them\n"));
   }
+  if (has_full_diagonal) // hypre divides by it
+    for (const std::string &variant : HypreVariants())
+      add(PetscDefined(HAVE_HYPRE_DEVICE) ? stock : MATAIJ, variant + stock_blocks);
+  PetscCall(AddDirectSolvers(A, limit, ranks > 1, candidates));
   PetscFunctionReturn(kSuccess);
 }

@@ -12,5 +12,5 @@ struct Candidate {
   std::string options; // of the solver, and the matrix's block size if stock needs it
 };
 
-// `A` must be of type MATAIJ. Those that usually win come first.
-PetscErrorCode ListCandidates(Mat A, std::vector<Candidate> *candidates, bool *on_gpu);
+// `A` must be of type MATAIJ. Those that usually win come first. Each may take `limit` seconds.
+PetscErrorCode ListCandidates(Mat A, PetscReal limit, std::vector<Candidate> *candidates, bool *on_gpu);

@@ -128,7 +128,8 @@ PetscErrorCode PrintOptions(const Candidate &best, bool on_gpu) {
   const std::string load = best.is_slant ? "-dll_append " + LibraryWord() + " " : "";
   const char *const type = best.matrix_type.c_str();
   return PetscPrintf(PETSC_COMM_WORLD, "fastest:\n%s-mat_type %s -dm_mat_type %s%s %s%s\n", load.c_str(), type, type,
-                     on_gpu ? " -vec_type cuda -dm_vec_type cuda" : "", best.options.c_str(), kTrueResidual);
+                     on_gpu && best.matrix_type != MATAIJ ? " -vec_type cuda -dm_vec_type cuda" : "",
+                     best.options.c_str(), kTrueResidual);
 }
 
 } // namespace
@@ -150,7 +151,7 @@ PetscErrorCode CompareSolvers(const char *name, Mat A, Vec b, Vec x) {
   PetscCall(RefuseUnreadOptions());
   PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, plain.address()));
   PetscCall(CopyNullSpaces(A, plain));
-  PetscCall(ListCandidates(plain, &candidates, &on_gpu));
+  PetscCall(ListCandidates(plain, limit, &candidates, &on_gpu));
   PetscCall(
       PetscPrintf(PETSC_COMM_WORLD, "trying %zu solvers on the %s\n", candidates.size(), on_gpu ? "GPU" : "host"));
   for (const Candidate &candidate : candidates) {

@@ -30,6 +30,20 @@ done
 
 succeeds "$solve" -f upwind.mtx -compare
 omits 'cg -pc_type'
+for options in 'slant' 'gmres -pc_type lu [^#]*'; do prints "-ksp_type $options(  # stopped)?\$"; done
+mv out compared
+if "$solve" -f upwind.mtx -pc_type hypre >out 2>&1; then grep -q 'bcgs -pc_type hypre' compared || fail "hypre is missing"; fi
+
+# A shift by one place has no diagonal, and takes as many iterations as it has rows. Only pivoting solves it.
+awk 'BEGIN {
+  n = 300
+  print "%%MatrixMarket matrix coordinate real general\n" n, n, n
+  for (i = 1; i <= n; ++i) print i, i % n + 1, i }' >shift.mtx
+succeeds "$solve" -f shift.mtx -compare -compare_limit 1 -solution x.mtx
+near "$(sed -n 7p x.mtx | cut -d' ' -f1)" 0.25 1e-6
+"$solve" -f symmetric.mtx -compare -compare_limit 1e-9 >out 2>&1 || true
+prints '^leaving out direct solvers'
+omits 'pc_type lu '
 
 # The host's ILU raises an error here, and newer GAMGs do so within the solve. That must not end a comparison or a benchmark.
 printf '%%%%MatrixMarket matrix coordinate real general\n2 2 3\n1 2 1\n2 1 2\n2 2 3\n' >gap.mtx
