@@ -54,11 +54,19 @@ private:
     return Expanded(inlet.pressure, inlet.temperature, inlet.direction * speed);
   }
 
+  // Gas that enters by an outlet comes from rest, at its pressure and the free stream's temperature. With a static
+  // pressure, or any heat taken from within, the gas would bring more energy the faster it came, without bound.
+  HOST_DEVICE Primitive FlowingBack(PetscReal pressure, Point outwards, const Primitive &inside) const {
+    const PetscReal speed = std::min(-Dot(Velocity(inside), outwards), std::sqrt(2 / (gas_.gamma + 1)));
+    return Expanded(gas_.gamma * pressure, 1, outwards * -speed);
+  }
+
   // The entropy and Riemann's outgoing invariant come from within. The gas expands no further than to the speed of
   // sound, and a supersonic one feels only a pressure above that behind a normal shock.
   HOST_DEVICE Primitive AtOutlet(PetscReal pressure, Point outwards, const Primitive &inside) const {
     const PetscReal gamma = gas_.gamma, sound = std::sqrt(gas_.SoundSpeedSquared(inside));
     const PetscReal mach = Dot(Velocity(inside), outwards) / sound, rise = pressure / inside[kPressure];
+    if (mach < 0) return FlowingBack(pressure, outwards, inside);
     if (mach >= 1 && rise < 1 + 2 * gamma / (gamma + 1) * (mach * mach - 1)) return inside;
     const PetscReal sonic = ((gamma - 1) * std::fmin(mach, 1.0) + 2) / (gamma + 1);
     const PetscReal ratio = std::max(std::pow(rise, (gamma - 1) / (2 * gamma)), sonic); // of the speeds of sound

@@ -90,6 +90,9 @@ passes '0.05 * 20 / sqrt(2) * (2 / 2.2) ^ 5.5' -gamma 1.2 -inlet_pressure 20 -in
 # A shock at Mach 1.7 leaves 0.8557 of the total pressure, and the end then has Mach 0.3650 and 0.7804 of the inlet's.
 passes '0.05 * 2 * (2 / 2.4) ^ 3' -inlet_pressure 2 -inlet_temperature 1 -outlet_pressure 1.5608
 near "$(value highest_mach)" 1.7 0.12
+# In a wider one, gas flows back through the outlet on the way to the solution. The inlet's total temperature is 1.128.
+duct 40 4 '0.8 + 0.1 * sin(3.14159265 * x) ^ 2' >wide.su2
+passes '0.1 * 1.2 / sqrt(1.128) * (2 / 2.4) ^ 3' -mesh wide.su2 -mach 0.8 -inlet_pressure 1.2
 stops_with 'nothing drives the flow' "${nozzle[@]}" -outlet_pressure 2
 stops_with "inlet 'inlet' does not lead into the mesh" "${nozzle[@]}" -inlet_angle 180
 stops_with '-inlet_pressure needs one value' "${nozzle[@]}" -inlet_pressure 2,3
