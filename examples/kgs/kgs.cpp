@@ -91,7 +91,7 @@ PetscErrorCode TakeSteps(Simulation &simulation, const Checkpoints &checkpoints,
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode ReportAccuracy(const Simulation &simulation) {
+PetscErrorCode ReportAccuracy(const Simulation &simulation, EstimatedError *error) {
   const State &state = simulation.scheme.state;
   const Invariants last = simulation.history.latest(), drift = simulation.history.Drift(last);
   Scales scales;
@@ -103,11 +103,31 @@ PetscErrorCode ReportAccuracy(const Simulation &simulation) {
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, "error_psi %.4e\nerror_phi %.4e\n", double(psi_error), double(phi_error)));
   }
   PetscCall(MeasureScales(state, simulation.scheme.operators.laplacian(), state.settings.dt, &scales));
-  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "estimated_error %.1e\n", double(EstimateError(state.settings, scales))));
+  *error = EstimateError(state.settings, scales);
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "estimated_error %.1e\n", double(error->in_space + error->in_time)));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "mass %.10f\nenergy %.10f\nmass_drift %.3e\nenergy_drift %.3e\n",
                         double(last.mass), double(last.energy), double(std::abs(drift.mass)),
                         double(std::abs(drift.energy))));
   PetscFunctionReturn(kSuccess);
+}
+
+// Fails if the fields have outgrown a grid or a step that was left to the program. The outputs are kept.
+PetscErrorCode CheckChoices(const Settings &settings, EstimatedError error) {
+  constexpr PetscReal kMost = 0.05; // the estimate is several times the error
+  PetscBool has_n, has_order, has_dt;
+
+  PetscFunctionBeginUser;
+  for (const auto &[name, is_set] : {std::pair{"-n", &has_n}, {"-order", &has_order}, {"-dt", &has_dt}})
+    PetscCall(PetscOptionsHasName(nullptr, nullptr, name, is_set));
+  const bool is_coarse = !has_n && !has_order && error.in_space > kMost, is_long = !has_dt && error.in_time > kMost;
+  if (!is_coarse && !is_long) PetscFunctionReturn(kSuccess);
+  PetscCall(PublishOutputs());
+  SETERRQ(PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
+          "the fields have outgrown %s points and steps of %g, so the result is not accurate; give %s",
+          GridName(settings).c_str(), double(settings.dt),
+          !is_long                 ? "a larger -n"
+          : error.in_space > kMost ? "more points and a shorter -dt"
+                                   : "a shorter -dt");
 }
 
 PetscErrorCode Run() {
@@ -118,6 +138,7 @@ PetscErrorCode Run() {
   const Scheme &scheme = simulation.scheme;
   const State &state = scheme.state;
   double step_time;
+  EstimatedError error{};
 
   PetscFunctionBeginUser;
   PetscCall(SetDefaultOptions({{"-ksp_type", KSPTGMRES},
@@ -134,7 +155,7 @@ PetscErrorCode Run() {
   PetscCall(DescribeSolver("for phi", scheme.phi_solver.ksp()));
 
   PetscCall(TakeSteps(simulation, checkpoints, progress, &step_time));
-  PetscCall(ReportAccuracy(simulation));
+  PetscCall(ReportAccuracy(simulation, &error));
   PetscCall(simulation.series.WriteFinal(state));
   PetscCall(simulation.history.Write(state.settings));
   if (!checkpoints.IsDue(state.step)) PetscCall(checkpoints.Write(simulation));
@@ -143,6 +164,7 @@ PetscErrorCode Run() {
                         "setup_time %.3f s\ntime_per_step %.6f s\ntotal_time %.3f s\n",
                         scheme.psi_solver.mean_iterations(), scheme.phi_solver.mean_iterations(), ready - start,
                         step_time, MPI_Wtime() - start));
+  PetscCall(CheckChoices(state.settings, error));
   PetscFunctionReturn(kSuccess);
 }
 

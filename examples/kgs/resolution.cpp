@@ -110,6 +110,6 @@ PetscReal ChooseStep(const Settings &s, const Scales &scales) {
   return decade;
 }
 
-PetscReal EstimateError(const Settings &s, const Scales &scales) {
-  return ErrorInSpace(s, scales, s.order) + ErrorInTime(s, scales, s.dt);
+EstimatedError EstimateError(const Settings &s, const Scales &scales) {
+  return {ErrorInSpace(s, scales, s.order), ErrorInTime(s, scales, s.dt)};
 }

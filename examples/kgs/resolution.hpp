@@ -20,4 +20,7 @@ PetscInt ChooseOrder(const Settings &settings, const Scales &scales);
 PetscReal ChooseStep(const Settings &settings, const Scales &scales);
 
 // Relative, in the 2-norm, at the end of a run whose fields kept those scales.
-PetscReal EstimateError(const Settings &settings, const Scales &scales);
+struct EstimatedError {
+  PetscReal in_space, in_time;
+};
+EstimatedError EstimateError(const Settings &settings, const Scales &scales);

@@ -102,3 +102,8 @@ collides periodic 1 0.0992420140 -0.0087523017
 conserves 2 -case collision -dim 3 -n 20 -boundary dirichlet -dt 0.1
 conserves 1 -case collision -n 32 -dt 1e-6 -t_end 1e-4
 conserves 1 -case collision -n 64 -dt 0.5 -t_end 2
+
+# Fields that outgrow what the program chose fail the run, but are kept. A grid or a step that was given is not judged.
+stops_with 'outgrown 128\^1 points.*give a larger -n' "$kgs" -dim 1 -coupling 20 -dt 0.002 -output sharp.vtr
+[[ -s sharp.vtr ]] || fail "the fields were lost"
+succeeds "$kgs" -dim 1 -coupling 20 -dt 0.002 -n 128
