@@ -52,6 +52,11 @@ class Solver:
         if points is not None:
             self.ksp.getPC().setCoordinates(np.ascontiguousarray(points, PETSc.RealType))
 
+    def __del__(self) -> None:
+        # petsc4py 3.18 only queues an object that Python has dropped, and the whole setup hangs on this one.
+        vars(self).pop("ksp", None)
+        PETSc.garbage_cleanup(PETSc.COMM_SELF)
+
     def solve(self, b: ArrayLike, x0: ArrayLike | None = None) -> NDArray[Any]:
         """Gives x in the shape of b, which is a vector or has one in each column. `x0` is a guess."""
         rhs = finite_numbers(b, "b")

@@ -95,6 +95,15 @@ def test_a_solver_keeps_its_own_matrix_and_takes_a_guess():
     assert_solves(laplacian(60), 2 * b, solver.solve(2 * b))
 
 
+def test_a_solver_frees_petscs_when_it_goes():
+    witness = PETSc.Vec().createSeq(1, comm=PETSc.COMM_SELF)
+    solver = slant.Solver(laplacian(5))
+    solver.ksp.compose("witness", witness)
+    assert witness.refcount == 2
+    del solver
+    assert witness.refcount == 1
+
+
 def test_coordinates_save_iterations_on_a_truss():
     points = np.indices((120, 8)).reshape(2, -1).T.astype(float)
     first, second = np.nonzero(np.triu(np.linalg.norm(points[:, None] - points, axis=2) < 1.5, 1))
