@@ -82,19 +82,26 @@ class Solver:
 
     def _solve_columns(self, b: NDArray[Any], guess: NDArray[Any] | None) -> NDArray[Any]:
         x = np.zeros(b.shape, PETSc.ScalarType, "F") if guess is None else np.array(guess, PETSc.ScalarType, order="F")
-        self.ksp.setInitialGuessNonzero(guess is not None)
         columns = np.array(b, PETSc.ScalarType, order="F")
         for rhs, solution in zip(np.atleast_2d(columns.T), np.atleast_2d(x.T), strict=True):
-            if not rhs.any():  # no tolerance relative to b could be met from a guess
+            if rhs.any():
+                self._solve_column(rhs, solution)
+            else:  # no tolerance relative to b could be met from a guess
                 solution[:] = 0
-                continue
-            self.ksp.solve(*(PETSc.Vec().createWithArray(each, comm=PETSc.COMM_SELF) for each in (rhs, solution)))
-            self.iterations += self.ksp.getIterationNumber()
-            if (reason := self.ksp.getConvergedReason()) <= 0:
-                raise ConvergenceError(
-                    f"no solution after {self.ksp.getIterationNumber()} iterations: {REASONS[reason]}"
-                )
         return x
+
+    def _solve_column(self, b: NDArray[Any], x: NDArray[Any]) -> None:
+        has_guess = bool(x.any())
+        self.ksp.setInitialGuessNonzero(has_guess)
+        self.ksp.solve(*(PETSc.Vec().createWithArray(each, comm=PETSc.COMM_SELF) for each in (b, x)))
+        iterations, reason = self.ksp.getIterationNumber(), self.ksp.getConvergedReason()
+        self.iterations += iterations
+        if reason > 0:
+            return
+        if iterations > 0 or not has_guess:
+            raise ConvergenceError(f"no solution after {iterations} iterations: {REASONS[reason]}")
+        x[:] = 0  # PETSc takes a guess whose residual is far above b for divergence
+        self._solve_column(b, x)
 
 
 def solve(A: SparseMatrix, b: ArrayLike, x0: ArrayLike | None = None, **settings: Any) -> NDArray[Any]:  # noqa: ANN401

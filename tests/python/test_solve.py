@@ -104,6 +104,12 @@ def test_a_solver_frees_petscs_when_it_goes():
     assert witness.refcount == 1
 
 
+@pytest.mark.parametrize("size", [1e6, 1e200])
+def test_solves_from_a_guess_that_is_far_off(size):
+    A, b = convection(20), noise(400, 2)
+    assert_solves(A, b, slant.solve(A, b, size * b))
+
+
 def test_coordinates_save_iterations_on_a_truss():
     points = np.indices((120, 8)).reshape(2, -1).T.astype(float)
     first, second = np.nonzero(np.triu(np.linalg.norm(points[:, None] - points, axis=2) < 1.5, 1))
