@@ -16,6 +16,8 @@ reads clean
 printf '\xEF\xBB\xBF# made by hand\r\n+0\tqid:7  2:1.0 1:.5 # unsorted\r\n\r\n 1.0 1:0 2:+3E0 3:9 \r\n0#\r\n1 1:-1e3' | gzip >untidy.gz
 sed -i 's/$/\r/' model
 reads <(cat untidy.gz)
+succeeds on 2 "$logistic" -model model -test /dev/stdin < <(cat clean)
+prints '^accuracy 100.* 4)'
 sed 's/ 1:/ 0:/; s/ 2:/ 1:/' clean >from_zero
 reads from_zero -zero_based
 { printf '0 1:0.5 2:1' && seq -f ' %.0f:1' 3 150000 | tr -d '\n' && sed '1s/.*//' clean; } >long_line
