@@ -5,9 +5,8 @@ if(petsc_is_unsuited OR NOT TARGET slant_lines)
 endif()
 
 add_executable(slant-logistic)
-slant_unit(slant-logistic logistic GLUE
-    data_set.cpp first_rank.cpp libsvm.cpp logistic.cpp model.cpp newton.cpp prediction.cpp scanner.cpp settings.cpp
-    training.cpp)
+slant_unit(slant-logistic logistic GLUE first_rank.cpp logistic.cpp model.cpp newton.cpp prediction.cpp settings.cpp)
+slant_unit(slant-logistic data HOST data_set.cpp libsvm.cpp scanner.cpp training.cpp)
 slant_unit(slant-logistic loops LOOPS design_matrix.cpp objective.cpp)
 target_compile_options(slant-logistic PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-maybe-uninitialized>) # as for C++
 target_link_libraries(slant-logistic PRIVATE slant_driver slant_lines)
