@@ -57,21 +57,29 @@ PetscErrorCode SolveOrFail(KSP ksp, Vec b, Vec x, const char *subject, PetscInt6
   PetscFunctionReturn(kSuccess);
 }
 
+PetscErrorCode NameMatrixType(Mat A, std::string *name) {
+  MatType storage, type;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetType(A, &type));
+  PetscCall(MatSlantGetStorageType(A, &storage));
+  *name = storage ? std::string(storage) + " over " + type : type;
+  PetscFunctionReturn(kSuccess);
+}
+
 PetscErrorCode DescribeSolver(const char *name, KSP ksp) {
   PC pc;
   Mat A;
   KSPType method;
   PCType preconditioner;
-  MatType storage, type;
+  std::string type;
 
   PetscFunctionBeginUser;
   PetscCall(KSPGetType(ksp, &method));
   PetscCall(KSPGetPC(ksp, &pc));
   PetscCall(PCGetType(pc, &preconditioner));
   PetscCall(KSPGetOperators(ksp, &A, nullptr));
-  PetscCall(MatGetType(A, &type));
-  PetscCall(MatSlantGetStorageType(A, &storage));
-  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "solver %s: %s with %s on %s%s%s\n", name, method, preconditioner,
-                        storage ? storage : "", storage ? " over " : "", type));
+  PetscCall(NameMatrixType(A, &type));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "solver %s: %s with %s on %s\n", name, method, preconditioner, type.c_str()));
   PetscFunctionReturn(kSuccess);
 }

@@ -5,18 +5,7 @@
 #include "lines.hpp"
 #include "memory.hpp"
 #include "mesh.hpp"
-
-#include <charconv>
-#include <cmath>
-
-// Empty unless the whole word is a finite number. An integer may have another base than ten.
-template <class Value, class... Base>
-std::optional<Value> ParseNumber(std::string_view word, Base... base) {
-  Value value{};
-  const char *end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data() + (word.substr(0, 1) == "+"), end, value, base...);
-  return error == std::errc() && stop == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
-}
+#include "numbers.hpp"
 
 // Refuses a mesh's lists once they cannot fit. One that has come far is taken to be as long as it says.
 class ItemBudget {
@@ -61,7 +50,7 @@ private:
   Value Number(const char *what, Value least) {
     const std::string_view word = Word();
     if (word.empty()) Fail("truncated: ", what, " is missing");
-    const std::optional<Value> value = ParseNumber<Value>(word);
+    const std::optional<Value> value = ToNumber<Value>(word);
     if (!value || *value < least) Fail(Quoted(word), " is not ", what);
     return *value;
   }

@@ -31,7 +31,7 @@ public:
   template <class Value, class... Base>
   Value Text(const char *what, Base... base) {
     const std::string word = Word();
-    const std::optional<Value> value = ParseNumber<Value>(word, base...);
+    const std::optional<Value> value = ToNumber<Value>(word, base...);
     if (word.empty() || word[0] == '$') Fail("truncated: ", what, " is missing");
     if (!value) Fail(Quoted(word), " is not ", what);
     return *value;

@@ -46,7 +46,7 @@ private:
   bool HasKeyword() const { return rest().find('=') != std::string_view::npos && rest()[0] != '#'; }
   bool StartsWithNumber() const {
     std::string_view line = rest();
-    return ParseNumber<PetscReal>(TakeWord(&line)).has_value();
+    return ToNumber<PetscReal>(TakeWord(&line)).has_value();
   }
 
   ItemBudget budget_;

@@ -1,9 +1,9 @@
 #include "settings.hpp"
 
+#include "numbers.hpp"
 #include "resolution.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <vector>
 
@@ -25,13 +25,6 @@ constexpr std::array<CoefficientOption, 5> kCoefficients{{{"-dispersion", "a, of
                                                           {"-wave_speed", "c, of lap(phi)", &Coefficients::c},
                                                           {"-meson_mass", "mu, of phi", &Coefficients::mu},
                                                           {"-source", "lambda, of |psi|^2", &Coefficients::lambda}}};
-
-// The fewest digits that give the number back.
-template <class Number>
-std::string Exactly(Number number) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
-}
 
 template <class Spell>
 std::string JoinAxes(const Settings &s, const char *separator, const Spell &spell) {

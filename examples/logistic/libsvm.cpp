@@ -30,7 +30,8 @@ Examples LibsvmReader::ReadBatch() {
 Label LibsvmReader::ReadLabel() {
   const std::string_view word = scanner_.NextWord();
   if (const std::optional<Label> label = ToInteger(word)) return *label;
-  if (ToReal(word)) scanner_.Fail("the label " + Quoted(word) + " names no class; it must be an integer of 32 bits");
+  if (ToNumber<double>(word))
+    scanner_.Fail("the label " + Quoted(word) + " names no class; it must be an integer of 32 bits");
   scanner_.Fail(Quoted(word) + " is not a label; a line holds one integer, and then INDEX:VALUE for each feature");
 }
 
@@ -51,7 +52,7 @@ LibsvmReader::Entry LibsvmReader::ParseEntry(std::string_view word) const {
   const std::size_t colon = word.find(':');
   if (colon == std::string_view::npos) scanner_.Fail(Quoted(word) + " is not of the form INDEX:VALUE");
   const std::optional<int> index = ToInteger(word.substr(0, colon));
-  const std::optional<double> value = ToReal(word.substr(colon + 1));
+  const std::optional<double> value = ToNumber<double>(word.substr(colon + 1));
   if (index == 0 && first_index_ == 1)
     scanner_.Fail("indices start at 1; give -zero_based for a file that counts from 0, as scikit-learn's do");
   if (!index || *index < first_index_ || *index - first_index_ >= kMostFeatures)

@@ -4,7 +4,6 @@
 #include "output.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <stdexcept>
 
 namespace {
@@ -89,7 +88,7 @@ private:
 
   double ReadReal() {
     const std::string_view word = ReadWord();
-    if (const std::optional<double> number = ToReal(word)) return *number;
+    if (const std::optional<double> number = ToNumber<double>(word)) return *number;
     scanner_.Fail(Quoted(word) + " is not a finite number");
   }
 
@@ -97,12 +96,6 @@ private:
   Model model_;
   int stored_vectors_ = 0;
 };
-
-// With the fewest digits that give it back.
-void WriteNumber(std::ostream &stream, double number, char end) {
-  std::array<char, 32> text{};
-  stream.write(text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr - text.data()).put(end);
-}
 
 } // namespace
 
@@ -123,11 +116,9 @@ PetscErrorCode WriteModel(const std::string &path, const Model &model) {
   return WriteFile(path, [&](std::ostream &stream) {
     stream << "solver_type L2R_LR\nnr_class " << model.labels.size() << "\nlabel";
     for (const Label label : model.labels) stream << ' ' << label;
-    stream << "\nnr_feature " << model.space.features << "\nbias ";
-    WriteNumber(stream, model.space.bias, '\n');
-    stream << "w\n";
+    stream << "\nnr_feature " << model.space.features << "\nbias " << Exactly(model.space.bias) << "\nw\n";
     for (PetscInt j = 0; j < model.space.dimension(); ++j)
       for (const std::vector<PetscScalar> &w : model.weights)
-        WriteNumber(stream, w[j], &w == &model.weights.back() ? '\n' : ' ');
+        stream << Exactly(w[j]) << (&w == &model.weights.back() ? '\n' : ' ');
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lines.hpp"
+#include "numbers.hpp"
 
 #include <limits>
 #include <optional>
@@ -10,9 +11,7 @@
 using Label = int;
 inline constexpr int kMostFeatures = std::numeric_limits<int>::max() - 1;
 
-// Empty unless all of `text` is a finite decimal number.
-std::optional<double> ToReal(std::string_view text);
-// The same for a whole number that an int holds, however it is spelled.
+// Empty unless all of `text` is a whole number that an int holds, however it is spelled.
 std::optional<int> ToInteger(std::string_view text);
 
 class Scanner {

@@ -25,7 +25,7 @@ PetscErrorCode ReadClassWeights(std::map<Label, PetscReal> *weights) {
     const std::string pair = text.substr(begin, end - begin);
     const std::size_t colon = pair.find(':');
     const std::optional<Label> label = ToInteger(pair.substr(0, colon));
-    const PetscReal weight = colon == std::string::npos ? 0 : ToReal(pair.substr(colon + 1)).value_or(0);
+    const PetscReal weight = colon == std::string::npos ? 0 : ToNumber<double>(pair.substr(colon + 1)).value_or(0);
     PetscCheck(label && IsCost(weight), PETSC_COMM_WORLD, kBad,
                "-weights needs LABEL:WEIGHT,... with weights from 1e-20 to 1e20, not %s", Quoted(pair).c_str());
     const bool is_new = weights->emplace(*label, weight).second;

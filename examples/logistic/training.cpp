@@ -4,6 +4,7 @@
 #include "memory.hpp"
 #include "newton.hpp"
 #include "output.hpp"
+#include "solver.hpp"
 
 #include <algorithm>
 #include <set>
@@ -60,17 +61,6 @@ PetscErrorCode SetSignedCosts(const std::vector<Label> &labels, const Costs &cos
   PetscFunctionReturn(kSuccess);
 }
 
-PetscErrorCode DescribeProblem(const Model &model, const DesignMatrix &X) {
-  MatType storage, type;
-
-  PetscFunctionBeginUser;
-  PetscCall(MatGetType(X.block(), &type));
-  PetscCall(MatSlantGetStorageType(X.block(), &storage));
-  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "training %zu classes on %s%s%s\n", model.labels.size(),
-                        storage ? storage : "", storage ? " over " : "", type));
-  PetscFunctionReturn(kSuccess);
-}
-
 // Gives the sum over the binary problems.
 PetscErrorCode FitWeights(DataSet &data, const Settings &settings, Progress &progress, Model *model, Minimum *total) {
   const bool is_binary = model->weights.size() == 1;
@@ -78,6 +68,7 @@ PetscErrorCode FitWeights(DataSet &data, const Settings &settings, Progress &pro
   Objective objective(X);
   Newton newton(objective, settings.training.rtol, progress);
   OwnedVec w;
+  std::string type;
 
   PetscFunctionBeginUser;
   PetscCall(X.Create(data, settings.types));
@@ -85,7 +76,8 @@ PetscErrorCode FitWeights(DataSet &data, const Settings &settings, Progress &pro
   PetscCall(objective.SetUp());
   PetscCall(newton.SetUp(w, settings.training.cost * PetscReal(data.examples())));
   PetscCall(RefuseUnreadOptions());
-  PetscCall(DescribeProblem(*model, X));
+  PetscCall(NameMatrixType(X.block(), &type));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "training %zu classes on %s\n", model->labels.size(), type.c_str()));
   for (std::size_t k = 0; k < model->weights.size(); ++k) {
     const std::string name = "class " + std::to_string(model->labels[k]);
     Minimum minimum;
