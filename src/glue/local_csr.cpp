@@ -81,22 +81,6 @@ PetscErrorCode ConvertToAij(Mat A, OwnedMat *aij) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Upload(const Executor &exec, const Csr &matrix, Change change, OwnedCsr *copy) {
-  const auto fill = [&](auto &buffer, const void *from) {
-    return Copy(exec, CopyWay::Up, buffer.data(), from, buffer.bytes());
-  };
-
-  PetscFunctionBegin;
-  if (change == Change::Pattern) {
-    *copy = {};
-    SlantCall(*copy = {{exec, Count(matrix.rows) + 1}, {exec, matrix.entries}, {exec, matrix.entries}});
-    PetscCall(fill(copy->row_start, matrix.row_start));
-    PetscCall(fill(copy->column, matrix.column));
-  }
-  if (change != Change::None) PetscCall(fill(copy->value, matrix.value));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode LocalCsr::Get(const Executor &exec, Mat A, Change change) {
   PetscInt rows, cols;
   PetscBool is_aij;
@@ -158,8 +142,10 @@ PetscErrorCode LocalCsr::Borrow(const Executor &exec, Mat A, Change change) {
   PetscCall(IsOnDevice(A, &on_device_));
   on_device_ = on_device_ && exec.on_device() && view_.entries > 0; // without entries it has no arrays there
   values_ = nullptr;
-  if (on_device_) uploaded_ = {};
-  if (on_device_) PetscFunctionReturn(GetDeviceArrays(exec));
+  if (on_device_) {
+    uploaded_ = {};
+    PetscFunctionReturn(GetDeviceArrays(exec));
+  }
 
   if (view_.entries > 0) PetscCall(MatSeqAIJGetArrayRead(A, &values_));
   view_.value = reinterpret_cast<const Scalar *>(values_);
@@ -195,12 +181,20 @@ PetscErrorCode LocalCsr::GetDeviceArrays([[maybe_unused]] const Executor &exec) 
 }
 
 PetscErrorCode LocalCsr::Upload(const Executor &exec, Change change) {
+  const auto fill = [&](auto &buffer, const void *from) {
+    return Copy(exec, CopyWay::Up, buffer.data(), from, buffer.bytes());
+  };
+
   PetscFunctionBegin;
-  if (change == Change::Pattern || uploaded_.row_start.size() == 0) {
+  if (uploaded_.row_start.size() == 0) change = Change::Pattern;
+  if (change == Change::Pattern) {
     SlantCall(SetColumns(Executor::host(), host_column_));
-    change = Change::Pattern;
+    uploaded_ = {};
+    SlantCall(uploaded_ = {{exec, Count(view_.rows) + 1}, {exec, view_.entries}, {exec, view_.entries}});
+    PetscCall(fill(uploaded_.row_start, view_.row_start));
+    PetscCall(fill(uploaded_.column, view_.column));
   }
-  PetscCall(slant::Upload(exec, view_, change, &uploaded_));
+  if (change != Change::None) PetscCall(fill(uploaded_.value, view_.value));
   copies_ = {};
   view_.row_start = uploaded_.row_start.data(), view_.column = uploaded_.column.data();
   view_.value = uploaded_.value.data();

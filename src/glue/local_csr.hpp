@@ -7,14 +7,12 @@
 
 namespace slant {
 
-// Raises an error if the matrix is not assembled, holds no entries, or this rank's diagonal block is not square.
+// Raises an error if the matrix is not assembled, does not give its entries, or this rank's diagonal block is not
+// square.
 PetscErrorCode GetDiagonalBlock(Mat A, Mat *block);
 
 // Collective. A copy of a matrix of another type, which is left as it is.
 PetscErrorCode ConvertToAij(Mat A, OwnedMat *aij);
-
-// Brings the executor's copy of a matrix on the host up to date.
-PetscErrorCode Upload(const Executor &exec, const Csr &matrix, Change change, OwnedCsr *copy);
 
 class LocalCsr {
 public:
