@@ -28,12 +28,6 @@ OwnedCsr graph_of_sorted(const Executor &exec, const Buffer<Key> &sorted, Index 
   return graph;
 }
 
-// Sorts the keys of the entries of a matrix of `rows` rows.
-Rearranged rearranged(const Executor &exec, Buffer<Key> keys, Index rows, Coordinates coordinates) {
-  Buffer<CsrIndex> origin = sort_keys(exec, keys, 2 * coordinates.bits);
-  return {graph_of_sorted(exec, keys, rows, coordinates), std::move(origin)};
-}
-
 struct Links {
   Csr graph;
   const Index *group, *within;
@@ -150,17 +144,13 @@ OwnedCsr quotient_graph(const Executor &exec, const Csr &graph, const Index *gro
         });
       });
   sort_keys(exec, keys, 2 * coordinates.bits);
-  const Key *const sorted = keys.data();
-  const Buffer<Index> firsts = select(
-      exec, keys.size(), SLANT_LAMBDA(Count k) { return k == 0 || sorted[k] != sorted[k - 1]; });
-  const Index *const first = firsts.data();
-  const auto distinct = tabulate<Key>(
-      exec, firsts.size(), SLANT_LAMBDA(Count k) { return sorted[first[k]]; });
-  return graph_of_sorted(exec, distinct, groups, coordinates);
+  return graph_of_sorted(exec, gathered(exec, keys.data(), run_starts(exec, keys)), groups, coordinates);
 }
 
 Rearranged sorted_by_coordinates(const Executor &exec, Buffer<Key> keys, Index rows) {
-  return rearranged(exec, std::move(keys), rows, {bits_below(rows)});
+  const Coordinates coordinates{bits_below(rows)};
+  Buffer<CsrIndex> origin = sort_keys(exec, keys, 2 * coordinates.bits);
+  return {graph_of_sorted(exec, keys, rows, coordinates), std::move(origin)};
 }
 
 Rearranged permuted_with_diagonal(const Executor &exec, const Csr &matrix, const Index *position) {
@@ -177,7 +167,7 @@ Rearranged permuted_with_diagonal(const Executor &exec, const Csr &matrix, const
         if (team.lane == 0 && before[i + 1] > before[i])
           key[matrix.entries + before[i]] = coordinates.key(position[i], position[i]);
       });
-  return rearranged(exec, std::move(keys), matrix.rows, coordinates);
+  return sorted_by_coordinates(exec, std::move(keys), matrix.rows);
 }
 
 } // namespace slant
