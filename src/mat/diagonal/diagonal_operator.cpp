@@ -8,16 +8,15 @@
 namespace slant {
 
 DiagonalOperator::DiagonalOperator(const Executor &exec, const Csr &csr, const OperatorSettings &settings, Rival rival)
-    : exec_(exec), rows_(csr.rows), cols_(csr.cols), settings_(settings), rival_(rival) {
+    : exec_(exec), rows_(csr.rows), cols_(csr.cols), settings_(settings), rival_(rival),
+      long_rows_(exec, ShortRows(csr)), cost_(exec, ShortRows(csr), settings.block, long_rows_.entries()) {
   const ShortRows matrix(csr);
   const int block = settings.block;
-  long_rows_.emplace(exec, matrix);
-  cost_.emplace(exec, matrix, block, long_rows_->entries());
   const DiagonalRuns found = find_diagonals(exec, matrix, block);
-  if (!can_beat_rival(cost_->at_best(found), "at best ")) return;
-  choice_ = choose_layout(found, block, cols_, settings.format, *cost_, rival);
+  if (!can_beat_rival(cost_.at_best(found), "at best ")) return;
+  choice_ = choose_layout(found, block, cols_, settings.format, cost_, rival);
   lists_.emplace(exec, choice_.layout);
-  remainder_entries_ = cost_->short_entries() - choice_.layout.covered_entries;
+  remainder_entries_ = cost_.short_entries() - choice_.layout.covered_entries;
   if (remainder_entries_ > 0 && !choice_.layout.diagonals.empty())
     remainder_entries_ = count_remainder(exec, matrix, lists_->view());
   if (remainder_entries_ == 0) lists_->note_no_remainder();
@@ -41,7 +40,7 @@ void DiagonalOperator::update(const Csr &csr) {
   } else {
     remainder_.reset();
   }
-  if (diagonals_) long_rows_->fill(matrix);
+  if (diagonals_) long_rows_.fill(matrix);
 }
 
 // A sample of rows suggests the codings, and packing checks them against every value. A wrong guess costs a second
@@ -73,7 +72,7 @@ void DiagonalOperator::pack_uncompressed(const ShortRows &matrix) {
 
 // Makes room for diagonals with these codings, keeping the storage if it fits. Returns false if the rival is better.
 bool DiagonalOperator::arrange(const Codings &codings, const Dictionaries *dictionaries) {
-  if (!can_beat_rival(cost_->compressed(choice_.layout, codings, remainder_entries_), "")) {
+  if (!can_beat_rival(cost_.compressed(choice_.layout, codings, remainder_entries_), "")) {
     diagonals_.reset();
     return false;
   }
@@ -87,19 +86,19 @@ void DiagonalOperator::apply(const Product &product) {
   const DiagonalsView view = diagonals_->view(rows_, cols_, lists_->view());
   const RemainderView remainder = remainder_ ? remainder_->view() : RemainderView{};
   const bool is_all_remainder = choice_.layout.diagonals.empty() && remainder_ && !remainder.block_row;
-  const bool is_one_pass = long_rows_->entries() == 0 &&
+  const bool is_one_pass = long_rows_.entries() == 0 &&
                            (is_all_remainder || !remainder_ || (exec_.on_device() && device::has_few_rows(rows_)));
   const Product first_pass = is_one_pass ? product : product.unfused();
   if (is_all_remainder) SLANT_RUN(exec_, multiply, remainder, first_pass);
   else SLANT_RUN(exec_, multiply, view, remainder, first_pass);
   if (is_one_pass) return;
-  long_rows_->add_product(product);
+  long_rows_.add_product(product);
   finish_in_second_pass(exec_, rows_, product);
 }
 
 Count DiagonalOperator::bytes() const {
   if (!diagonals_) return 0;
-  return lists_->bytes() + diagonals_->bytes() + long_rows_->bytes() + (remainder_ ? remainder_->bytes() : 0);
+  return lists_->bytes() + diagonals_->bytes() + long_rows_.bytes() + (remainder_ ? remainder_->bytes() : 0);
 }
 
 Description DiagonalOperator::describe() const {
@@ -112,7 +111,7 @@ Description DiagonalOperator::describe() const {
       std::to_string(choice_.layout.segments()) + " segment(s); " +
       (block > 1 ? "positions on block diagonals: " : "diagonals: ") + count(Coding::Varying) + " varying, " +
       count(Coding::Constant) + " constant, " + count(Coding::Coded) + " coded, " + count(Coding::Dropped) +
-      " dropped; remainder: " + std::to_string((remainder_ ? remainder_entries_ : 0) + long_rows_->entries()) +
+      " dropped; remainder: " + std::to_string((remainder_ ? remainder_entries_ : 0) + long_rows_.entries()) +
       " entries";
   if (remainder_ && remainder_->view().block > 1) text += " in indexed blocks";
   return {choice_.format, block, choice_.reason, text};

@@ -40,10 +40,10 @@ private:
   Count remainder_entries_ = 0;
   bool keep_remainder_ = true;
 
-  // Set by the analysis; the lists only if some values could make diagonals pay.
-  std::optional<CostModel> cost_;
+  LongRows long_rows_;
+  CostModel cost_;
+  // Set by the analysis, if some values could make diagonals pay.
   std::optional<DiagonalLists> lists_;
-  std::optional<LongRows> long_rows_;
   // Set by packing, unless the values call for the rival.
   std::optional<Diagonals> diagonals_;
   std::optional<Remainder> remainder_;
