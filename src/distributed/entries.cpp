@@ -5,7 +5,8 @@
 namespace slant {
 namespace {
 
-// It deals the entries out to their rows, most of which are then in order.
+// A core takes much longer over the GPU's sort of all entries. This deals them out to their rows, most of which are
+// then in order.
 OwnedBlockCsr summed_on_host(const Entries &entries, NumberingView rows, NumberingView cols) {
   const Executor host = Executor::host();
   const Count count = entries.size();
@@ -54,16 +55,7 @@ OwnedBlockCsr summed_on_host(const Entries &entries, NumberingView rows, Numberi
   return matrix;
 }
 
-} // namespace
-
-Entries copied(const Executor &exec, const Entries &entries) {
-  return {entries.height,
-          entries.width,
-          {exec, entries.row.data(), entries.size()},
-          {exec, entries.column.data(), entries.size()},
-          {exec, entries.value.data(), entries.value.size()}};
-}
-
+// Those at the given positions.
 Entries picked(const Executor &exec, const Entries &entries, const Buffer<CsrIndex> &positions) {
   const CsrIndex *const position = positions.data();
   const Scalar *const value = entries.value.data();
@@ -74,6 +66,16 @@ Entries picked(const Executor &exec, const Entries &entries, const Buffer<CsrInd
               exec, positions.size() * each, SLANT_LAMBDA(Count t) {
                 return value[each == 1 ? position[t] : Count(position[t / each]) * each + t % each];
               })};
+}
+
+} // namespace
+
+Entries copied(const Executor &exec, const Entries &entries) {
+  return {entries.height,
+          entries.width,
+          {exec, entries.row.data(), entries.size()},
+          {exec, entries.column.data(), entries.size()},
+          {exec, entries.value.data(), entries.value.size()}};
 }
 
 Entries concatenated(const Executor &exec, const Entries &first, const Entries &second) {

@@ -18,8 +18,6 @@ struct Entries {
 
 // From the host, or this executor.
 Entries copied(const Executor &exec, const Entries &entries);
-// Those at the given positions.
-Entries picked(const Executor &exec, const Entries &entries, const Buffer<CsrIndex> &positions);
 Entries concatenated(const Executor &exec, const Entries &first, const Entries &second);
 
 // Collective. What arrives here, by ascending rank, when each rank sends its entries in these parcels.

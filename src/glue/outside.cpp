@@ -4,6 +4,7 @@
 #include "glue/local_csr.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace slant {
 

@@ -4,8 +4,6 @@
 #include "distributed/entries.hpp"
 #include "glue/petsc.hpp"
 
-#include <vector>
-
 namespace slant {
 
 // Its stream must be in order with PETSc's. It is collective unless A is an AIJ matrix.

@@ -5,7 +5,6 @@
 
 #include <petscsf.h>
 
-#include <algorithm>
 #include <limits>
 #include <map>
 

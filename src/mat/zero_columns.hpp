@@ -1,5 +1,5 @@
-// The columns that hold nothing but stored zeros. Formats with holes take a stored zero for one, so an Inf or NaN that
-// meets such a column would vanish from the product, and a solver would never see it.
+// The columns that hold nothing but stored zeros. Formats with holes treat a stored zero as a hole, so an Inf or NaN
+// that meets such a column would vanish from the product, and a solver would never see it.
 #pragma once
 
 #include "core/buffer.hpp"

@@ -60,7 +60,7 @@ struct Groups {
   }
 };
 
-// DiagonalLists of pieces, one list after the other.
+// Lists of pieces, one list after the other.
 struct PieceLists {
   Buffer<CsrIndex> start;
   Buffer<DiagonalRuns::Piece> pieces;

@@ -1,4 +1,4 @@
-// The wrapped operations that take vectors.
+// The wrapped operations that take vectors, and the packed copies that they bring up to date.
 #pragma once
 
 #include "mat/aij/decoration.hpp"

@@ -3,8 +3,6 @@
 #include "mat/host_ending.hpp"
 #include "mat/sliced/kernels.hpp"
 
-#include <algorithm>
-
 namespace slant::host {
 namespace {
 
