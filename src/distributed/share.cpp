@@ -3,6 +3,14 @@
 #include "sparse/blocks.hpp"
 
 namespace slant {
+namespace {
+
+Entries mirrored(Entries entries) {
+  std::swap(entries.row, entries.column);
+  return entries;
+}
+
+} // namespace
 
 RowMeasures measure_rows(const Executor &exec, const Ranks &ranks, const Share &matrix) {
   RowMeasures measures(exec, matrix.corner);
@@ -23,22 +31,28 @@ int confirm_blocks(const Executor &exec, Ranks &ranks, const Share &matrix, int 
 
 TransposedShare::TransposedShare(const Executor &exec, Ranks &ranks, const Share &matrix)
     : pattern_(exec, matrix.corner), values_(pattern_.values_of(matrix.corner)) {
-  if (!ranks.are_several()) return;
-  outside_ = delivered(exec, ranks, *matrix.outside, Owners::OfColumns);
-  std::swap(outside_.row, outside_.column);
+  if (ranks.are_several()) outside_ = mirrored(delivered(exec, ranks, *matrix.outside, Owners::OfColumns));
 }
 
-ShareOperator::ShareOperator(const Executor &exec, Ranks &ranks, const Share &matrix, OperatorSettings settings) {
-  if (!repays_packing(exec, matrix.corner, settings.block)) settings.format = Format::Csr;
-  corner_ = make_operator(exec, matrix.corner, settings);
-  if (ranks.any(matrix.outside->size() > 0))
-    exchange_.emplace(exec, ranks, *matrix.outside, Exchange::Ghosts::InColumns, matrix.corner.rows,
-                      matrix.corner.cols);
+ShareOperator::ShareOperator(const Executor &exec, Ranks &ranks, const Share &matrix, OperatorSettings settings,
+                             Exchange::Ghosts ghosts, Operation operation)
+    : exec_(exec), operation_(operation) {
+  using Ghosts = Exchange::Ghosts;
+  const auto &[corner, outside] = matrix;
+  if (!repays_packing(exec, corner, settings.block)) settings.format = Format::Csr;
+  corner_ = make_operator(exec, operation, corner, settings);
+  if (!ranks.any(outside->size() > 0)) return;
+  if (operation == Operation::Plain) exchange_.emplace(exec, ranks, *outside, ghosts, corner.rows, corner.cols);
+  else
+    exchange_.emplace(exec, ranks, mirrored(copied(exec, *outside)),
+                      ghosts == Ghosts::InRows ? Ghosts::InColumns : Ghosts::InRows, corner.cols, corner.rows);
 }
 
 void ShareOperator::update(const Share &matrix) {
   corner_->update(matrix.corner);
-  if (exchange_) exchange_->update(*matrix.outside);
+  if (!exchange_) return;
+  if (operation_ == Operation::Plain) exchange_->update(*matrix.outside);
+  else exchange_->update(mirrored(copied(exec_, *matrix.outside)));
 }
 
 void ShareOperator::apply(const Product &product) {

@@ -12,20 +12,22 @@ namespace slant {
 
 struct Share {
   Csr corner;
-  const Entries *outside; // of the same rows; none on one rank
+  const Entries *outside; // of the same rows, or of a restrictor's columns; none on one rank
 };
 
 RowMeasures measure_rows(const Executor &exec, const Ranks &ranks, const Share &matrix);
 // Each rank names a size of blocks. Returns it if all with rows name the same, and those blocks are dense; else 1.
 int confirm_blocks(const Executor &exec, Ranks &ranks, const Share &matrix, int block);
 
-// The share in a matrix of own rows with blocks of one entry. It may borrow from that matrix.
+// The share in a matrix with blocks of one entry. It may borrow from that matrix.
 class ShareOf {
 public:
-  ShareOf(const Executor &exec, const DistributedView &matrix)
-      : corner_(exec, matrix), outside_(outside_entries(exec, matrix)) {}
+  ShareOf(const Executor &exec, const DistributedView &matrix) : corner_(exec, matrix) {
+    if (matrix.rows.ghost_points > 0 || matrix.cols.ghost_points > 0) outside_ = outside_entries(exec, matrix);
+  }
 
   Share view() const { return {corner_.view(), &outside_}; }
+  Corner &corner() { return corner_; }
 
 private:
   Corner corner_;
@@ -44,18 +46,22 @@ private:
   Entries outside_;
 };
 
-// Multiplies by a share, which it does not borrow.
+// Multiplies by op(share), which it borrows only as the settings allow. `ghosts` tells of the share itself.
 class ShareOperator {
 public:
-  ShareOperator(const Executor &exec, Ranks &ranks, const Share &matrix, OperatorSettings settings);
+  ShareOperator(const Executor &exec, Ranks &ranks, const Share &matrix, OperatorSettings settings,
+                Exchange::Ghosts ghosts = Exchange::Ghosts::InColumns, Operation operation = Operation::Plain);
 
   // For the same pattern.
   void update(const Share &matrix);
   // The dots are this rank's share.
   void apply(const Product &product);
   const Operator &corner() const { return *corner_; }
+  Count bytes() const { return corner_->bytes() + (exchange_ ? exchange_->bytes() : 0); }
 
 private:
+  Executor exec_;
+  Operation operation_;
   std::unique_ptr<Operator> corner_;
   std::optional<Exchange> exchange_; // none if no entry crosses ranks
 };

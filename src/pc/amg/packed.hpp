@@ -1,8 +1,7 @@
 // A matrix of the hierarchy in the form that the cycle multiplies by. All of it is collective.
 #pragma once
 
-#include "distributed/exchange.hpp"
-#include "distributed/matrix.hpp"
+#include "distributed/share.hpp"
 #include "pc/amg/settings.hpp"
 
 #include <optional>
@@ -18,24 +17,20 @@ public:
   // For the same pattern.
   void update(const DistributedView &matrix);
 
-  void apply(Operation operation, const Product &product);
+  ShareOperator &as(Operation operation) { return operation == Operation::Plain ? *plain_ : *transposed_; }
+  void apply(Operation operation, const Product &product) { as(operation).apply(product); }
   // Of the corner.
-  Format format() const { return sides_[0].corner->format(); }
+  Format format() const { return plain_->corner().format(); }
   // Null unless it keeps that copy.
   const Csr *kept_corner() const { return kept_ ? &kept_->view() : nullptr; }
   Count entries() const { return entries_; }
   Count bytes() const;
 
 private:
-  struct Side {
-    std::unique_ptr<Operator> corner;
-    std::optional<Exchange> exchange;
-  };
-
   Executor exec_;
   Count entries_;
   std::optional<Corner> kept_;
-  std::vector<Side> sides_; // the matrix, and perhaps its transpose
+  std::optional<ShareOperator> plain_, transposed_;
 };
 
 } // namespace slant::amg
