@@ -25,8 +25,10 @@ Messages = Counter[tuple[int, int]]  # the values that go from one rank to anoth
 SIDE, SETUP, ITERATION, ITERATIONS, STEP = 128, 4700.0, 5800.0 / 13, 13, 36.2
 # Counted on the host.
 REDUCTIONS_OF_ITERATION, REDUCTIONS_OF_LEVEL_SETUP, MORE_ITERATIONS_AT_TWICE_THE_SIDE = 3, 40, 2
-# As in src/pc/amg: the sizes that decide on gathering, the products of a visit, and the setup's visits to level 1.
-LEAST_SHARE, GATHERED_SHARE, COARSE_SIZE, PRODUCTS, PROBES = 400, 2000, 200, 4, 5
+# As in src/pc/amg: the sizes that decide on gathering, and the setup's visits to level 1.
+LEAST_SHARE, GATHERED_SHARE, COARSE_SIZE, PROBES = 400, 2000, 200, 5
+# The exchanges of a visit's products: on the finest level, and on the others, which freeze their ghosts.
+EXCHANGES_OF_FINEST, EXCHANGES_OF_COARSE = 4, 2
 
 
 class Network(NamedTuple):
@@ -81,10 +83,10 @@ def halo_of(sides: Place, owner: Owner, values_of_face: int = 1) -> Messages:
 
 
 def owner_of_boxes(boxes: Place, owner: Owner) -> Owner:
-    """The rank of a box's first point or, if shares are gathered, that of its slab."""
+    """The rank of a box's first point or, if shares are gathered, that of its slab. No thick share has an odd cut."""
     maker = {box: owner(tuple(2 * each for each in box)) for box in places(boxes)}
     made = Counter(maker.values())
-    if len(maker) > COARSE_SIZE and min(made.values()) >= LEAST_SHARE:
+    if len(maker) >= 2 * GATHERED_SHARE and min(made.values()) >= LEAST_SHARE:
         return maker.__getitem__
     hosts: list[int] = []
     hosted = 0
@@ -100,7 +102,7 @@ def hierarchy(ranks: int, side: int) -> list[Level]:
     """The levels that are smoothed. Until the first is gathered, a brick's neighbours are those of its rank."""
     grid = rank_grid(ranks)
     levels = []
-    while (side // 2) ** 3 >= LEAST_SHARE:
+    while (side // 2) ** 3 >= max(LEAST_SHARE, 2 * GATHERED_SHARE / ranks):
         levels.append(Level(halo_of(grid, lambda rank: natural(rank, grid), side**2), Counter()))
         side //= 2
 
@@ -116,13 +118,14 @@ def hierarchy(ranks: int, side: int) -> list[Level]:
     return levels
 
 
-def over_visit(levels: list[Level], cost: Callable[[Messages], float]) -> float:
-    return sum(PRODUCTS * cost(level.halo) + 2 * cost(level.transfer) for level in levels)
+def over_visit(levels: list[Level], cost: Callable[[Messages], float], exchanges: int = EXCHANGES_OF_COARSE) -> float:
+    return sum(exchanges * cost(level.halo) + 2 * cost(level.transfer) for level in levels)
 
 
 def over_iteration(levels: list[Level], cost: Callable[[Messages], float]) -> float:
     """The solver's product, and a cycle that visits level 1 twice. The second visit has a guess to multiply."""
-    return cost(levels[0].halo) + cost(levels[1].halo) + over_visit(levels[:1], cost) + 2 * over_visit(levels[1:], cost)
+    visits = over_visit(levels[:1], cost, EXCHANGES_OF_FINEST) + 2 * over_visit(levels[1:], cost)
+    return cost(levels[0].halo) + cost(levels[1].halo) + visits
 
 
 def print_model() -> None:
@@ -155,7 +158,7 @@ def print_model() -> None:
 
 def logged(build: Path, ranks: int, side: int, iterations: int) -> list[float]:
     """The messages and reductions of a whole run, and the reductions of its setup."""
-    command = [*os.environ.get("MPIEXEC", "mpiexec").split(), "-n", str(ranks), str(build / "tutorials/ex45")]
+    command = [*os.environ.get("MPIEXEC", "mpiexec").split(), "-n", str(ranks), str(build / "tutorials/ksp/ex45")]
     command += ["-dll_append", str(build / "lib/libslant.so")]
     options = "-device_enable none -log_view -ksp_type slantcg -pc_type slantamg -ksp_norm_type unpreconditioned"
     options += f" -ksp_rtol 0 -ksp_max_it {iterations} -dm_mat_type diaadaptive"

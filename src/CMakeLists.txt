@@ -25,7 +25,7 @@ slant_unit(slant_objects host_plans GLUE
     mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
     mat/diagonal/search.cpp mat/sliced/sliced_operator.cpp
     mat/transposed.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp
-    pc/amg/gathering.cpp pc/amg/hierarchy.cpp pc/amg/packed.cpp pc/amg/sweep_smoother.cpp pc/amg/transfer.cpp)
+    pc/amg/box_shares.cpp pc/amg/gathering.cpp pc/amg/hierarchy.cpp pc/amg/packed.cpp pc/amg/sweep_smoother.cpp pc/amg/transfer.cpp)
 
 # Portable sources, whose loops run on either executor.
 slant_unit(slant_objects core PLANS

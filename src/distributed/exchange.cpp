@@ -95,6 +95,10 @@ void Exchange::begin(const Scalar *x) {
 void Exchange::end(const Product &product) {
   halo_.channel().end();
   spread_->apply({arriving_.data(), nullptr, boundary_sums_.data()});
+  repeat(product);
+}
+
+void Exchange::repeat(const Product &product) {
   add_to_boundary(exec_, boundary_, boundary_sums_.data(), product, corner_dot_.data());
 }
 

@@ -24,6 +24,8 @@ public:
   // The same around any other work that writes the corner's part of y. The product must have no dots.
   void begin(const Scalar *x);
   void end(const Product &product);
+  // As end(), but with what arrived last time, and so without a message.
+  void repeat(const Product &product);
   Count bytes() const;
 
 private:

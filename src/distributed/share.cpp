@@ -60,4 +60,9 @@ void ShareOperator::apply(const Product &product) {
   else corner_->apply(product);
 }
 
+void ShareOperator::apply_with_old_ghosts(const Product &product) {
+  corner_->apply(product);
+  if (exchange_) exchange_->repeat(product);
+}
+
 } // namespace slant

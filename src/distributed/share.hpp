@@ -56,6 +56,9 @@ public:
   void update(const Share &matrix);
   // The dots are this rank's share.
   void apply(const Product &product);
+  // These send no message, and take no dots. The ghosts of x are zero, or are those of the last apply().
+  void apply_without_ghosts(const Product &product) { corner_->apply(product); }
+  void apply_with_old_ghosts(const Product &product);
   const Operator &corner() const { return *corner_; }
   Count bytes() const { return corner_->bytes() + (exchange_ ? exchange_->bytes() : 0); }
 

@@ -81,7 +81,8 @@ PetscReal NormOfACycleOnOnes(Mat A, const std::string &more) {
   return norm;
 }
 
-// The sides are odd, so slabs begin inside lines, and boxes span ranks.
+// The sides are odd, so slabs begin inside lines, and boxes span ranks. A level that is visited twice is gathered at
+// these sizes, and one that is visited once is not.
 TEST(AmgRanks, BoxesGiveTheCycleOfOneRankOnSlabsAndBricks) {
   const int ranks = Ranks();
   if (ranks == 1) GTEST_SKIP();
@@ -91,10 +92,12 @@ TEST(AmgRanks, BoxesGiveTheCycleOfOneRankOnSlabsAndBricks) {
     const char *options;
   };
   for (const Case &c : {Case{Cells(21, 3, Unit), 21, ""},
+                        {Cells(21, 3, Unit), 21, "-pc_slantamg_cycle v"},
                         {Cells(85, 2, Unit), 85, ""},
+                        {Cells(85, 2, Unit), 85, "-pc_slantamg_cycle v"},
                         {model::Parse("box3d:13"), 13, "-pc_slantamg_coarse_size 343"},
                         {model::Parse("block3d:9:2"), 9, "-pc_slantamg_coarse_size 250"}}) {
-    SCOPED_TRACE(c.m);
+    SCOPED_TRACE(std::to_string(c.m) + c.options);
     const auto brick = [&](PetscInt point) {
       const bool is_right = 2 * (point % c.m) > c.m, is_behind = 2 * (point / c.m % c.m) > c.m;
       return is_right + (is_behind && 2 + is_right < ranks ? 2 : 0); // on three ranks, one brick faces two
@@ -104,6 +107,24 @@ TEST(AmgRanks, BoxesGiveTheCycleOfOneRankOnSlabsAndBricks) {
                             Repartitioned(c.problem, [&](PetscInt point) { return ranks - 1 - brick(point); }),
                             Repartitioned(c.problem, [&](PetscInt point) { return ranks - (point < 3 ? 2 : 1); })})
       EXPECT_NEAR(NormOfACycleOnOnes(A, c.options), alone, 1e-9 * alone);
+  }
+}
+
+// Level 1 is too large to be gathered, and so freezes its ghosts.
+TEST(AmgRanks, FrozenGhostsKeepTheIterationsAndTheSymmetry) {
+  if (Ranks() == 1) GTEST_SKIP();
+  const Problem problem = Cells(131, 2, Unit);
+  const Matrix A = RealMatrix(problem);
+  ExpectAsOnOneRank(A, QualityOf(OnCommunicator(PETSC_COMM_SELF, problem)));
+  const Vector b = Rhs(A), ones = Ones(A);
+  for (const char *steps : {"2", "3"}) {
+    const auto pc = MakePc(A, kAmg + "-pc_slantamg_precision double -pc_slantamg_smoothing_steps " + steps);
+    PetscScalar forth, back;
+    OK(VecTDot(Applied(pc, b), ones, &forth));
+    OK(VecTDot(Applied(pc, ones), b, &back));
+    EXPECT_TRUE(Shows(pc, "visited twice"));
+    EXPECT_LT(PetscAbsScalar(forth - back), 1e-9 * PetscAbsScalar(forth));
+    ExpectTransposeMatches(A, pc);
   }
 }
 
@@ -238,13 +259,27 @@ std::array<double, 2> MessagesAndReductions(Mat A, const std::string &options) {
 
 TEST(AmgRanks, CommunicatesNoMoreThanGamg) {
   if (Ranks() == 1) GTEST_SKIP();
-  for (const char *spec : {"laplace3d:28", "aniso2d:100"}) {
-    const std::array own = MessagesAndReductions(RealMatrix(model::Parse(spec)), "-ksp_type slantcg");
-    const std::array gamg = MessagesAndReductions(RealMatrix(model::Parse(spec), MATAIJ), "-ksp_type cg -pc_type gamg");
-    EXPECT_GT(own[0], 0) << spec;
-    EXPECT_LE(own[0], gamg[0]) << spec;
-    EXPECT_LE(own[1], gamg[1]) << spec;
+  for (const Problem &problem : {model::Parse("laplace3d:28"), model::Parse("aniso2d:100"), Cells(257, 2, Unit)}) {
+    SCOPED_TRACE(problem.rows);
+    const std::array own = MessagesAndReductions(RealMatrix(problem), "-ksp_type slantcg");
+    const std::array gamg = MessagesAndReductions(RealMatrix(problem, MATAIJ), "-ksp_type cg -pc_type gamg");
+    EXPECT_GT(own[0], 0);
+    EXPECT_LE(own[0], gamg[0]);
+    EXPECT_LE(own[1], gamg[1]);
   }
+}
+
+// Two ranks cut the middle line, or lie on either side of an odd cut. Only the finest boxes span them.
+TEST(AmgRanks, AnOddGridAddsTheMessagesOfOneLevel) {
+  if (Ranks() != 2) GTEST_SKIP();
+  constexpr PetscInt m = 129;
+  const auto messages_of = [](const Matrix &A) {
+    return MessagesAndReductions(A, "-ksp_type slantcg -pc_slantamg_cycle v")[0];
+  };
+  const Problem odd = Cells(m, 2, Unit);
+  const double of_even = messages_of(RealMatrix(Cells(m - 1, 2, Unit)));
+  for (const Matrix &A : {RealMatrix(odd), Repartitioned(odd, [](PetscInt point) { return int(point % m > m / 2); })})
+    EXPECT_LE(messages_of(A), of_even + 2);
 }
 #endif
 

@@ -164,7 +164,7 @@ std::vector<Index> aggregates_of(Real weak, const Executor &where) {
   OneRank ranks;
   const Halo halo(where, ranks, {0, kSide * kSide});
   const amg::OwnedLinks links(where, matrix.view(), halo, 1);
-  const amg::Aggregates aggregates = amg::aggregate({where, ranks, {}, {}}, links.view(), halo, 1);
+  const amg::Aggregates aggregates = amg::aggregate({where, ranks, {}, {}}, links.view(), halo, 1, false);
   const Pattern &pattern = *aggregates.pattern;
   const auto start = pattern.row_start.to_host();
   EXPECT_EQ(start[kSide], 0) << "identity rows join no aggregate";

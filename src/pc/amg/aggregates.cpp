@@ -171,9 +171,8 @@ Buffer<Address> joined(const Executor &exec, const StrongLinks &links, const Hal
 }
 
 // `members` says which points have an aggregate, and `aggregates` names those as their makers do.
-Aggregates numbered(const Context &context, Offsets members, Buffer<Address> aggregates, Index made, int rows_each) {
+Aggregates numbered(const Context &context, Offsets members, Buffer<Address> aggregates, const Gathering &gathering) {
   const Executor &exec = context.exec;
-  const Gathering gathering = plan_gathering(context, made, rows_each);
   Address *const aggregate = aggregates.data();
   if (gathering.moves_points) {
     const Buffer<Address> firsts(exec, gathering.first);
@@ -192,7 +191,7 @@ Aggregates numbered(const Context &context, Offsets members, Buffer<Address> agg
 
 } // namespace
 
-Aggregates aggregate(const Context &context, const Links &links, const Halo &halo, int rows_each) {
+Aggregates aggregate(const Context &context, const Links &links, const Halo &halo, int rows_each, bool is_revisited) {
   const Executor &exec = context.exec;
   const Index points = links.traces.rows;
   const int rank = context.ranks.own();
@@ -227,7 +226,8 @@ Aggregates aggregate(const Context &context, const Links &links, const Halo &hal
         of_member[start[i]] =
             aggregate_of[i] == kFree ? address_of(rank, first_loner + loners_before[i]) : aggregate_of[i];
       });
-  return numbered(context, std::move(members), std::move(of_members), Index(roots.total + loners.total), rows_each);
+  return numbered(context, std::move(members), std::move(of_members),
+                  plan_gathering(context, Index(roots.total + loners.total), rows_each, is_revisited));
 }
 
 Aggregates single_points(const Context &context, Index points, int rows_each) {
@@ -235,7 +235,7 @@ Aggregates single_points(const Context &context, Index points, int rows_each) {
   return numbered(context, {ascending<CsrIndex>(context.exec, Count(points) + 1), points},
                   tabulate<Address>(
                       context.exec, points, SLANT_LAMBDA(Count i) { return address_of(rank, i); }),
-                  points, rows_each);
+                  plan_gathering(context, points, rows_each, false));
 }
 
 } // namespace slant::amg

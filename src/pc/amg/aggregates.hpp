@@ -14,8 +14,8 @@ struct Aggregates {
   Count total; // on all ranks
 };
 
-// Collective, like the next. The links must be the same both ways. An aggregate will have `rows_each` coarse rows.
-Aggregates aggregate(const Context &context, const Links &links, const Halo &halo, int rows_each);
+// Collective, like the next. The links must be the same both ways. The last two are for plan_gathering().
+Aggregates aggregate(const Context &context, const Links &links, const Halo &halo, int rows_each, bool is_revisited);
 
 // Each point alone, live or not. It serves to gather a level without coarsening it.
 Aggregates single_points(const Context &context, Index points, int rows_each);

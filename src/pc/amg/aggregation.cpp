@@ -220,10 +220,11 @@ private:
 };
 
 Aggregates find_aggregates(const Context &context, const LevelMatrix &matrix,
-                           const std::optional<FlippedLinks> &flipped, int rows_each) {
-  if (!flipped) return aggregate(context, matrix.links, matrix.halo, rows_each);
+                           const std::optional<FlippedLinks> &flipped, const Guide &guide) {
+  const int rows_each = guide.modes.count > 0 ? guide.modes.count : matrix.blocks.height;
+  if (!flipped) return aggregate(context, matrix.links, matrix.halo, rows_each, guide.is_revisited);
   const OwnedBlockCsr mean = mean_of_both_ways(context.exec, matrix.links, flipped->view().traces);
-  return aggregate(context, matrix.links.through(as_plain(mean.view())), matrix.halo, rows_each);
+  return aggregate(context, matrix.links.through(as_plain(mean.view())), matrix.halo, rows_each, guide.is_revisited);
 }
 
 Transfers smoothed_transfers(const Context &context, const LevelMatrix &matrix, InversePivots pivots,
@@ -284,9 +285,8 @@ Coarsened coarsen_by_aggregates(const Context &context, const LevelMatrix &matri
     return chosen;
   });
 
-  const Aggregates aggregates = context.in_phase(Phase::Aggregate, [&] {
-    return find_aggregates(context, matrix, flipped, guide.modes.count > 0 ? guide.modes.count : block);
-  });
+  const Aggregates aggregates =
+      context.in_phase(Phase::Aggregate, [&] { return find_aggregates(context, matrix, flipped, guide); });
   if (double(aggregates.total * block) > kStalled * double(matrix.size.rows)) return {};
 
   Tentative t;
@@ -308,8 +308,9 @@ Coarsened coarsen_by_aggregates(const Context &context, const LevelMatrix &matri
 
   const char *const how =
       std::array{"unsmoothed aggregates", "smoothed aggregates", "twice smoothed aggregates"}[transfers.steps];
-  auto made = std::make_unique<Aggregation>(context, std::move(transfers), std::move(projection->patterns),
-                                            Guide{std::move(t.coarse_modes), std::nullopt, strategy}, how);
+  auto made =
+      std::make_unique<Aggregation>(context, std::move(transfers), std::move(projection->patterns),
+                                    Guide{std::move(t.coarse_modes), std::nullopt, strategy, guide.is_revisited}, how);
   made->settle(matrix);
   return {std::move(made), std::move(projection->coarse)};
 }

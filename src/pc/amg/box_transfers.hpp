@@ -1,5 +1,5 @@
-// The boxes of a grid, and the way of vectors between them and their points. A box belongs to the rank of its first
-// point, unless its level is gathered, so the boxes are the same on any number of ranks.
+// The boxes of a grid, and the way of vectors between them and their points. The boxes are the same on any number of
+// ranks, so a box and its points may lie on different ones.
 #pragma once
 
 #include "distributed/exchange.hpp"

@@ -1,8 +1,8 @@
 #include "pc/amg/boxes.hpp"
 
 #include "core/team.hpp"
+#include "pc/amg/box_shares.hpp"
 #include "pc/amg/box_transfers.hpp"
-#include "pc/amg/gathering.hpp"
 
 #include <functional>
 #include <limits>
@@ -223,17 +223,6 @@ OwnedBlockCsr with_diffusion_halved(const Executor &exec, const OwnedBlockCsr &s
   return halved;
 }
 
-// A level that is gathered lies in slabs, which have the sizes of the plan for any shares.
-SharedGrid grid_of_boxes(const Context &context, const SharedGrid &fine, int block) {
-  SharedGrid boxes = every_second_point(fine);
-  const Gathering gathering = plan_gathering(context, boxes.shares[context.ranks.own()].points, block);
-  if (!gathering.moves_points) return boxes;
-  std::vector<Count> sizes(boxes.shares.size());
-  for (std::size_t rank = 0; rank < sizes.size(); ++rank)
-    sizes[rank_of(gathering.first[rank])] += boxes.shares[rank].points;
-  return in_slabs(boxes.whole, sizes);
-}
-
 } // namespace
 
 Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, const SharedGrid &grid) {
@@ -244,7 +233,8 @@ Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, co
   const bool is_mostly_unlinked = ranks.total(traces.entries - traces.rows) * block < matrix.size.rows;
   if (is_mostly_unlinked) return {}; // boxes would keep those points too
 
-  SharedGrid coarse = grid_of_boxes(context, grid, block);
+  const bool is_revisited = block == 1 && context.settings.cycle != Cycle::V;
+  SharedGrid coarse = grid_of_boxes(context, grid, block, is_revisited);
   const BoxGrid boxes{grid.shares[ranks.own()], coarse.shares[ranks.own()], matrix.links.is_live};
   const bool is_shared = matrix.size.ranks > 1;
   const Buffer<Address> addresses =
@@ -269,7 +259,7 @@ Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, co
     const Entries others = entries_without_direction(exec, matrix.blocks, direction.data(), addresses.data());
     sums = bordered(exec, ranks, sums.view(), delivered(exec, ranks, others, Owners::OfBoth));
   }
-  transfers->below.grid = std::move(coarse);
+  transfers->below = {{}, std::move(coarse), std::nullopt, is_revisited};
   return {std::move(transfers), {with_diffusion_halved(exec, sums.local), sums.points}};
 }
 

@@ -42,6 +42,7 @@ struct Guide {
   Modes modes;
   std::optional<SharedGrid> grid;
   std::optional<Strategy> strategy;
+  bool is_revisited = false; // a scalar stencil lies above, so the cycle is likely to come twice
 };
 
 class Coarsening {

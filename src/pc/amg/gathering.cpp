@@ -11,12 +11,12 @@ constexpr Count kLeastShare = 400, kGatheredShare = kLargestCoarseSize;
 
 } // namespace
 
-Gathering plan_gathering(const Context &context, Index points, int rows_each) {
+Gathering plan_gathering(const Context &context, Index points, int rows_each, bool is_revisited) {
   const std::vector<Count> made = context.ranks.gather(points);
   const Count total = std::accumulate(made.begin(), made.end(), Count(0));
   const auto is_small = [&](Count share) { return share > 0 && share * rows_each < kLeastShare; };
-  const bool gathers =
-      total * rows_each <= context.settings.coarse_size || std::any_of(made.begin(), made.end(), is_small);
+  const Count most_on_one_rank = is_revisited ? 2 * kGatheredShare - 1 : context.settings.coarse_size;
+  const bool gathers = total * rows_each <= most_on_one_rank || std::any_of(made.begin(), made.end(), is_small);
 
   Gathering plan{{}, 0, total, false};
   int host = 0;

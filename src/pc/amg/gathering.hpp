@@ -15,7 +15,7 @@ struct Gathering {
 };
 
 // Collective. This rank has made so many points, with so many rows each. A level that is small enough to be inverted
-// ends up on one rank.
-Gathering plan_gathering(const Context &context, Index points, int rows_each);
+// ends up on one rank. So does one that a cycle visits twice, as soon as it is too small for two gathered shares.
+Gathering plan_gathering(const Context &context, Index points, int rows_each, bool is_revisited);
 
 } // namespace slant::amg

@@ -14,11 +14,6 @@ constexpr std::size_t kFirstReplayed = 2;
 
 } // namespace
 
-void Level::smooth(Operation operation, const Scalar *rhs, Scalar *iterate, bool from_zero) {
-  if (sweeps) sweeps->smooth(operation, *matrix, rhs, iterate, from_zero, scratch.data());
-  else smoother->smooth(operation, *matrix, rhs, iterate, from_zero, scratch.data());
-}
-
 Count Level::bytes() const {
   return (inverse ? inverse->bytes() : matrix->bytes() + smoother->bytes()) + (coarsening ? coarsening->bytes() : 0) +
          b.bytes() + x.bytes() + scratch.bytes();
@@ -33,7 +28,7 @@ void Hierarchy::cycle(Operation operation, std::size_t depth, const Scalar *b, S
   Level &level = levels_[depth];
   if (level.inverse) return level.inverse->apply(operation, b, x);
 
-  level.smooth(operation, b, x, from_zero);
+  smooth_level(operation, depth, b, x, from_zero);
   if (level.coarsening) {
     Level &next = levels_[depth + 1];
     level.matrix->apply(operation, {x, b, level.scratch.data(), -1});
@@ -42,7 +37,16 @@ void Hierarchy::cycle(Operation operation, std::size_t depth, const Scalar *b, S
     else solve_coarse(operation, depth + 1);
     level.coarsening->prolong(operation, next.x.data(), x);
   }
-  level.smooth(operation, b, x, false);
+  smooth_level(operation, depth, b, x, false);
+}
+
+// Frozen ghosts halve the exchanges of a visit, so two visits cost the messages of one. That is safe on a stencil that
+// has boxes, since it is diagonally dominant and its shares are compact.
+void Hierarchy::smooth_level(Operation operation, std::size_t depth, const Scalar *b, Scalar *x, bool from_zero) {
+  Level &level = levels_[depth];
+  if (level.sweeps) return level.sweeps->smooth(operation, *level.matrix, b, x, from_zero, level.scratch.data());
+  const bool freezes_ghosts = depth > 0 && visits(1) > 1 && level.is_scalar_stencil();
+  level.smoother->smooth(operation, *level.matrix, b, x, from_zero, level.scratch.data(), freezes_ghosts);
 }
 
 void Hierarchy::solve_coarse(Operation operation, std::size_t depth) {
@@ -200,15 +204,11 @@ void Hierarchy::set_up_smoother(std::size_t depth, const LevelMatrix &matrix) {
 
 // Boxes interpolate poorly, but their coarse level is cheap, so a second visit to it pays.
 void Hierarchy::choose_cycle() {
-  visits_twice_ = false;
-  const bool is_scalar_stencil = levels_[0].has_boxes() && levels_[0].block == 1;
-  if (context_.settings.cycle == Cycle::Auto && is_scalar_stencil && !levels_[1].inverse)
-    visits_twice_ = !over_corrects(1);
+  visits_twice_ = context_.settings.cycle == Cycle::Auto && levels_[0].is_scalar_stencil() && !levels_[1].inverse;
+  if (visits_twice_ && over_corrects(1)) visits_twice_ = false;
 
   // A scalar stencil that has only boxes is diagonally dominant on every level.
-  const auto is_safe = [&](const Level &level) {
-    return !level.coarsening || (level.has_boxes() && is_scalar_stencil);
-  };
+  const auto is_safe = [](const Level &level) { return !level.coarsening || level.is_scalar_stencil(); };
   for (dropped_levels_ = 0; !std::all_of(levels_.begin(), levels_.end(), is_safe) && amplifies(); ++dropped_levels_) {
     small_levels_.reset();
     levels_.pop_back();

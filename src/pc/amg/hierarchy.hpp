@@ -29,8 +29,8 @@ struct Level {
   bool is_reused = false;       // the coarsening was made for earlier values
   Buffer<Scalar> b, x, scratch; // the finest level has no x, and needs b only for a copy
 
-  void smooth(Operation operation, const Scalar *rhs, Scalar *iterate, bool from_zero);
   bool has_boxes() const { return coarsening && coarsening->below.grid; }
+  bool is_scalar_stencil() const { return has_boxes() && block == 1; }
   Count bytes() const;
 };
 
@@ -79,6 +79,7 @@ private:
 
   // Improves x as a solution of op(A) x = b on this level.
   void cycle(Operation operation, std::size_t depth, const Scalar *b, Scalar *x, bool from_zero);
+  void smooth_level(Operation operation, std::size_t depth, const Scalar *b, Scalar *x, bool from_zero);
   void solve_coarse(Operation operation, std::size_t depth);
 
   Context context_;

@@ -153,9 +153,9 @@ Real Smoother::weight(int step) const {
 
 InversePivots Smoother::pivots() const { return {inverse_.data(), block_, 1 / radius_, 1, block_}; }
 
-void Smoother::smooth(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero,
-                      Scalar *scratch) {
-  if (block_ == 1) return smooth_points(operation, packed, b, x, from_zero, scratch);
+void Smoother::smooth(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch,
+                      bool freezes_ghosts) {
+  if (block_ == 1) return smooth_points(operation, packed, b, x, from_zero, scratch, freezes_ghosts);
   InversePivots weighted = pivots().as(operation);
   for (int step = 0; step < steps_; ++step, from_zero = false) {
     weighted.scale = weight(step) / bound_;
@@ -166,17 +166,22 @@ void Smoother::smooth(Operation operation, Packed &packed, const Scalar *b, Scal
 
 // A step is one kernel, which cannot work in place. So the iterate goes back and forth, and ends in x.
 void Smoother::smooth_points(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero,
-                             Scalar *scratch) {
+                             Scalar *scratch, bool freezes_ghosts) {
   Scalar *from = x, *to = scratch;
   if (steps_ % 2 == 1) {
     if (!from_zero) exec_.copy(scratch, x, rows_ * sizeof(Scalar));
     std::swap(from, to);
   }
-  for (int step = 0; step < steps_; ++step, from_zero = false, std::swap(from, to)) {
+  ShareOperator &matrix = packed.as(operation);
+  for (int step = 0; step < steps_; ++step, std::swap(from, to)) {
     const Weights weights{inverse_.data(), weight(step)};
-    if (from_zero) multiply_by_identity(exec_, rows_, {b, nullptr, to, 1, weights});
-    else packed.apply(operation, {from, b, to, -1, weights, {}, from});
-    if (knots_) knots_->correct(operation, inverse_.data(), from_zero ? nullptr : from, to);
+    const Product product{from, b, to, -1, weights, {}, from};
+    const bool starts_at_zero = from_zero && step == 0;
+    if (starts_at_zero) multiply_by_identity(exec_, rows_, {b, nullptr, to, 1, weights});
+    else if (step == 0 || !freezes_ghosts) matrix.apply(product);
+    else if (from_zero) matrix.apply_without_ghosts(product);
+    else matrix.apply_with_old_ghosts(product);
+    if (knots_) knots_->correct(operation, inverse_.data(), starts_at_zero ? nullptr : from, to);
   }
 }
 

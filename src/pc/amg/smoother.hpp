@@ -36,8 +36,10 @@ public:
   // Collective. `packed` multiplies by the matrix.
   Smoother(const Context &context, const LevelMatrix &matrix, Packed &packed, Level level);
 
-  // Collective, for op(A). `scratch` is as long as x.
-  void smooth(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch);
+  // Collective, for op(A). `scratch` is as long as x. With frozen ghosts, which need a matrix without blocks, all steps
+  // take those that x had at the start. The steps are then one of block Jacobi over the ranks, and as symmetric.
+  void smooth(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch,
+              bool freezes_ghosts);
 
   // D^-1, but for knots, scaled so that D^-1 A has a spectral radius of about one.
   InversePivots pivots() const;
@@ -46,7 +48,8 @@ public:
 
 private:
   Real weight(int step) const;
-  void smooth_points(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch);
+  void smooth_points(Operation operation, Packed &packed, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch,
+                     bool freezes_ghosts);
 
   Executor exec_;
   Index rows_;
