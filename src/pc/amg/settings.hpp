@@ -1,10 +1,9 @@
-// What a user chooses about a hierarchy, and how its setup reports its phases.
+// What a user chooses about a hierarchy, and what the steps of its setup share.
 #pragma once
 
 #include "core/dispatch.hpp"
 #include "distributed/ranks.hpp"
-
-#include <functional>
+#include "pc/phases.hpp"
 
 namespace slant::amg {
 
@@ -30,26 +29,17 @@ struct Settings {
 };
 
 enum class Phase { Links, Boxes, Aggregate, Transfer, Pattern, Galerkin, Pack, Smoother, Invert, Probe, kCount };
-// Told when each phase begins and ends. Phases do not nest.
-using PhaseLog = std::function<void(Phase, bool begins)>;
 
 // What every step of a setup needs.
 struct Context {
   Executor exec;
   Ranks &ranks;
   Settings settings;
-  PhaseLog log;
+  PhaseLog<Phase> log;
 
   template <class Work>
   auto in_phase(Phase phase, const Work &work) const {
-    struct Scope {
-      const PhaseLog &log;
-      Phase phase;
-      ~Scope() { log(phase, false); }
-    };
-    log(phase, true);
-    const Scope scope{log, phase};
-    return work();
+    return run_phase(log, phase, work);
   }
 };
 

@@ -215,7 +215,7 @@ PetscErrorCode SlantAmg::ViewPlan(PetscViewer viewer) const {
 
 } // namespace
 
-amg::PhaseLog LogOfPhases(const Executor &exec, PC pc) {
+PhaseLog<amg::Phase> LogOfPhases(const Executor &exec, PC pc) {
   return [exec, pc](amg::Phase phase, bool begins) {
     PetscCallVoid((begins ? BeginEvent : EndEvent)(exec, amg_phase_events[std::size_t(phase)], AsObject(pc)));
   };

@@ -7,6 +7,6 @@ namespace slant {
 
 PetscErrorCode RegisterSlantAmg();
 // The preconditioner may be null.
-amg::PhaseLog LogOfPhases(const Executor &exec, PC pc);
+PhaseLog<amg::Phase> LogOfPhases(const Executor &exec, PC pc);
 
 } // namespace slant

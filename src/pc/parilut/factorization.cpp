@@ -51,7 +51,7 @@ FactorizationSettings completed(const Executor &exec, const Csr &matrix, Factori
 } // namespace
 
 Factorization::Factorization(const Executor &exec, const Csr &matrix, const FactorizationSettings &settings,
-                             PhaseLog log)
+                             PhaseLog<Phase> log)
     : SweepPlan(exec), given_(settings), log_(std::move(log)) {
   analyse(matrix);
 }
@@ -62,18 +62,6 @@ void Factorization::analyse(const Csr &matrix) {
   ordering = order_points(exec_, matrix, 1, settings_.domain_size, stages());
   matrix_.emplace(exec_, matrix, ordering.position.data());
   restrictions_ = restrict_fill(exec_, ordering);
-}
-
-template <class Work>
-auto Factorization::in_phase(Phase phase, const Work &work) const {
-  struct Logged {
-    const PhaseLog &log;
-    Phase phase;
-    ~Logged() { log(phase, false); }
-  };
-  log_(phase, true);
-  const Logged logged{log_, phase};
-  return work();
 }
 
 // Where pivots fail within blocks, it factors the matrix divided by its diagonal blocks, whose own diagonal is all

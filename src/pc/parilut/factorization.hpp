@@ -10,9 +10,8 @@
 #include "pc/parilut/fill_restriction.hpp"
 #include "pc/parilut/rank.hpp"
 #include "pc/parilut/scaled_matrix.hpp"
+#include "pc/phases.hpp"
 #include "pc/sweep/plan.hpp"
-
-#include <functional>
 
 namespace slant {
 
@@ -29,15 +28,13 @@ struct FactorizationSettings {
 };
 
 enum class Phase { Scale, Candidates, Select, Filter, FixedPoint, Eliminate, Schedule, Probe, kCount };
-// Told when each phase begins and ends.
-using PhaseLog = std::function<void(Phase, bool begins)>;
 
 // How the factors came about.
 enum class Route { FixedPoint, ExactSteps, Ilu0 };
 
 class Factorization : public SweepPlan {
 public:
-  Factorization(const Executor &exec, const Csr &matrix, const FactorizationSettings &settings, PhaseLog log);
+  Factorization(const Executor &exec, const Csr &matrix, const FactorizationSettings &settings, PhaseLog<Phase> log);
 
   std::optional<Index> update(const Csr &matrix) override;
   void prepare_transpose() override;
@@ -57,7 +54,9 @@ public:
 
 private:
   template <class Work>
-  auto in_phase(Phase phase, const Work &work) const;
+  auto in_phase(Phase phase, const Work &work) const {
+    return run_phase(log_, phase, work);
+  }
   void analyse(const Csr &matrix);
   std::optional<Index> factor(const Csr &matrix);
   bool reuse_pattern();
@@ -75,7 +74,7 @@ private:
   Real regret_of_pattern();
 
   FactorizationSettings given_, settings_;
-  PhaseLog log_;
+  PhaseLog<Phase> log_;
   std::optional<GaussSeidel> blocks_; // for its pivots alone
   FillRestrictions restrictions_;
   std::optional<ScaledMatrix> matrix_;
