@@ -4,6 +4,7 @@
 #include "glue/local_csr.hpp"
 #include "glue/log.hpp"
 #include "mat/aij/products.hpp"
+#include "pc/sweep/triangles.hpp"
 
 #include <petsc/private/pcimpl.h>
 #include <petscdm.h>
@@ -164,7 +165,7 @@ PetscErrorCode PcAdapter::RecordFailure(MPI_Comm comm, std::optional<Index> fail
 
   PetscFunctionBegin;
   PetscCall(MatGetOwnershipRange(pc_->pmat, &first_row, nullptr));
-  PetscInt least[] = {failed ? first_row + *failed : kNone, plan_->smooths_alone()};
+  PetscInt least[] = {failed ? first_row + *failed : kNone, plan_->smoothing_triangles() != nullptr};
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, least, 2, MPIU_INT, MPI_MIN, comm));
   const PetscInt row = least[0];
   smooths_alone_ = least[1];
@@ -318,7 +319,7 @@ PetscErrorCode PcAdapter::Smooth(Vec b, Vec x, Vec work, PetscInt steps, bool fr
   PetscCall(stream.Borrow(exec_));
   PetscCall(PetscObjectBaseTypeCompare(AsObject(pc_->pmat), MATMPIAIJ, &is_parallel));
   PetscCall(VecGetLocalSize(x, &rows));
-  PetscCheck(failed_row_ < 0 && plan_->smooths_alone(), PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
+  PetscCheck(failed_row_ < 0 && plan_->smoothing_triangles(), PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "The sweeps proved unstable when they moved to the GPU. Give the matrix the vector type of the solve");
   if (scratch_.size() != rows) SlantCall(scratch_ = {exec_, rows});
   for (Count left = Count(steps) * sweeps(); left > 0; --left, from_zero = false) {
@@ -326,8 +327,10 @@ PetscErrorCode PcAdapter::Smooth(Vec b, Vec x, Vec work, PetscInt steps, bool fr
     if (exchanges) PetscCall(outside_.Subtract(pc_->pmat, b, x, work));
     PetscCall(operands_.WithArrays(
         exec_, exchanges ? work : b, from_zero ? nullptr : x, x, [&](Scalar *rhs, Scalar *, Scalar *own) {
-          return RunLogged(exec_, apply_event(), pc_, plan_->flops() * (from_zero ? 1 : 1.5),
-                           [&] { plan_->smooth(nullptr, rhs, own, from_zero, scratch_.data()); });
+          return RunLogged(exec_, apply_event(), pc_, plan_->flops() * (from_zero ? 1 : 1.5), [&] {
+            if (from_zero) plan_->apply(Operation::Plain, rhs, own);
+            else plan_->smoothing_triangles()->smooth(rhs, own, scratch_.data());
+          });
         }));
   }
   PetscFunctionReturn(PETSC_SUCCESS);

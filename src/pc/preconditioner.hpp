@@ -7,7 +7,9 @@
 
 namespace slant {
 
-// Applying and smoothing neither allocate nor wait, so a CUDA graph can replay them until the next update. Only one
+class Triangles;
+
+// Applying neither allocates nor waits, so a CUDA graph can replay it until the next update. Only one
 // that spans several ranks waits, for its messages.
 class Preconditioner {
 public:
@@ -19,10 +21,8 @@ public:
 
   // z = M^-1 r, or z = M^-T r if transposed. r may be z.
   virtual void apply(Operation operation, const Scalar *r, Scalar *z) = 0;
-  // x += M^-1 (b - A x), where A is `matrix`, and `scratch` is as long as x.
-  virtual void smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) = 0;
-  // Whether smoothing works on its own copy of A. `matrix` may then be null.
-  virtual bool smooths_alone() const { return false; }
+  // Null unless it holds the very triangles of A, which then smooth without a product.
+  virtual Triangles *smoothing_triangles() { return nullptr; }
 
   virtual double flops() const = 0;
 };

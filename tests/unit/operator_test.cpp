@@ -82,6 +82,14 @@ std::vector<std::unique_ptr<Preconditioner>> preconditioners_for(const Csr &matr
   return all;
 }
 
+// x += M^-1 (b - A x)
+void smooth(Preconditioner &preconditioner, Operator &matrix, const Scalar *b, Buffer<Scalar> &x, Scalar *scratch) {
+  if (Triangles *const triangles = preconditioner.smoothing_triangles()) return triangles->smooth(b, x.data(), scratch);
+  matrix.apply({x.data(), b, scratch, -1});
+  preconditioner.apply(Operation::Plain, scratch, scratch);
+  multiply_by_identity(exec, x.size(), {scratch, x.data(), x.data()});
+}
+
 TEST(Preconditioners, SmoothTowardsTheSolutionWithoutAllocating) {
   const Sample sample(5000, 5000, 1, Sample::kScattered);
   const auto matrix = make_operator(exec, sample.view(), {});
@@ -90,10 +98,9 @@ TEST(Preconditioners, SmoothTowardsTheSolutionWithoutAllocating) {
   Buffer<Scalar> x(exec, sample.rows), scratch(exec, sample.rows);
   for (const auto &preconditioner : preconditioners_for(sample.view())) {
     const Count allocations = memory_use().allocations;
-    preconditioner->smooth(matrix.get(), b.data(), x.data(), true, scratch.data());
+    preconditioner->apply(Operation::Plain, b.data(), x.data());
     EXPECT_LT(distance(x.to_host(), solution), 0.05);
-    for (int step = 0; step < 12; ++step)
-      preconditioner->smooth(matrix.get(), b.data(), x.data(), false, scratch.data());
+    for (int step = 0; step < 12; ++step) smooth(*preconditioner, *matrix, b.data(), x, scratch.data());
     EXPECT_LT(distance(x.to_host(), solution), kRounding);
     EXPECT_EQ(memory_use().allocations, allocations);
   }
@@ -112,7 +119,7 @@ TEST(Graphs, ReplaySmoothingAndAMeasuredProductBitForBit) {
     for (const auto &preconditioner : preconditioners_for(sample.view())) {
       const auto matrix = make_operator(exec, sample.view(), {format});
       const auto step = [&](SumsView measured) {
-        preconditioner->smooth(matrix.get(), b.data(), x.data(), false, scratch.data());
+        smooth(*preconditioner, *matrix, b.data(), x, scratch.data());
         matrix->apply({x.data(), b.data(), scratch.data(), -1, {}, {measured}});
       };
       const auto norms_of = [&](const auto &take_step) {

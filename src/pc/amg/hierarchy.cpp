@@ -71,13 +71,6 @@ void Hierarchy::apply(Operation operation, const Scalar *r, Scalar *z) {
   if (!after.is_identity()) multiply_by_identity(context_.exec, finest.rows, {z, nullptr, z, 1, after});
 }
 
-void Hierarchy::smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) {
-  if (from_zero) return apply(Operation::Plain, b, x);
-  matrix->apply({x, b, scratch, -1});
-  apply(Operation::Plain, scratch, scratch);
-  multiply_by_identity(context_.exec, levels_.front().rows, {scratch, x, x});
-}
-
 std::optional<Index> Hierarchy::update(const Csr &matrix) {
   const Executor &exec = context_.exec;
   Ranks &ranks = context_.ranks;

@@ -50,7 +50,6 @@ public:
   }
   bool has_transpose() const override { return context_.settings.transposes; }
   void apply(Operation operation, const Scalar *r, Scalar *z) override;
-  void smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) override;
   double flops() const override;
 
   const std::deque<Level> &levels() const { return levels_; }

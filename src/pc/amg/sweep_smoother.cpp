@@ -1,5 +1,7 @@
 #include "pc/amg/sweep_smoother.hpp"
 
+#include "core/vectors.hpp"
+
 namespace slant::amg {
 
 bool SweepSmoother::update(const LevelMatrix &matrix) {
@@ -23,8 +25,8 @@ void SweepSmoother::smooth(Operation operation, Packed &packed, const Scalar *b,
   for (int step = 0; step < context_.settings.smoothing_steps; ++step, from_zero = false) {
     if (from_zero) {
       sweeps_->apply(operation, b, x);
-    } else if (operation == Operation::Plain && !has_neighbours_ && sweeps_->smooths_alone()) {
-      sweeps_->smooth(nullptr, b, x, false, scratch);
+    } else if (operation == Operation::Plain && !has_neighbours_ && sweeps_->smoothing_triangles()) {
+      sweeps_->smoothing_triangles()->smooth(b, x, scratch);
     } else {
       packed.apply(operation, {x, b, scratch, -1});
       sweeps_->apply(operation, scratch, scratch);

@@ -77,9 +77,10 @@ void GaussSeidel::apply(Operation operation, const Scalar *r, Scalar *z) {
   if (operation != Operation::Plain) triangles->divide_by_pivots(operation, z);
 }
 
-bool GaussSeidel::smooths_alone() const {
-  return !settings_.delay && settings_.precision == Precision::Full && is_zero(settings_.pivots.shift) &&
-         !is_repaired_ && !weighs_outside_;
+Triangles *GaussSeidel::smoothing_triangles() {
+  const bool holds_matrix = !settings_.delay && settings_.precision == Precision::Full &&
+                            is_zero(settings_.pivots.shift) && !is_repaired_ && !weighs_outside_;
+  return holds_matrix && triangles ? &*triangles : nullptr;
 }
 
 OwnedCsr GaussSeidel::blocks_of(const Csr &matrix) const {

@@ -37,7 +37,7 @@ public:
   std::optional<Index> update(const Csr &matrix) override;
   void prepare_transpose() override;
   void apply(Operation operation, const Scalar *r, Scalar *z) override;
-  bool smooths_alone() const override;
+  Triangles *smoothing_triangles() override;
 
   // Whether the pivots were enlarged: to keep the sweeps stable, and for the couplings to other ranks.
   bool is_repaired() const { return is_repaired_; }

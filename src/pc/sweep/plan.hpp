@@ -1,7 +1,6 @@
 // A preconditioner that ends in the sweep engine.
 #pragma once
 
-#include "core/vectors.hpp"
 #include "pc/preconditioner.hpp"
 #include "pc/sweep/triangles.hpp"
 
@@ -20,13 +19,6 @@ public:
   bool has_transpose() const override { return transposed_triangles.has_value(); }
   void apply(Operation operation, const Scalar *r, Scalar *z) override {
     (operation == Operation::Plain ? triangles : transposed_triangles)->apply(r, z);
-  }
-  void smooth(Operator *matrix, const Scalar *b, Scalar *x, bool from_zero, Scalar *scratch) override {
-    if (from_zero) return apply(Operation::Plain, b, x);
-    if (!matrix || smooths_alone()) return triangles->smooth(b, x, scratch);
-    matrix->apply({x, b, scratch, -1});
-    apply(Operation::Plain, scratch, scratch);
-    multiply_by_identity(exec_, triangles->rows(), {scratch, x, x});
   }
   double flops() const override { return triangles->flops(); }
 
