@@ -29,6 +29,15 @@ int confirm_blocks(const Executor &exec, Ranks &ranks, const Share &matrix, int 
   return voters > 0 && sum * sum == voters * squares ? int(sum / voters) : 1;
 }
 
+BorderedShare::BorderedShare(const Executor &exec, Ranks &ranks, const Share &matrix, int block)
+    : whole_{{}, {ranks.own(), matrix.corner.rows / block}}, view_(matrix.corner) {
+  if (!ranks.are_several()) return;
+  const NumberingView rows = whole_.points.view(block);
+  const Entries border = delivered(exec, ranks, *matrix.outside, Owners::OfBoth);
+  whole_ = bordered(exec, ranks, {as_blocks(matrix.corner), rows, rows}, border, block);
+  view_ = as_plain(whole_.local.view());
+}
+
 TransposedShare::TransposedShare(const Executor &exec, Ranks &ranks, const Share &matrix)
     : pattern_(exec, matrix.corner), values_(pattern_.values_of(matrix.corner)) {
   if (ranks.are_several()) outside_ = mirrored(delivered(exec, ranks, *matrix.outside, Owners::OfColumns));

@@ -34,6 +34,19 @@ private:
   Entries outside_;
 };
 
+// A square share as a bordered matrix, whose points have `block` rows. On one rank it borrows the corner.
+class BorderedShare {
+public:
+  BorderedShare(const Executor &exec, Ranks &ranks, const Share &matrix, int block = 1);
+
+  const Csr &view() const { return view_; }
+  const Numbering &points() const { return whole_.points; }
+
+private:
+  Bordered whole_;
+  Csr view_;
+};
+
 class TransposedShare {
 public:
   TransposedShare(const Executor &exec, Ranks &ranks, const Share &matrix);

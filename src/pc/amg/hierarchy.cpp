@@ -73,20 +73,16 @@ void Hierarchy::apply(Operation operation, const Scalar *r, Scalar *z) {
 
 std::optional<Index> Hierarchy::update(const Csr &matrix) {
   const Executor &exec = context_.exec;
-  Ranks &ranks = context_.ranks;
   small_levels_.reset();
-  const int block = context_.settings.block;
-  Bordered whole{{}, {ranks.own(), matrix.rows / block}};
-  const std::optional<Index> failed = context_.in_phase(Phase::Links, [&] {
-    if (!ranks.are_several()) return first_row_not_finite(exec, matrix);
-    const NumberingView rows = whole.points.view(block);
-    const Entries border = delivered(exec, ranks, std::exchange(outside_, {}), Owners::OfBoth);
-    whole = bordered(exec, ranks, {as_blocks(matrix), rows, rows}, border, block);
-    return first_row_not_finite(exec, first_rows(exec, as_plain(whole.local.view()), matrix.rows));
+  const BorderedShare whole = context_.in_phase(Phase::Links, [&] {
+    const Entries outside = std::exchange(outside_, {});
+    return BorderedShare(exec, context_.ranks, {matrix, &outside}, context_.settings.block);
   });
-  if (ranks.any(failed.has_value())) return levels_.clear(), failed;
+  const std::optional<Index> failed = context_.in_phase(
+      Phase::Links, [&] { return first_row_not_finite(exec, first_rows(exec, whole.view(), matrix.rows)); });
+  if (context_.ranks.any(failed.has_value())) return levels_.clear(), failed;
 
-  build_levels(ranks.are_several() ? as_plain(whole.local.view()) : matrix, whole.points);
+  build_levels(whole.view(), whole.points());
   context_.in_phase(Phase::Pack, [&] { replay_small_levels(); });
   context_.in_phase(Phase::Probe, [&] { choose_cycle(); });
   return std::nullopt;

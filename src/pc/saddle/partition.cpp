@@ -124,13 +124,7 @@ Buffer<Index> mark_constraints(const Executor &exec, const RowMeasures &rows, bo
 
 Partition::Partition(const Executor &exec, Ranks &ranks, const Share &matrix, const Buffer<Scalar> &diagonal,
                      const Buffer<Index> &marks)
-    : exec_(exec), ranks_(ranks), matrix_(matrix.corner), points_(ranks.own(), matrix.corner.rows) {
-  if (ranks.are_several()) {
-    const DistributedView corner{as_blocks(matrix.corner), points_.view(), points_.view()};
-    Bordered whole = bordered(exec, ranks, corner, delivered(exec, ranks, *matrix.outside, Owners::OfBoth));
-    with_border_ = std::move(whole.local), points_ = whole.points;
-    matrix_ = as_plain(with_border_.view());
-  }
+    : exec_(exec), ranks_(ranks), whole_(exec, ranks, matrix), matrix_(whole_.view()), points_(whole_.points()) {
   const Halo halo(exec, ranks, points_);
   marks_ = halo.extended(marks);
   diagonal_ = halo.extended(diagonal);

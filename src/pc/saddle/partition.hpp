@@ -43,8 +43,8 @@ private:
 
   Executor exec_;
   Ranks &ranks_;
-  OwnedBlockCsr with_border_; // on several ranks
-  Csr matrix_;                // bordered
+  BorderedShare whole_;
+  Csr matrix_; // these two are its parts
   Numbering points_;
   Buffer<Index> marks_; // these two cover the ghosts
   Buffer<Scalar> diagonal_;
