@@ -25,7 +25,8 @@ slant_unit(slant_objects host_plans GLUE
     mat/diagonal/diagonal_operator.cpp mat/diagonal/lists.cpp
     mat/diagonal/search.cpp mat/sliced/sliced_operator.cpp
     mat/transposed.cpp pc/lusgs/gauss_seidel.cpp pc/parilut/factorization.cpp sparse/layout.cpp
-    pc/amg/box_shares.cpp pc/amg/gathering.cpp pc/amg/hierarchy.cpp pc/amg/packed.cpp pc/amg/sweep_smoother.cpp pc/amg/transfer.cpp)
+    pc/amg/box_shares.cpp pc/amg/cycle.cpp pc/amg/gathering.cpp pc/amg/hierarchy.cpp
+    pc/amg/packed.cpp pc/amg/sweep_smoother.cpp pc/amg/transfer.cpp)
 
 # Portable sources, whose loops run on either executor.
 slant_unit(slant_objects core PLANS
@@ -45,7 +46,7 @@ slant_unit(slant_objects factors PLANS
     pc/parilut/sorted_rows.cpp pc/parilut/threshold.cpp)
 slant_unit(slant_objects amg PLANS
     pc/amg/aggregates.cpp pc/amg/aggregation.cpp pc/amg/box_transfers.cpp pc/amg/boxes.cpp pc/amg/dense_inverse.cpp
-    pc/amg/knots.cpp pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/row_scales.cpp pc/amg/scaling.cpp
+    pc/amg/finite.cpp pc/amg/knots.cpp pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp pc/amg/row_scales.cpp pc/amg/scaling.cpp
     pc/amg/smoother.cpp
     ksp/auto/analysis.cpp ksp/auto/null_basis.cpp ksp/auto/soundness.cpp pc/saddle/block_triangular.cpp pc/saddle/partition.cpp)
 

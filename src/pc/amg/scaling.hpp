@@ -27,7 +27,4 @@ Scaling find_scaling(const Context &context, const Csr &matrix, const Halo &halo
 
 Buffer<Scalar> scaled_values(const Executor &exec, const Csr &matrix, const Scaling &scaling);
 
-// The first row with an entry that is infinite or not a number.
-std::optional<Index> first_row_not_finite(const Executor &exec, const Csr &matrix);
-
 } // namespace slant::amg
