@@ -25,7 +25,8 @@ constexpr CsrIndex kLongestCoarseRow = 2048;
 Strategy choose_strategy(const Context &context, const LevelMatrix &matrix, const Modes &modes) {
   const Symmetry symmetry = symmetry_of(context.exec, context.ranks, matrix.blocks, matrix.links);
   if (modes.count > 0) return {symmetry, 1, false};
-  const bool has_short_rows = matrix.size.entries<kShortRow * matrix.size.rows, has_fields = matrix.blocks.height> 1;
+  const bool has_short_rows = matrix.size.entries < kShortRow * matrix.size.rows;
+  const bool has_fields = matrix.blocks.height > 1;
   if (!has_short_rows && !has_fields) return {symmetry, 1, true};
   const LinkStatistics links =
       statistics_of(context.exec, context.ranks, matrix.links, context.settings.strength, symmetry);

@@ -66,8 +66,7 @@ Buffer<Scalar> inverse_of(const Executor &exec, const Csr &a) {
       });
 
   Buffer<Scalar> next(exec, current.size());
-  Buffer<Index> orders = tabulate<Index>(
-      exec, n, SLANT_LAMBDA(Count i) { return i; });
+  Buffer<Index> orders = ascending<Index>(exec, n);
   for (Index k = 0; k < n; ++k, std::swap(current, next))
     eliminate(exec, n, k, current.data(), next.data(), orders.data());
 

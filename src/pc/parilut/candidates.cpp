@@ -22,6 +22,7 @@ public:
     }
   }
 
+  // The constructor's work, which nvcc wants in a public function.
   void bin(const Search &s, Count count) {
     constexpr int kLeast = kMostLists[0], kMost = kMostLists[kMergeBins - 1];
     const bool has_dense_rows =

@@ -45,9 +45,7 @@ Totals<Count, Splitters::kParts> count_parts(const Executor &exec, const Key *ke
 Buffer<Key> keys_of_part(const Executor &exec, const Key *keys, Count n, Splitters splitters, int part) {
   const Buffer<Index> chosen = select(
       exec, n, SLANT_LAMBDA(Count k) { return splitters.part_of(keys[k]) == part; });
-  const Index *const index = chosen.data();
-  return tabulate<Key>(
-      exec, chosen.size(), SLANT_LAMBDA(Count k) { return keys[index[k]]; });
+  return gathered(exec, keys, chosen);
 }
 
 } // namespace

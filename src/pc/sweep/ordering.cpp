@@ -40,16 +40,12 @@ Domains domains_of(const Executor &exec, const Buffer<Index> &labels, Index size
   Domains domains;
   domains.point = sort_keys(exec, keys, bits_below(Count(points) + 1));
 
-  const Key *const sorted = keys.data();
-  const Buffer<Index> firsts = select(
-      exec, points, SLANT_LAMBDA(Count p) { return p == 0 || sorted[p] != sorted[p - 1]; });
-  const Index *const first = firsts.data();
-  const auto distinct = tabulate<Index>(
-      exec, firsts.size(), SLANT_LAMBDA(Count k) { return sorted[first[k]]; });
-  const std::vector<Index> begins = firsts.to_host(), names = distinct.to_host();
+  const Buffer<Index> firsts = run_starts(exec, keys);
+  const std::vector<Index> begins = firsts.to_host();
+  const std::vector<Key> names = gathered(exec, keys.data(), firsts).to_host();
   for (std::size_t k = 0; k < begins.size(); ++k) {
     cut(begins[k], k + 1 < begins.size() ? begins[k + 1] : points, size, domains.start);
-    domains.label.resize(domains.start.size(), names[k]);
+    domains.label.resize(domains.start.size(), Index(names[k]));
   }
   domains.start.push_back(points);
 
@@ -122,10 +118,9 @@ Ordering arrange(const Executor &exec, const Domains &domains, const std::vector
 }
 
 Ordering whole(const Executor &exec, Index points) {
-  const auto identity = SLANT_LAMBDA(Count i) { return i; };
   Ordering ordering;
-  ordering.point = tabulate<Index>(exec, points, identity);
-  ordering.position = tabulate<Index>(exec, points, identity);
+  ordering.point = ascending<Index>(exec, points);
+  ordering.position = ascending<Index>(exec, points);
   ordering.domain = Buffer<Index>::zeros(exec, points);
   ordering.stage_start = ordering.domain_start = points ? std::vector{0, points} : std::vector{0};
   return ordering;
