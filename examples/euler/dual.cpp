@@ -98,6 +98,7 @@ PetscErrorCode SumNormals(DM plex, PetscInt first_vertex, const std::vector<Pets
       PetscCall(DMLabelGetValue(boundary, edges[k], &patch));
       AddToLink(node_of[a], node_of[b], from_a_to_b, dual);
       AddToLink(node_of[b], node_of[a], from_a_to_b * -1, dual);
+      if (cell.size == 3 && node_of[a] < PetscInt(dual->nodes.size())) dual->nodes[node_of[a]].has_triangle = true;
       if (patch < 0) continue;
       const Point normal = TurnRight(points[b] - points[a]) * 0.5;
       faces->push_back({normal, (points[a] + middle) * 0.5, points[a], node_of[a], patch, node_of[b], true});

@@ -10,6 +10,7 @@ struct Node {
   Point wall;                    // the normals of its faces on walls, summed
   PetscInt first_link, end_link; // by rising neighbour
   PetscInt first_opening, end_opening;
+  bool has_triangle; // among its cells
 };
 
 // A mesh edge as one of its nodes sees it.

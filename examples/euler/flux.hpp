@@ -45,6 +45,14 @@ constexpr PetscReal Severity(Gas gas, const Primitive &a, const Primitive &b) {
   return Square(std::max(std::max(jump(kDensity), jump(kPressure)), tear));
 }
 
+// The relative jump of pressure along the span from a to b, as far as the gas is compressed there. Below 0 if it
+// expands.
+HOST_DEVICE inline PetscReal ShockStrength(Gas gas, const Primitive &a, const Primitive &b, Point span) {
+  const PetscReal sound = std::sqrt((gas.SoundSpeedSquared(a) + gas.SoundSpeedSquared(b)) / 2);
+  const PetscReal closing = Dot(Velocity(a) - Velocity(b), span) / (Length(span) * sound);
+  return std::min(std::fabs(a[kPressure] - b[kPressure]) / (a[kPressure] + b[kPressure]), closing);
+}
+
 HOST_DEVICE inline Conserved Flux(Gas gas, const Primitive &w, Point normal) {
   const PetscReal mass = w[kDensity] * Dot(Velocity(w), normal);
   const Point momentum = Velocity(w) * mass + normal * w[kPressure];
@@ -95,8 +103,11 @@ struct Roe {
     PetscReal carried, acoustic;
   };
 
-  // At Roe's mean of two states.
-  HOST_DEVICE Block Dissipation(const Primitive &left, const Primitive &right, Point normal, Floors floors) const {
+  // At Roe's mean of two states. `shock` is the largest ShockStrength() on any edge of the face's two nodes, and raises
+  // the floors: the H-correction of Sanders, Morano and Druguet (J. Comput. Phys. 145, 1998). Without it, faces that
+  // lie along the flow hardly couple a normal shock's rows of cells, and it wrinkles.
+  HOST_DEVICE Block Dissipation(const Primitive &left, const Primitive &right, Point normal, Floors floors,
+                                PetscReal shock) const {
     const PetscReal share = 1 / (1 + std::sqrt(right[kDensity] / left[kDensity])), length = Length(normal);
     const Point velocity = Velocity(left) * share + Velocity(right) * (1 - share), direction = normal * (1 / length);
     const PetscReal enthalpy = gas.TotalEnthalpy(left) * share + gas.TotalEnthalpy(right) * (1 - share);
@@ -109,7 +120,7 @@ struct Roe {
     const PetscReal severity = Severity(gas, left, right);
     const PetscReal fastest = std::max(FastestWave(left, direction), FastestWave(right, direction));
     const auto damping = [=](PetscReal speed, PetscReal floor) {
-      const PetscReal low = floor * sound.spread;
+      const PetscReal low = std::max(floor, 3 * shock) * sound.spread;
       const PetscReal magnitude = std::fabs(speed) < low ? (speed * speed / low + low) / 2 : std::fabs(speed);
       return magnitude + severity * (fastest - magnitude);
     };
@@ -122,13 +133,14 @@ struct Roe {
     return Waves{velocity, direction, enthalpy, carried, mass, {odd, even + lag - carried}}.Matrix(gas, length);
   }
 
-  HOST_DEVICE Conserved operator()(const Primitive &left, const Primitive &right, Point normal) const {
+  HOST_DEVICE Conserved operator()(const Primitive &left, const Primitive &right, Point normal,
+                                   PetscReal shock = 0) const {
     const Conserved u_left = gas.ToConserved(left), u_right = gas.ToConserved(right);
     const Conserved f_left = Flux(gas, left, normal), f_right = Flux(gas, right, normal);
     // Errors leave a thin layer of slow gas on a wall, which would separate if the shear wave's floor did not mix it
     // away.
     constexpr Floors kFloors{0.15, 0.05};
-    const Block damping = Dissipation(left, right, normal, kFloors);
+    const Block damping = Dissipation(left, right, normal, kFloors, shock);
     Conserved flux;
     for (int row = 0; row < kFields; ++row) {
       PetscReal sum = f_left[row] + f_right[row];

@@ -3,6 +3,7 @@
 
 #include "exterior.hpp"
 #include "loop.hpp"
+#include "objects.hpp"
 #include "reconstruction.hpp"
 
 #include <algorithm>
@@ -61,12 +62,19 @@ HOST_DEVICE void AddReflection(Gas gas, const Block &coupling, const Primitive &
   }
 }
 
-// A node's gradient is its four derivatives by x, then those by y.
+// A node's gradient is its four derivatives by x, those by y, and the strength of any shock beside it.
+constexpr PetscInt kShockSlot = 2 * kFields, kGradientWidth = kShockSlot + 1;
+
 constexpr Primitive Slope(const PetscScalar *gradients, PetscInt node, Point span) {
-  const Primitive by_x = Load(gradients, 2 * node), by_y = Load(gradients, 2 * node + 1);
+  const PetscScalar *gradient = gradients + kGradientWidth * node;
+  const Primitive by_x = Load(gradient, 0), by_y = Load(gradient, 1);
   Primitive slope{};
   for (int k = 0; k < kFields; ++k) slope[k] = Dot({by_x[k], by_y[k]}, span);
   return slope;
+}
+
+constexpr PetscReal ShockAt(const PetscScalar *gradients, PetscInt node, PetscInt neighbour) {
+  return std::max(gradients[kGradientWidth * node + kShockSlot], gradients[kGradientWidth * neighbour + kShockSlot]);
 }
 
 PetscErrorCode CreateJacobian(const Dual &dual, PetscInt entries, Mat *A) {
@@ -92,14 +100,6 @@ PetscErrorCode CreateJacobian(const Dual &dual, PetscInt entries, Mat *A) {
   PetscCall(MatSetType(*A, MATBDIA));
   PetscCall(MatSetFromOptions(*A));
   PetscCall(MatSetPreallocationCOO(*A, entries, rows.data(), columns.data()));
-  PetscFunctionReturn(kSuccess);
-}
-
-PetscErrorCode CreateVector(MPI_Comm comm, PetscInt size, VecType type, Vec *vector) {
-  PetscFunctionBeginUser;
-  PetscCall(VecCreate(comm, vector));
-  PetscCall(VecSetSizes(*vector, size, PETSC_DETERMINE));
-  PetscCall(VecSetType(*vector, type));
   PetscFunctionReturn(kSuccess);
 }
 
@@ -167,11 +167,14 @@ PetscErrorCode Scheme::Create(const Domain &domain, const Dual &dual) {
   size_ = PetscInt(dual.nodes.size());
   opening_count_ = PetscInt(dual.openings.size());
   domain_ = &domain;
+  is_duct_ = std::any_of(domain.boundary.patches.begin(), domain.boundary.patches.end(), [](const Patch &patch) {
+    return patch.condition.kind == Kind::Inlet || patch.condition.kind == Kind::Outlet;
+  });
   speed_ = DrivingSpeed(domain.boundary.patches, free_stream);
   PetscCall(CreateJacobian(dual, entries, jacobian_.address()));
   PetscCall(MatGetVecType(jacobian_, &type));
   PetscCall(primitive_.Create(domain.plex, dual, {"Primitive", kFields}, type));
-  PetscCall(gradient_.Create(domain.plex, dual, {"Gradient", 2 * kFields}, type));
+  PetscCall(gradient_.Create(domain.plex, dual, {"Gradient", kGradientWidth}, type));
   PetscCall(CreateVector(PETSC_COMM_WORLD, size_, type, scratch_.address()));
   PetscCall(CreateVector(PETSC_COMM_SELF, entries, type, entries_.address()));
   PetscCall(IsOnGpu(primitive_.local, &is_on_gpu_));
@@ -205,6 +208,7 @@ PetscErrorCode Scheme::ComputeResidual(Vec state, Vec residual, PetscReal *norm)
   const Patch *patches = patches_.get();
   const Roe roe{domain_->free_stream.gas, speed_};
   const Conserved scales = EquationScales(speed_);
+  const bool is_duct = is_duct_;
   PetscReal faults;
 
   const auto convert = LOOP_BODY(PetscInt i, const PetscScalar *u, PetscScalar *w, PetscScalar *is_faulty) {
@@ -216,15 +220,21 @@ PetscErrorCode Scheme::ComputeResidual(Vec state, Vec residual, PetscReal *norm)
   const auto differentiate = LOOP_BODY(PetscInt i, const PetscScalar *w, PetscScalar *gradients) {
     const Primitive here = Load(w, i);
     Primitive by_x{}, by_y{};
+    // Triangles tie a shock's rows of cells together, and in them flat slopes would cost total pressure at a wall.
+    const bool senses_shocks = is_duct && !nodes[i].has_triangle;
+    PetscReal shock = 0;
     for (PetscInt l = nodes[i].first_link; l < nodes[i].end_link; ++l) {
       const Primitive there = Load(w, links[l].neighbour);
       for (int k = 0; k < kFields; ++k) {
         by_x[k] += links[l].weight.x * (there[k] - here[k]);
         by_y[k] += links[l].weight.y * (there[k] - here[k]);
       }
+      if (senses_shocks) shock = std::max(shock, ShockStrength(roe.gas, here, there, links[l].span));
     }
-    Store(by_x, gradients, 2 * i);
-    Store(by_y, gradients, 2 * i + 1);
+    PetscScalar *gradient = gradients + kGradientWidth * i;
+    Store(by_x, gradient, 0);
+    Store(by_y, gradient, 1);
+    gradient[kShockSlot] = shock;
   };
 
   PetscFunctionBeginUser;
@@ -253,13 +263,16 @@ PetscErrorCode Scheme::ComputeResidual(Vec state, Vec residual, PetscReal *norm)
     for (PetscInt l = node.first_link; l < node.end_link; ++l) {
       const Link link = links[l];
       const Primitive there = Load(w, link.neighbour);
+      const PetscReal shock = ShockAt(gradients, i, link.neighbour);
       const auto at_face = [&](PetscInt from, const Primitive &near, const Primitive &far, Point span) {
-        const Primitive shift = link.offset.IsZero() ? Primitive{} : Slope(gradients, from, link.offset);
-        return Reconstruct(roe.gas, near, far, Slope(gradients, from, span), shift, is_supersonic);
+        const Primitive shift = link.offset.IsZero()
+                                    ? Primitive{}
+                                    : Slope(gradients, from, link.offset * (is_duct ? OffsetShare(roe, near) : 1));
+        return Reconstruct(roe.gas, near, far, Slope(gradients, from, span), shift, shock, is_supersonic);
       };
       const Primitive left = at_face(i, here, there, link.span),
                       right = at_face(link.neighbour, there, here, link.span * -1);
-      Add(roe(left, right, link.normal), &sum);
+      Add(roe(left, right, link.normal, shock), &sum);
     }
     for (int k = 0; k < kFields; ++k) sum[k] *= scales[k];
     Store(sum, r, i);
@@ -278,15 +291,16 @@ PetscErrorCode Scheme::AssembleJacobian(PetscReal cfl) {
   const Conserved scales = EquationScales(speed_);
   const Exterior exterior(domain_->free_stream, domain_->boundary.vortex, lift_);
 
-  const auto linearise = LOOP_BODY(PetscInt i, const PetscScalar *w, PetscScalar *entries) {
+  const auto linearise =
+      LOOP_BODY(PetscInt i, const PetscScalar *w, const PetscScalar *gradients, PetscScalar *entries) {
     const Node node = nodes[i];
     const Primitive here = Load(w, i);
     Block diagonal{};
     PetscInt lower_blocks = 0;
     PetscReal sweep = 0; // V/dt at a CFL number of 1
     // Gives the flux's derivative by the other state.
-    const auto add_face = [&](const Primitive &there, Point normal) {
-      const Block damping = roe.Dissipation(here, there, normal, {kJacobianFloor, kJacobianFloor});
+    const auto add_face = [&](const Primitive &there, Point normal, PetscReal shock) {
+      const Block damping = roe.Dissipation(here, there, normal, {kJacobianFloor, kJacobianFloor}, shock);
       const PetscReal length = Length(normal);
       Block coupling{};
       AddMean(FluxJacobian(roe.gas, here, normal), 1, damping, &diagonal);
@@ -300,11 +314,12 @@ PetscErrorCode Scheme::AssembleJacobian(PetscReal cfl) {
       const auto outside = [&](const Primitive &inside) {
         return exterior.State(face, patches[face.patch].condition, inside);
       };
-      AddReflection(roe.gas, add_face(outside(here), face.normal), here, outside, &diagonal);
+      AddReflection(roe.gas, add_face(outside(here), face.normal, 0), here, outside, &diagonal);
     }
     for (PetscInt l = node.first_link; l < node.end_link; ++l) {
-      const Block coupling = add_face(Load(w, links[l].neighbour), links[l].normal);
-      const bool is_lower = links[l].neighbour < i;
+      const PetscInt j = links[l].neighbour;
+      const Block coupling = add_face(Load(w, j), links[l].normal, ShockAt(gradients, i, j));
+      const bool is_lower = j < i;
       lower_blocks += is_lower;
       StoreBlock(coupling, scales, node, i, l - node.first_link + !is_lower, entries);
     }
@@ -320,7 +335,7 @@ PetscErrorCode Scheme::AssembleJacobian(PetscReal cfl) {
   const auto insert = [&](const PetscScalar *entries) { return MatSetValuesCOO(jacobian_, entries, INSERT_VALUES); };
 
   PetscFunctionBeginUser;
-  PetscCall(ForEach(size_, linearise, Read{primitive_.local}, Write{entries_}));
+  PetscCall(ForEach(size_, linearise, Read{primitive_.local}, Read{gradient_.local}, Write{entries_}));
   PetscCall(WithArrays(insert, Read{entries_}));
   PetscFunctionReturn(kSuccess);
 }

@@ -51,6 +51,7 @@ private:
   std::shared_ptr<const Link> links_;
   std::shared_ptr<const BoundaryFace> openings_;
   std::shared_ptr<const Patch> patches_;
+  bool is_duct_ = false;     // it has an inlet or an outlet, and only then are shocks sensed and offsets shortened
   PetscReal speed_ = 0;      // that drives the flow
   PetscReal lift_ = 0;       // at the last residual's state, if the far field has a vortex
   OwnedVec lift_weights_;    // of the primitive variables; null without a vortex

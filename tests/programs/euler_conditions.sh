@@ -93,6 +93,11 @@ near "$(value highest_mach)" 1.7 0.12
 # In a wider one, gas flows back through the outlet on the way to the solution. The inlet's total temperature is 1.128.
 duct 40 4 '0.8 + 0.1 * sin(3.14159265 * x) ^ 2' >wide.su2
 passes '0.1 * 1.2 / sqrt(1.128) * (2 / 2.4) ^ 3' -mesh wide.su2 -mach 0.8 -inlet_pressure 1.2
+# With a throat a quarter as high as the ends, the gas enters slowly, and this pressure holds a shock of Mach 2.62 at x = 0.8.
+duct 60 6 '0.92 + 0.06 * sin(3.14159265 * x) ^ 2' >narrow.su2
+passes '0.02 * 2.4068 * (2 / 2.4) ^ 3' -mesh narrow.su2 -inlet_pressure 2.4068 -inlet_temperature 1
+near "$(awk -F, '$5 == "wall" { if (x && $4 - cp > rise) { rise = $4 - cp; at = ($2 + x) / 2 } x = $2; cp = $4 }
+  END { print at }' cp.csv)" 0.8 0.017
 stops_with 'nothing drives the flow' "${nozzle[@]}" -outlet_pressure 2
 stops_with "inlet 'inlet' does not lead into the mesh" "${nozzle[@]}" -inlet_angle 180
 stops_with '-inlet_pressure needs one value' "${nozzle[@]}" -inlet_pressure 2,3
