@@ -1,5 +1,6 @@
 # Finds PETSc by PETSC_DIR and PETSC_ARCH, else in the active conda environment, else on pkg-config's path, and takes
-# its compilers. Include this before a language is enabled. It defines PETSc::PETSc and PETSC_HAVE_CUDA.
+# its compilers. Include this before a language is enabled. It defines PETSc::PETSc, PETSC_HAVE_CUDA and
+# PETSC_HAS_REAL_DOUBLES.
 
 set(PETSC_DIR "" CACHE PATH "PETSc's installation or source tree; empty to ask the environment")
 set(PETSC_ARCH "" CACHE STRING "The build inside PETSc's source tree")
@@ -60,6 +61,8 @@ endforeach()
 find_file(petsc_conf petscconf.h PATHS ${PETSC_INCLUDE_DIRS} ${petsc_prefix}/include NO_CACHE NO_DEFAULT_PATH REQUIRED)
 file(STRINGS ${petsc_conf} petsc_cuda_line REGEX "define PETSC_HAVE_CUDA 1")
 string(COMPARE NOTEQUAL "${petsc_cuda_line}" "" PETSC_HAVE_CUDA)
+file(STRINGS ${petsc_conf} petsc_other_scalars REGEX "define PETSC_USE_(COMPLEX|REAL_SINGLE|REAL___FLOAT128|REAL___FP16) 1")
+string(COMPARE EQUAL "${petsc_other_scalars}" "" PETSC_HAS_REAL_DOUBLES)
 
 # A build folder can change its PETSc, but CMake cannot change its compilers.
 set(petsc_toolchain "${petsc_cxxcompiler} ${petsc_cudacompiler}")

@@ -9,7 +9,6 @@
 #include <cuda_runtime_api.h>
 #endif
 
-#include <array>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -102,21 +101,6 @@ PetscErrorCode Attempt(const std::function<PetscErrorCode()> &step, std::string 
   else if (cause->empty()) *cause = "unknown error";
 #ifdef PETSC_HAVE_CUDA
   if (has_failed) (void)cudaGetLastError(); // or the next launch would report this failure as its own
-#endif
-  PetscFunctionReturn(kSuccess);
-}
-
-PetscErrorCode DefaultToGpuVectors() {
-  PetscFunctionBeginUser;
-#ifdef PETSC_HAVE_CUDA
-  std::array<char, 16> mode{};
-  PetscBool disabled;
-  int devices = 0;
-  for (const char *option : {"-device_enable", "-device_enable_cuda"})
-    PetscCall(PetscOptionsGetString(nullptr, nullptr, option, mode.data(), mode.size(), nullptr));
-  PetscCall(PetscStrcasecmp(mode.data(), "none", &disabled));
-  if (!disabled && cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0)
-    PetscCall(SetDefaultOptions({{"-vec_type", VECCUDA}, {"-dm_vec_type", VECCUDA}}));
 #endif
   PetscFunctionReturn(kSuccess);
 }

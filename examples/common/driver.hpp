@@ -22,6 +22,3 @@ PetscErrorCode Attempt(const std::function<PetscErrorCode()> &step, std::string 
 
 // What to tell a user of the error that a handler was given.
 const char *CauseOf(PetscErrorCode code, const char *message);
-
-// Makes CUDA vectors the default of -vec_type and -dm_vec_type, if PETSc has a GPU to use.
-PetscErrorCode DefaultToGpuVectors();

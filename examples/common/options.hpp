@@ -30,7 +30,7 @@ PetscErrorCode RefuseForeignOptions();
 // Call once the solvers are set up, and before the long work. It refuses any unread option, with the nearest name, but
 // for the views that PETSc reads after a solve. It also refuses one that lacks its value.
 PetscErrorCode RefuseUnreadOptions();
-// Whether that would find any.
+// Whether that would find an unread one.
 PetscErrorCode HasUnreadOptions(bool *has_any);
-// The same without the exception. RunDriver() calls it before it publishes the outputs.
+// Refuses unread views too. RunDriver() calls it before it publishes the outputs.
 PetscErrorCode FinishOptions();

@@ -23,24 +23,24 @@ public:
   ScratchFolder &operator=(const ScratchFolder &) = delete;
   ~ScratchFolder() {
     std::error_code ignored;
-    if (is_owner_) std::filesystem::remove_all(name_.data(), ignored);
+    if (is_owner_) std::filesystem::remove_all(name_, ignored);
   }
 
   PetscErrorCode Create() {
     PetscFunctionBeginUser;
     PetscCall(OnFirstRank("the folder for temporary files", [&] {
-      (std::filesystem::temp_directory_path() / "slant-XXXXXX").string().copy(name_.data(), name_.size() - 1);
+      name_ = std::filesystem::temp_directory_path() / "slant-XXXXXX";
       is_owner_ = mkdtemp(name_.data()) != nullptr;
       if (!is_owner_) throw std::runtime_error(std::strerror(errno));
     }));
-    PetscCallMPI(MPI_Bcast(name_.data(), int(name_.size()), MPI_CHAR, 0, PETSC_COMM_WORLD));
+    PetscCall(ShareFromFirstRank(&name_));
     PetscFunctionReturn(kSuccess);
   }
 
-  std::string name() const { return name_.data(); }
+  const std::string &name() const { return name_; }
 
 private:
-  std::array<char, PETSC_MAX_PATH_LEN> name_{};
+  std::string name_;
   bool is_owner_ = false;
 };
 

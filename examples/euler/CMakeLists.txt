@@ -1,6 +1,4 @@
-find_package(ZLIB)
-file(STRINGS ${petsc_conf} petsc_is_unsuited REGEX "define PETSC_USE_(COMPLEX|REAL_SINGLE|REAL___FLOAT128|REAL___FP16) 1")
-if(petsc_is_unsuited OR NOT ZLIB_FOUND)
+if(NOT PETSC_HAS_REAL_DOUBLES OR NOT TARGET slant_lines)
   message(STATUS "Slant: skipping slant-euler, which needs zlib and a PETSc with real doubles")
   return()
 endif()
@@ -8,7 +6,7 @@ endif()
 add_executable(slant-euler)
 slant_unit(slant-euler euler GLUE
     airfoil.cpp boundary.cpp cells.cpp checkpoint.cpp dual.cpp euler.cpp fluent.cpp forces.cpp gmsh.cpp march.cpp
-    mesh_file.cpp plex.cpp results.cpp scanner.cpp settings.cpp su2.cpp)
+    mesh_file.cpp plex.cpp scanner.cpp settings.cpp su2.cpp surface.cpp vtu.cpp)
 slant_unit(slant-euler loops LOOPS scheme.cpp)
 target_compile_options(slant-euler PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-maybe-uninitialized>) # as for C++
 target_link_libraries(slant-euler PRIVATE slant_driver slant_lines)

@@ -24,7 +24,7 @@ PetscErrorCode CheckSize(const Mesh &mesh, const MeshOptions &options) {
     points += 0.5 * (cell.size - 2);
     links += cell.size;
   }
-  PetscCallMPI(MPI_Bcast(counts.data(), 2, MPI_DOUBLE, 0, PETSC_COMM_WORLD));
+  PetscCall(ShareFromFirstRank(&counts));
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
   const double growth = std::pow(4.0, double(options.refinements));
   const double unknowns = growth * points * kFields, entries = growth * (points + links) * kFields * kFields;

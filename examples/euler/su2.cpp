@@ -61,7 +61,7 @@ public:
     for (std::set<std::string> awaited{"NDIME", "NELEM", "NMARK", "NPOIN"}; !awaited.empty();) {
       const std::string keyword = lines_.NextKeyword(*awaited.begin());
       const auto first_time = [&](const char *section) {
-        if (keyword == section && !awaited.erase(keyword)) lines_.Fail(keyword + " appears twice");
+        if (keyword == section && !awaited.erase(keyword)) lines_.Fail(keyword, " appears twice");
         return keyword == section;
       };
       if (first_time("NDIME") && lines_.Natural("a dimension") != 2) lines_.Fail("the mesh is not two-dimensional");
@@ -93,7 +93,7 @@ private:
   void ReadCell() {
     const PetscInt type = lines_.Natural("a cell type");
     if (type != kTriangle && type != kQuadrilateral)
-      lines_.Fail("cell type " + std::to_string(type) + " is neither a triangle (5) nor a quadrilateral (9)");
+      lines_.Fail("cell type ", type, " is neither a triangle (5) nor a quadrilateral (9)");
     Cell cell{type == kTriangle ? 3 : 4, {}};
     for (int k = 0; k < cell.size; ++k) cell.corner[k] = PointNumber();
     mesh_.cells.push_back(cell);
@@ -101,16 +101,14 @@ private:
 
   void ReadMarkers() {
     const PetscInt count = lines_.Natural("a count");
-    if (std::size_t(count) > kMostMarkers)
-      lines_.Fail("a mesh has at most " + std::to_string(kMostMarkers) + " markers");
+    if (std::size_t(count) > kMostMarkers) lines_.Fail("a mesh has at most ", kMostMarkers, " markers");
     for (PetscInt k = 0; k < count; ++k) ReadMarker();
   }
 
   void ReadMarker() {
     lines_.Expect("MARKER_TAG");
     Marker marker{std::string(lines_.rest()), {}};
-    if (marker.name.size() > kLongestName)
-      lines_.Fail("a marker's name has at most " + std::to_string(kLongestName) + " bytes");
+    if (marker.name.size() > kLongestName) lines_.Fail("a marker's name has at most ", kLongestName, " bytes");
     lines_.Expect("MARKER_ELEMS");
     lines_.ForEachItem("edges of marker '" + marker.name + "'", [&] {
       if (lines_.Natural("a cell type") != kLine) lines_.Fail("a marker holds only lines (type 3)");

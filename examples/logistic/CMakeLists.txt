@@ -1,5 +1,4 @@
-file(STRINGS ${petsc_conf} petsc_is_unsuited REGEX "define PETSC_USE_(COMPLEX|REAL_SINGLE|REAL___FLOAT128|REAL___FP16) 1")
-if(petsc_is_unsuited OR NOT TARGET slant_lines)
+if(NOT PETSC_HAS_REAL_DOUBLES OR NOT TARGET slant_lines)
   message(STATUS "Slant: skipping slant-logistic, which needs zlib and a PETSc with real doubles")
   return()
 endif()

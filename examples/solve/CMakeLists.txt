@@ -1,8 +1,6 @@
-find_package(ZLIB)
-find_package(Threads)
 find_path(FAST_MATRIX_MARKET_INCLUDE_DIR fast_matrix_market/fast_matrix_market.hpp
           PATHS $ENV{SLANT_CACHE} $ENV{HOME}/.cache/slant PATH_SUFFIXES include)
-if(NOT ZLIB_FOUND OR NOT FAST_MATRIX_MARKET_INCLUDE_DIR)
+if(NOT TARGET slant_lines OR NOT FAST_MATRIX_MARKET_INCLUDE_DIR)
   message(STATUS "Slant: skipping slant-solve, which needs zlib and fast_matrix_market; `make deps` gets them")
   return()
 endif()
@@ -12,7 +10,7 @@ slant_unit(slant_files files GLUE
     archive.cpp entries.cpp files.cpp formats.cpp harwell_boeing.cpp matrix_market.cpp null_space.cpp scipy.cpp table.cpp)
 target_include_directories(slant_files PUBLIC .)
 target_include_directories(slant_files SYSTEM PRIVATE ${FAST_MATRIX_MARKET_INCLUDE_DIR})
-target_link_libraries(slant_files PUBLIC slant_driver PRIVATE slant_lines Threads::Threads)
+target_link_libraries(slant_files PUBLIC slant_driver PRIVATE slant_lines)
 find_package(LibArchive)
 if(LibArchive_FOUND)
   target_compile_definitions(slant_files PRIVATE SLANT_HAVE_LIBARCHIVE)

@@ -4,6 +4,7 @@
 #include "candidates.hpp"
 #include "driver.hpp"
 #include "null_space.hpp"
+#include "output.hpp"
 #include "owned.hpp"
 
 #include <dlfcn.h>
@@ -40,11 +41,11 @@ struct Result {
 // The first rank's clock decides.
 PetscErrorCode StopAtDeadline(KSP ksp, PetscInt iteration, PetscReal, void *deadline) {
   constexpr PetscInt kIterationsPerLook = 16;
-  int is_late = MPI_Wtime() > *static_cast<double *>(deadline);
+  bool is_late = MPI_Wtime() > *static_cast<double *>(deadline);
 
   PetscFunctionBeginUser;
   if (iteration % kIterationsPerLook != 0) PetscFunctionReturn(kSuccess);
-  PetscCallMPI(MPI_Bcast(&is_late, 1, MPI_INT, 0, PETSC_COMM_WORLD));
+  PetscCall(ShareFromFirstRank(&is_late));
   if (is_late) PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, iteration + 1));
   PetscFunctionReturn(kSuccess);
 }
@@ -77,7 +78,7 @@ PetscErrorCode Time(const System &system, double limit, Result *result) {
   const double setup = MPI_Wtime() - start;
   PetscCall(SolveAccurately(ksp, b, result->x, &result->solved));
   result->seconds = setup + result->solved.seconds;
-  PetscCallMPI(MPI_Bcast(&result->seconds, 1, MPI_DOUBLE, 0, PETSC_COMM_WORLD));
+  PetscCall(ShareFromFirstRank(&result->seconds));
 
   const KSPConvergedReason reason = result->solved.reason;
   if (result->solved.is_accurate) result->failure.clear();

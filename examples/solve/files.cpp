@@ -69,7 +69,7 @@ PetscErrorCode SetMatrix(const char *path, Triplets triplets, Mat A) {
       throw std::runtime_error("the " + Shape(triplets) + " matrix has fewer entries than rows, so it is singular");
   }));
   std::array<PetscInt, 2> sizes{triplets.rows, triplets.block};
-  PetscCallMPI(MPI_Bcast(sizes.data(), 2, MPIU_INT, 0, PETSC_COMM_WORLD));
+  PetscCall(ShareFromFirstRank(&sizes));
   PetscCall(MatSetSizes(A, PETSC_DECIDE, PETSC_DECIDE, sizes[0], sizes[0]));
   PetscInt block = sizes[1];
   PetscCall(ChooseBlockSize(path, sizes[0], &block));

@@ -1,8 +1,8 @@
 #include "harwell_boeing.hpp"
 
+#include "numbers.hpp"
 #include "text.hpp"
 
-#include <charconv>
 #include <regex>
 
 namespace {
@@ -32,9 +32,8 @@ std::vector<CardFormat> ParseFormats(std::string_view line) {
 std::vector<std::int64_t> ParseCounts(std::string_view line) {
   std::vector<std::int64_t> counts;
   for (std::string_view word; !(word = TakeWord(&line)).empty();) {
-    const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), counts.emplace_back());
-    if (error != std::errc() || stop != word.data() + word.size() || counts.back() < 0)
-      throw BadEntry(Quoted(word) + " is not a count");
+    counts.push_back(ToNumber<std::int64_t>(word).value_or(-1));
+    if (counts.back() < 0) throw BadEntry(Quoted(word) + " is not a count");
   }
   counts.resize(5); // those left out are zero
   return counts;
