@@ -24,8 +24,11 @@ constexpr Trial kTrials[] = {{KSPSLANT, "convdiff3d:24", MATAIJ, KSPSLANT, PCSLA
                              {MATDIAADAPTIVE, "convdiff3d:24", MATDIAADAPTIVE, KSPGMRES, PCJACOBI},
                              {MATBDIA, "block3d:12", MATBDIA, KSPGMRES, PCJACOBI},
                              {KSPTGMRES, "box3d:24", MATDIAADAPTIVE, KSPTGMRES, PCJACOBI},
+                             {KSPSLANTCG, "laplace3d:24", MATDIAADAPTIVE, KSPSLANTCG, PCJACOBI},
+                             {KSPSLANTBCGS, "convdiff3d:24", MATDIAADAPTIVE, KSPSLANTBCGS, PCJACOBI},
                              {PCLUSGS, "block3d:12", MATBDIA, KSPTGMRES, PCLUSGS},
-                             {PCPARILUT, "convdiff3d:24", MATDIAADAPTIVE, KSPTGMRES, PCPARILUT}};
+                             {PCPARILUT, "convdiff3d:24", MATDIAADAPTIVE, KSPTGMRES, PCPARILUT},
+                             {PCSLANTAMG, "laplace3d:24", MATDIAADAPTIVE, KSPTGMRES, PCSLANTAMG}};
 
 PetscErrorCode DescribeMachine() {
   std::array<char, 256> version{};
