@@ -91,17 +91,12 @@ class Solver:
         return x
 
     def _solve_column(self, b: NDArray[Any], x: NDArray[Any]) -> None:
-        has_guess = bool(x.any())
-        self.ksp.setInitialGuessNonzero(has_guess)
+        self.ksp.setInitialGuessNonzero(bool(x.any()))
         self.ksp.solve(*(PETSc.Vec().createWithArray(each, comm=PETSc.COMM_SELF) for each in (b, x)))
         iterations, reason = self.ksp.getIterationNumber(), self.ksp.getConvergedReason()
         self.iterations += iterations
-        if reason > 0:
-            return
-        if iterations > 0 or not has_guess:
+        if reason <= 0:
             raise ConvergenceError(f"no solution after {iterations} iterations: {REASONS[reason]}")
-        x[:] = 0  # PETSc takes a guess whose residual is far above b for divergence
-        self._solve_column(b, x)
 
 
 def solve(A: SparseMatrix, b: ArrayLike, x0: ArrayLike | None = None, **settings: Any) -> NDArray[Any]:  # noqa: ANN401

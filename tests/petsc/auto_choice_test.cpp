@@ -241,6 +241,17 @@ TEST(Auto, AcceptsAResidualThatIsOnlyRounding) {
   }
 }
 
+TEST(Auto, StartsFromZeroWhereAGuessIsFarOff) {
+  const Matrix A = Stock(Flow(6, 1, 1));
+  for (const double size : {1e6, 1e200}) {
+    const Vector b = Times(A, Rhs(A)), guess = Rhs(A);
+    OK(VecScale(guess, size));
+    const Outcome outcome = Solve(Automatic(A), b, guess);
+    EXPECT_GT(outcome.reason, 0) << size;
+    EXPECT_LE(outcome.residual, 1.01e-8) << size;
+  }
+}
+
 TEST(Auto, PrintsOptionsThatFixItsChoice) {
   const Matrix A = Stock(Flow(16, 1, 0));
   const Solver ksp = Automatic(A);

@@ -43,6 +43,10 @@ public:
   PetscReal tolerance(PetscReal norm) const {
     return has_default_test() ? ksp_->ttol : std::max(ksp_->rtol * norm, ksp_->abstol);
   }
+  // Whether the test would take a guess with that residual for divergence, before any iteration.
+  bool is_far_off(PetscReal residual, PetscReal rhs) const {
+    return has_default_test() && rhs > 0 && residual >= ksp_->divtol * rhs;
+  }
   // Whether a monitor or the test has raised an error.
   bool has_failed() const { return has_failed_; }
   PetscInt most_iterations() const { return ksp_->max_it; }

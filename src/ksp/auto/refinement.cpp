@@ -74,10 +74,16 @@ PetscErrorCode Refinement::Begin() {
 
   PetscFunctionBegin;
   is_x_zero_ = problem_->is_guess_zero, is_first_pass_ = true, was_misled_ = false;
-  if (is_x_zero_) SlantCall(exec_.zero(x_.data(), x_.bytes()));
   if (is_hermitian && is_declared) SlantCall(remove(*null_space_, b_));
   SlantCall(weigh(b_));
-  PetscCall(Measure(x_, is_x_zero_, false, &quality_));
+  if (!is_x_zero_) {
+    PetscCall(Measure(x_, false, false, &quality_));
+    is_x_zero_ = referee_->is_far_off(quality_.norms.plain, reference_.norms.plain);
+  }
+  if (is_x_zero_) {
+    SlantCall(exec_.zero(x_.data(), x_.bytes()));
+    PetscCall(Measure(x_, true, false, &quality_));
+  }
   if (reference_.norms.plain == 0) SlantCall(weigh(r_));
   PetscCall(referee_->Begin(quality_.norms.plain));
   tolerance_ = referee_->tolerance(reference_.norms.plain);
