@@ -109,11 +109,7 @@ PetscErrorCode Krylov::CouldMislead(bool *could) const {
 
 PetscErrorCode Krylov::BuildSolution(Vec x, Vec *result) {
   PetscFunctionBegin;
-  if (!x && !built_solution_) {
-    PetscCall(VecDuplicate(ksp_->vec_sol, &x));
-    built_solution_.reset(x);
-  }
-  if (!x) x = built_solution_.get();
+  PetscCall(built_solution_.Provide(ksp_, &x));
   PetscCall(system_->FlushSolution());
   PetscCall(VecCopy(ksp_->vec_sol, x));
   PetscCall(Operands().WithArrays(system_->executor(), nullptr, x, x,
@@ -181,16 +177,6 @@ PetscErrorCode Krylov::Conclude(PetscInt iteration, PetscReal norm) {
 bool Krylov::ExpectsToGoOn() const {
   const bool seems_close = norm_before_ > 0 && last_norm_ * (last_norm_ / norm_before_) <= ksp_->ttol;
   return !seems_close && ksp_->its + 1 < ksp_->max_it;
-}
-
-PetscErrorCode Krylov::RefuseDiagonalScale() const {
-  bool is_scaled;
-
-  PetscFunctionBegin;
-  PetscCall(HasDiagonalScale(ksp_->pc, &is_scaled));
-  PetscCheck(!is_scaled, PetscObjectComm(AsObject(ksp_)), PETSC_ERR_SUP,
-             "%s does not support PCSetDiagonalScale(); tgmres does", AsObject(ksp_)->type_name);
-  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 } // namespace slant

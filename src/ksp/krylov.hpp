@@ -1,6 +1,7 @@
 // The PETSc side of a Krylov method: its life cycle, monitors and convergence test.
 #pragma once
 
+#include "ksp/conventions.hpp"
 #include "ksp/system.hpp"
 
 namespace slant {
@@ -48,7 +49,6 @@ protected:
   PetscErrorCode Conclude(PetscInt iteration, PetscReal norm);
   // Sets the reason, on every rank, if the value is not finite.
   PetscErrorCode CheckFinite(PetscReal value);
-  PetscErrorCode RefuseDiagonalScale() const;
   // Whether the norms that Conclude() has seen suggest that the next one will not end the solve.
   bool ExpectsToGoOn() const;
   // Whether this call of Iterate() follows another in the same solve, which has reported the residual that it starts
@@ -70,7 +70,7 @@ private:
   PetscErrorCode Reset();
 
   std::optional<System> system_{std::in_place};
-  OwnedVec built_solution_;
+  BuiltSolution built_solution_;
   bool has_solved_ = false, resumes_ = false;
   PetscInt first_iteration_ = 0;
   PetscReal last_norm_ = 0, norm_before_ = 0;

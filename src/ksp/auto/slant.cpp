@@ -4,6 +4,7 @@
 #include "ksp/auto/pc.hpp"
 #include "ksp/auto/solver.hpp"
 #include "ksp/auto/view.hpp"
+#include "ksp/conventions.hpp"
 
 #include <slant.h>
 
@@ -31,7 +32,7 @@ struct SlantKsp {
   Settings settings;
   std::shared_ptr<Solver> for_given; // the automatic preconditioner holds its own
   PetscObjectId given = 0;
-  OwnedVec built_solution;
+  BuiltSolution built_solution;
   std::string replaced_type; // of the preconditioner
 };
 
@@ -70,8 +71,8 @@ PetscErrorCode InstallPc(KSP ksp, bool is_setting_up) {
     SlantCall(SlantOf(ksp).replaced_type = type ? type : "");
     PetscCall(PCSetType(pc, PCSLANT));
   } else if (!gives_entries && (SolverIn(pc) || !type)) {
-    PetscCall(
-        PetscObjectTypeCompare(AsObject(pc->pmat), MATNEST, &is_nest)); // which claims one that its blocks may lack
+    // A nest claims a diagonal that its blocks may lack.
+    PetscCall(PetscObjectTypeCompare(AsObject(pc->pmat), MATNEST, &is_nest));
     PetscCall(MatHasOperation(pc->pmat, MATOP_GET_DIAGONAL, &has_diagonal));
     PetscCall(PCSetType(pc, has_diagonal && !is_nest ? PCJACOBI : PCNONE));
   }
@@ -106,12 +107,8 @@ PetscErrorCode SetUpKsp(KSP ksp) {
 
 // A preconditioned norm would change its meaning with each method, so the true residual's takes its place.
 PetscErrorCode SolveKsp(KSP ksp) {
-  bool is_scaled;
-
   PetscFunctionBegin;
-  PetscCall(HasDiagonalScale(ksp->pc, &is_scaled));
-  PetscCheck(!is_scaled, PetscObjectComm(AsObject(ksp)), PETSC_ERR_SUP,
-             "slant does not support PCSetDiagonalScale(); tgmres does");
+  PetscCall(RefuseDiagonalScale(ksp));
   if (ksp->normtype != KSP_NORM_NONE) ksp->normtype = KSP_NORM_UNPRECONDITIONED;
   PetscCall(Prepare(ksp));
   PetscCall(SolverOf(ksp)->Solve(ksp));
@@ -123,14 +120,8 @@ PetscErrorCode SolveKsp(KSP ksp) {
 }
 
 PetscErrorCode BuildSolution(KSP ksp, Vec x, Vec *result) {
-  OwnedVec &kept = SlantOf(ksp).built_solution;
-
   PetscFunctionBegin;
-  if (!x && !kept) {
-    PetscCall(VecDuplicate(ksp->vec_sol, &x));
-    kept.reset(x);
-  }
-  if (!x) x = kept.get();
+  PetscCall(SlantOf(ksp).built_solution.Provide(ksp, &x));
   PetscCall(SolverOf(ksp) ? SolverOf(ksp)->BuildSolution(ksp, x) : VecCopy(ksp->vec_sol, x));
   if (result) *result = x;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -148,8 +139,7 @@ PetscErrorCode ViewKsp(KSP ksp, PetscViewer viewer) {
 
 PetscErrorCode SetRestart(KSP ksp, PetscInt restart) {
   PetscFunctionBegin;
-  PetscCheck(restart >= 1, PetscObjectComm(AsObject(ksp)), PETSC_ERR_ARG_OUTOFRANGE,
-             "Restart %" PetscInt_FMT " must be positive", restart);
+  PetscCall(CheckRestart(ksp, restart));
   SlantOf(ksp).settings.restart = restart;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

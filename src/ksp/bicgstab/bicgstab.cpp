@@ -50,7 +50,7 @@ PetscErrorCode Bicgstab::Iterate(System &system) {
   Real norm;
 
   PetscFunctionBegin;
-  PetscCall(RefuseDiagonalScale());
+  PetscCall(RefuseDiagonalScale(ksp_));
   PetscCall(system.Reserve(is_right() && !system.jacobi() ? kPHat + 1 : kSHat + 1, kSums));
   restarts_ = resumes() ? restarts_ + 1 : 0;
   futile_restarts_ = 0;

@@ -60,7 +60,7 @@ PetscErrorCode Cg::Iterate(System &system) {
   const int norm_sum = ksp_->normtype == KSP_NORM_NATURAL ? cg::kRho : cg::kSquaredNorm;
 
   PetscFunctionBegin;
-  PetscCall(RefuseDiagonalScale());
+  PetscCall(RefuseDiagonalScale(ksp_));
   PetscCall(system.Reserve(kVectors, kSums));
   PetscCall(system.Residual(system.vector(kR), system.vector(kQ)));
   if (!resumes()) lanczos.clear();

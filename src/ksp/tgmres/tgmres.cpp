@@ -28,8 +28,7 @@ PetscErrorCode SetRestart(KSP ksp, PetscInt restart) {
   constexpr PetscInt kLongest = 1 << 30;
 
   PetscFunctionBegin;
-  PetscCheck(restart >= 1, PetscObjectComm(AsObject(ksp)), PETSC_ERR_ARG_OUTOFRANGE,
-             "Restart %" PetscInt_FMT " must be positive", restart);
+  PetscCall(CheckRestart(ksp, restart));
   TgmresOf(ksp).settings.restart = std::min(restart, kLongest);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
