@@ -3,7 +3,7 @@
 //   PetscCall(ForEach(n, LOOP_BODY(PetscInt i, const PetscScalar *in, PetscScalar *out) { out[i] = 2 * in[i]; },
 //                     Read{x}, Write{y}));
 //
-// The first vector decides the place. A file that includes this belongs to a unit in SLANT_LOOP_LANGUAGE.
+// The first vector decides the place. A file that includes this belongs to a unit of kind LOOPS.
 #pragma once
 
 #include "driver.hpp"
@@ -12,7 +12,7 @@
 #ifdef __CUDACC__
 #include <petscdevice_cuda.h>
 #elif defined(PETSC_HAVE_CUDA)
-#error "put this file in a unit in SLANT_LOOP_LANGUAGE"
+#error "put this file in a unit of kind LOOPS"
 #endif
 
 #include <type_traits>
