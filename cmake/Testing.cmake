@@ -29,6 +29,7 @@ function(slant_test name)
         OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
         OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
         PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMP_NUM_THREADS=1
+        "OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/mpi/${location}.${name}" # or a process that ends removes another's
         OMPI_MCA_pml=ob1 OMPI_MCA_btl=^openib,ofi,uct OMPI_MCA_ess_singleton_isolated=1) # spares the search for networks
     set_tests_properties(${location}.${name} PROPERTIES
         ENVIRONMENT "${environment}" PROCESSORS ${test_RANKS} SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${location})
