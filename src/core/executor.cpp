@@ -146,9 +146,10 @@ BorrowedStream::~BorrowedStream() {
   (void)Device::get().switch_to(static_cast<cudaStream_t>(before_));
 } // as in release()
 
-PinnedRange::PinnedRange(const Executor &exec, void *memory, std::size_t bytes) {
+PinnedRange::PinnedRange(const Executor &exec, const void *memory, std::size_t bytes) {
   if (!exec.on_device()) return;
-  if (cudaHostRegister(memory, bytes, cudaHostRegisterDefault) == cudaSuccess) pinned_ = memory;
+  void *const start = const_cast<void *>(memory);
+  if (cudaHostRegister(start, bytes, cudaHostRegisterDefault) == cudaSuccess) pinned_ = start;
   else (void)cudaGetLastError(); // the copies are only slower then
 }
 
@@ -162,7 +163,7 @@ PoolTrimmer::~PoolTrimmer() {
 #else
 BorrowedStream::BorrowedStream(void *stream) : before_(stream) {}
 BorrowedStream::~BorrowedStream() { (void)before_; }
-PinnedRange::PinnedRange(const Executor &, void *, std::size_t) {}
+PinnedRange::PinnedRange(const Executor &, const void *, std::size_t) {}
 PinnedRange::~PinnedRange() { (void)pinned_; }
 PoolTrimmer::~PoolTrimmer() = default;
 #endif

@@ -71,7 +71,7 @@ struct PoolTrimmer {
 // While it lives, the GPU copies to and from this memory of the host directly, if the driver allows that.
 class PinnedRange {
 public:
-  PinnedRange(const Executor &exec, void *memory, std::size_t bytes);
+  PinnedRange(const Executor &exec, const void *memory, std::size_t bytes);
   PinnedRange(const PinnedRange &) = delete;
   PinnedRange &operator=(const PinnedRange &) = delete;
   ~PinnedRange();

@@ -3,7 +3,10 @@
 #include "glue/log.hpp"
 #include "sparse/column_order.hpp"
 
+#include <petsc/private/matimpl.h>
+
 #include <limits>
+#include <optional>
 #include <vector>
 
 namespace slant {
@@ -18,6 +21,38 @@ struct CheckedPattern {
   Revision revision;
   ColumnOrder order;
 };
+
+// Null if the pattern has changed since, or was never checked.
+PetscErrorCode GetCheckedPattern(Mat A, Revision *revision, CheckedPattern **checked) {
+  PetscFunctionBegin;
+  PetscCall(revision->Read(Executor::host(), A));
+  PetscCall(Query(AsObject(A), kCheckedKey, checked));
+  if (*checked && revision->since((*checked)->revision) == Change::Pattern) *checked = nullptr;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+#ifdef PETSC_HAVE_CUDA
+// As MatSeqAIJCUSPARSEGetArrayRead(). PETSc uploads from pageable memory, which takes two to three times as long as
+// pinning the arrays for the while.
+PetscErrorCode GetValuesOnDevice(const Executor &exec, Mat A, const PetscInt columns[], Count entries,
+                                 const PetscScalar **values) {
+  constexpr Count kLeastEntries = 1 << 20;
+  std::optional<PinnedRange> pinned_values, pinned_columns;
+
+  PetscFunctionBegin;
+  if (entries >= kLeastEntries && !(A->offloadmask & PETSC_OFFLOAD_GPU)) {
+    Revision revision;
+    CheckedPattern *known;
+    PetscCall(GetCheckedPattern(A, &revision, &known));
+    if (!known) pinned_columns.emplace(exec, columns, entries * sizeof(PetscInt));
+    PetscCall(MatSeqAIJGetArrayRead(A, values));
+    pinned_values.emplace(exec, *values, entries * sizeof(PetscScalar));
+    PetscCall(MatSeqAIJRestoreArrayRead(A, values));
+  }
+  PetscCall(MatSeqAIJCUSPARSEGetArrayRead(A, values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+#endif
 
 // Repeated entries add up, as they do in stock's product.
 PetscErrorCode CreateSortedCopy(Mat A, const PetscInt start[], const PetscInt column[], OwnedMat *copy) {
@@ -115,9 +150,8 @@ PetscErrorCode LocalCsr::CheckPattern(const Executor &exec, bool *is_sorted) {
   Revision revision;
 
   PetscFunctionBegin;
-  PetscCall(revision.Read(Executor::host(), mat_));
-  PetscCall(Query(AsObject(mat_), kCheckedKey, &checked));
-  if (!checked || revision.since(checked->revision) == Change::Pattern) {
+  PetscCall(GetCheckedPattern(mat_, &revision, &checked));
+  if (!checked) {
     std::unique_ptr<CheckedPattern> found;
     SlantCall(found = std::make_unique<CheckedPattern>(CheckedPattern{revision, column_order(exec, view_)}));
     checked = found.get();
@@ -165,7 +199,7 @@ PetscErrorCode LocalCsr::GetDeviceArrays([[maybe_unused]] const Executor &exec) 
   PetscFunctionBegin;
 #ifdef PETSC_HAVE_CUDA
   const std::conditional_t<PETSC_VERSION_LT(3, 26, 0), int, PetscInt> *start, *column;
-  PetscCall(MatSeqAIJCUSPARSEGetArrayRead(mat_, &values_));
+  PetscCall(GetValuesOnDevice(exec, mat_, host_column_, view_.entries, &values_));
   view_.value = reinterpret_cast<const Scalar *>(values_);
   // The arrays belong to the matrix; restoring them only clears the pointers.
   PetscCall(MatSeqAIJCUSPARSEGetIJ(mat_, PETSC_FALSE, &start, &column));

@@ -53,6 +53,32 @@ Vector SolveWith(Mat A, const std::string &options) {
 double DominantEntry(PetscInt i, PetscInt j) { return i == j ? 8 : -Noise(i, j); }
 const Problem kSortedBand = Banded(900, 900, {-30, -1, 0, 1, 30}, DominantEntry);
 
+// Large arrays are pinned while PETSc uploads them, and these share their pages with each other.
+TEST_P(MatArrays, LargeArraysMayLieSideBySide) {
+  constexpr PetscInt kRows = 1100, kEntries = kRows * kRows;
+  std::vector<PetscScalar> memory(2 * kEntries + kRows + 1, 1);
+  PetscScalar *const value = memory.data();
+  auto *const column = reinterpret_cast<PetscInt *>(value + kEntries), *const start = column + kEntries;
+  for (PetscInt k = 0; k < kEntries; ++k) column[k] = k % kRows;
+  for (PetscInt i = 0; i <= kRows; ++i) start[i] = i * kRows;
+  Matrix A;
+  Vector x, y;
+  OK(MatCreateSeqAIJWithArrays(PETSC_COMM_SELF, kRows, kRows, start, column, value, A.out()));
+  OK(MatConvert(A, GetParam(), MAT_INPLACE_MATRIX, A.out()));
+  OK(MatSlantSetChangesAnnounced(A, PETSC_TRUE));
+  OK(MatCreateVecs(A, x.out(), y.out()));
+  OK(VecSet(x, 1));
+  for (const double last : {2, 3}) {
+    PetscReal sum;
+    value[kEntries - 1] = last;
+    OK(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+    OK(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+    OK(MatMult(A, x, y));
+    OK(VecNorm(y, NORM_1, &sum));
+    EXPECT_EQ(sum, kEntries - 1 + last);
+  }
+}
+
 TEST_P(MatArrays, UnsortedAndRepeatedColumnsGiveStocksAnswers) {
   OwnArrays sorted(kSortedBand);
   const std::vector<std::function<void(PetscInt *, PetscInt *)>> disorders{
