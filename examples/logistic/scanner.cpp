@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 std::optional<int> ToInteger(std::string_view text) {
+  if (const std::optional<int> plain = ToNumber<int>(text)) return plain;
   const std::optional<double> number = ToNumber<double>(text);
   if (!number || *number < std::numeric_limits<int>::min() || *number > std::numeric_limits<int>::max()) return {};
   if (int(*number) != *number) return {};
