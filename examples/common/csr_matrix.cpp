@@ -51,7 +51,6 @@ PetscInt *CsrMatrix::AllocateRows(PetscInt rows) {
 
 void CsrMatrix::AllocateEntries() {
   PetscInt *const start = csr_.start.get();
-  longest_row_ = *std::max_element(start, start + rows_ + 1);
   std::partial_sum(start, start + rows_ + 1, start);
   csr_.columns.reset(Allocate<PetscInt>(start[rows_]));
   csr_.values.reset(Allocate<PetscScalar>(start[rows_]));
@@ -60,9 +59,12 @@ void CsrMatrix::AllocateEntries() {
 PetscErrorCode CsrMatrix::CreateMatrix(MatType type, PetscInt block_size) {
   PetscInt *const start = csr_.start.get(), *const columns = csr_.columns.get();
   PetscScalar *const values = csr_.values.get();
+  const bool is_baij = type == std::string(MATBAIJ);
+  PetscInt longest_row = 0;
   PetscMPIInt ranks;
 
   PetscFunctionBeginUser;
+  for (PetscInt i = 0; is_baij && i < rows_; ++i) longest_row = std::max(longest_row, start[i + 1] - start[i]);
   PetscCall(SetDefaultOptions({{"-mat_no_inode", "true"}})); // no two rows have the same columns, so do not look
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
   if (ranks == 1) {
@@ -73,7 +75,7 @@ PetscErrorCode CsrMatrix::CreateMatrix(MatType type, PetscInt block_size) {
     csr_ = {}; // PETSc has split a copy into its two blocks
   }
   PetscCall(MatSetBlockSize(matrix_, block_size));
-  if (type == std::string(MATBAIJ)) PetscCall(CopyToBlocks(matrix_, longest_row_));
+  if (is_baij) PetscCall(CopyToBlocks(matrix_, longest_row));
   else PetscCall(MatConvert(matrix_, type, MAT_INPLACE_MATRIX, matrix_.address()));
   PetscCall(MatSlantSetChangesAnnounced(matrix_, PETSC_TRUE));
   PetscFunctionReturn(kSuccess);

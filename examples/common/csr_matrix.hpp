@@ -10,6 +10,7 @@
 // The row that is being written.
 class Row {
 public:
+  Row() = default;
   Row(PetscInt *columns, PetscScalar *values) : columns_(columns), values_(values) {}
 
   // Columns are global and differ from each other. Rising order is the fastest.
@@ -24,8 +25,8 @@ public:
   }
 
 private:
-  PetscInt *columns_;
-  PetscScalar *values_;
+  PetscInt *columns_ = nullptr;
+  PetscScalar *values_ = nullptr;
   std::ptrdiff_t size_ = 0;
 };
 
@@ -48,7 +49,7 @@ private:
   template <class Value>
   using Array = std::unique_ptr<Value[], Free>;
 
-  PetscInt rows_ = 0, longest_row_ = 0;
+  PetscInt rows_ = 0;
   struct Csr {
     Array<PetscInt> start, columns;
     Array<PetscScalar> values;

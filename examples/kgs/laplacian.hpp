@@ -10,10 +10,10 @@ class Laplacian {
 public:
   explicit Laplacian(const State &state);
 
-  // Builds a matrix with `components` rows for each point. add(row, point, weight, entries) is called for each point of
-  // a row's stencil. It must give one entry for a neighbour, and `components` for the centre.
-  template <class Add>
-  PetscErrorCode Assemble(PetscInt components, const Add &add, CsrMatrix *matrix) const;
+  // Builds a matrix with Components rows for each point. add(row, point, weight, entries) is called for each point of a
+  // row's stencil. It must give one entry for a neighbour, and Components for the centre.
+  template <int Components, class Add>
+  PetscErrorCode Assemble(const Add &add, CsrMatrix *matrix) const;
 
 private:
   struct Term {
@@ -71,29 +71,30 @@ void Laplacian::ForEachTerm(const Triple &place, const Visit &visit) const {
   along(2, z.above);
 }
 
-template <class Add>
-PetscErrorCode Laplacian::Assemble(PetscInt components, const Add &add, CsrMatrix *matrix) const {
-  PetscInt *const lengths = matrix->AllocateRows(components * state_.points());
+template <int Components, class Add>
+PetscErrorCode Laplacian::Assemble(const Add &add, CsrMatrix *matrix) const {
+  PetscInt *const lengths = matrix->AllocateRows(Components * state_.points());
   const auto count = [&](PetscInt p, const Triple &place) {
-    PetscInt length = components;
+    PetscInt length = Components;
     for (int axis = 0; axis < 3; ++axis) {
       const Difference &difference = differences_[axis][place[axis]];
       length += PetscInt(difference.below.size() + difference.above.size());
     }
-    std::fill_n(lengths + components * p, components, length);
+    std::fill_n(lengths + Components * p, Components, length);
   };
   const auto fill = [&](PetscInt p, const Triple &place) {
-    for (PetscInt component = 0; component < components; ++component) {
-      const PetscInt row = components * state_.partition.Index(Coordinates(place)) + component;
-      Row entries = matrix->row(components * p + component);
-      ForEachTerm(place, [&](PetscInt point, PetscReal weight) { add(row, point, weight, entries); });
-    }
+    const PetscInt first_row = Components * state_.partition.Index(Coordinates(place));
+    std::array<Row, Components> rows;
+    for (int c = 0; c < Components; ++c) rows[c] = matrix->row(Components * p + c);
+    ForEachTerm(place, [&](PetscInt point, PetscReal weight) {
+      for (int c = 0; c < Components; ++c) add(first_row + c, point, weight, rows[c]);
+    });
   };
 
   PetscFunctionBeginUser;
   PetscCall(ForEachPoint(count));
   matrix->AllocateEntries();
   PetscCall(ForEachPoint(fill));
-  PetscCall(matrix->CreateMatrix(state_.types.mat.c_str(), components));
+  PetscCall(matrix->CreateMatrix(state_.types.mat.c_str(), Components));
   PetscFunctionReturn(kSuccess);
 }

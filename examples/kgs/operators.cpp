@@ -101,7 +101,7 @@ PetscErrorCode AssembleShifted(const State &state, PetscReal scale, PetscReal sh
   const auto add = [=](PetscInt row, PetscInt point, PetscReal weight, Row &entries) {
     entries.Add(point, scale * weight + (row == point ? shift : 0));
   };
-  return Laplacian(state).Assemble(1, add, A);
+  return Laplacian(state).Assemble<1>(add, A);
 }
 
 } // namespace
@@ -122,7 +122,7 @@ PetscErrorCode Operators::CreatePsiMatrix(const State &state) {
   };
 
   PetscFunctionBeginUser;
-  PetscCall(Laplacian(state).Assemble(kPsiComponents, add, &psi_matrix_));
+  PetscCall(Laplacian(state).Assemble<kPsiComponents>(add, &psi_matrix_));
   PetscCall(VecDuplicate(state.phi, laplacian_diagonal_.address()));
   PetscCall(MatGetDiagonal(laplacian(), laplacian_diagonal_));
   PetscFunctionReturn(kSuccess);
