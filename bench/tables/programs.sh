@@ -52,12 +52,13 @@ table_reactor() {
   for size in $(pick "1.25 1" 2.5); do
     time_runs "slant-reactor -deck iaea3d.toml -cell_size $size" "k_eff eigen_iterations linear_iterations solve_time" \
       "Slant:" \
-      "Slant, one cycle of slantamg: -ksp_type preonly -pc_type slantamg" \
+      "Slant, lusgs: -pc_type lusgs" \
       "CG, Jacobi: $stock cg -pc_type jacobi" \
+      "CG to 0.3, Jacobi: $stock cg -ksp_rtol 0.3 -pc_type jacobi" \
       "BiCGStab, Jacobi: $stock bcgs -pc_type jacobi" \
       "GMRES, Jacobi: $stock gmres -pc_type jacobi" \
       "CG, ILU(0): $stock cg -pc_type ilu" \
-      "CG, GAMG: $stock cg -pc_type gamg"
+      "CG to 0.3, GAMG: $stock cg -ksp_rtol 0.3 -pc_type gamg"
   done
 }
 

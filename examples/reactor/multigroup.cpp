@@ -25,38 +25,53 @@ HOST_DEVICE PetscScalar Rate(const PetscScalar *weight, int count, const PetscSc
   return rate;
 }
 
-PetscErrorCode DescribeRows(const Mesh &mesh, const Multigroup &system) {
-  PetscScalar *material, *volume;
-
-  PetscFunctionBeginUser;
-  PetscCall(VecGetArrayWrite(system.material, &material));
-  PetscCall(VecGetArrayWrite(system.volume, &volume));
-  PetscCall(mesh.ForEachCellConcurrently([&](const Cell &cell) {
-    const int m = mesh.MaterialAt(cell.at);
-    std::fill_n(material + cell.local * system.moments, system.moments, std::max(0, m));
-    std::fill_n(volume + cell.local * system.moments, system.moments, m == Deck::kOutside ? 0 : mesh.VolumeAt(cell.at));
-  }));
-  PetscCall(VecRestoreArrayWrite(system.material, &material));
-  PetscCall(VecRestoreArrayWrite(system.volume, &volume));
-  PetscFunctionReturn(kSuccess);
-}
-
-PetscErrorCode CreateCrossSections(const Mesh &mesh, VecType type, Vec *table) {
-  Reals all;
+// Every rank gets all of it.
+PetscErrorCode CreateTable(const Reals &entries, VecType type, OwnedVec *table) {
   PetscScalar *values;
 
   PetscFunctionBeginUser;
-  for (const Material &material : mesh.deck->materials) {
-    all.insert(all.end(), material.chi.begin(), material.chi.end());
-    all.insert(all.end(), material.nu_fission.begin(), material.nu_fission.end());
-    for (int to = 0; to < mesh.deck->groups; ++to)
-      for (const Reals &from : material.scattering) all.push_back(from[to]);
-  }
-  PetscCall(CreateVector(PETSC_COMM_SELF, PetscInt(all.size()), type, table));
+  PetscCall(CreateVector(PETSC_COMM_SELF, PetscInt(entries.size()), type, table->address()));
   PetscCall(VecGetArrayWrite(*table, &values));
-  std::copy(all.begin(), all.end(), values);
+  std::copy(entries.begin(), entries.end(), values);
   PetscCall(VecRestoreArrayWrite(*table, &values));
   PetscFunctionReturn(kSuccess);
+}
+
+PetscErrorCode DescribeRows(const Mesh &mesh, VecType type, const Multigroup &system) {
+  const PetscInt first = mesh.first, moments = system.moments, nx = mesh.axes[0].count(), ny = mesh.axes[1].count();
+  const auto describe = LOOP_BODY(PetscInt i, const PetscScalar *width, const PetscScalar *share,
+                                  const PetscScalar *of_region, PetscScalar *material, PetscScalar *volume) {
+    const PetscInt cell = first + i / moments, x = cell % nx, y = nx + cell / nx % ny, z = nx + ny + cell / nx / ny;
+    const PetscScalar m = of_region[PetscInt(share[x] + share[y] + share[z])];
+    material[i] = m == Deck::kOutside ? 0 : m;
+    volume[i] = m == Deck::kOutside ? 0 : width[x] * width[y] * width[z];
+  };
+  Reals widths, shares; // axis after axis; a cell's three shares add up to its region's index
+  OwnedVec tables[3];
+
+  PetscFunctionBeginUser;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto stride = double(mesh.deck->RegionIndex(axis == 0, axis == 1, axis == 2));
+    widths.insert(widths.end(), mesh.axes[axis].width.begin(), mesh.axes[axis].width.end());
+    for (const int region : mesh.axes[axis].region) shares.push_back(region * stride);
+  }
+  PetscCall(CreateTable(widths, type, &tables[0]));
+  PetscCall(CreateTable(shares, type, &tables[1]));
+  PetscCall(CreateTable({mesh.deck->regions.begin(), mesh.deck->regions.end()}, type, &tables[2]));
+  PetscCall(ForEach(system.rows, describe, Read{tables[0]}, Read{tables[1]}, Read{tables[2]}, Write{system.material},
+                    Write{system.volume}));
+  PetscFunctionReturn(kSuccess);
+}
+
+Reals ListCrossSections(const Deck &deck) {
+  Reals all;
+  for (const Material &material : deck.materials) {
+    all.insert(all.end(), material.chi.begin(), material.chi.end());
+    all.insert(all.end(), material.nu_fission.begin(), material.nu_fission.end());
+    for (int to = 0; to < deck.groups; ++to)
+      for (const Reals &from : material.scattering) all.push_back(from[to]);
+  }
+  return all;
 }
 
 // Sets up the defaults of a nodal solver. Jacobi needs no entries, and treats the parts of a symmetric core alike.
@@ -146,8 +161,8 @@ PetscErrorCode CreateMultigroup(const Mesh &mesh, const StorageTypes &types, Mul
   system->rows = mesh.rows();
   for (OwnedVec *x : {&system->material, &system->volume, &system->source, &system->solution})
     PetscCall(CreateVector(PETSC_COMM_WORLD, system->rows, types.vec.c_str(), x->address()));
-  PetscCall(DescribeRows(mesh, *system));
-  PetscCall(CreateCrossSections(mesh, types.vec.c_str(), system->cross_sections.address()));
+  PetscCall(DescribeRows(mesh, types.vec.c_str(), *system));
+  PetscCall(CreateTable(ListCrossSections(*mesh.deck), types.vec.c_str(), &system->cross_sections));
   for (int g = 0; g < system->groups; ++g) PetscCall(AddGroup(mesh, g, types, system));
   PetscFunctionReturn(kSuccess);
 }

@@ -55,6 +55,21 @@ PetscErrorCode ReadSettings(Settings *settings) {
   PetscFunctionReturn(kSuccess);
 }
 
+// One iteration with multigrid serves Davidson's method, and nearly always meets the looser tolerance. The nodal
+// method's coarse mesh is too small to repay it.
+PetscErrorCode SetDefaultSolver(const Settings &settings, const Deck &deck) {
+  PetscBool has_preconditioner;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-pc_type", &has_preconditioner));
+  const bool takes_multigrid = !settings.nodal && !has_preconditioner;
+  PetscCall(SetDefaultOptions({{"-ksp_type", deck.is_symmetric() ? KSPSLANTCG : KSPSLANTBCGS},
+                               {"-pc_type", takes_multigrid ? PCSLANTAMG : PCLUSGS},
+                               {"-pc_lusgs_omega", "1.5"},
+                               {"-ksp_rtol", takes_multigrid ? "0.3" : "0.1"}}));
+  PetscFunctionReturn(kSuccess);
+}
+
 PetscErrorCode Warn(const std::string &cause) {
   return PetscFPrintf(PETSC_COMM_WORLD, PETSC_STDERR, "slant-reactor: warning: %s\n", Printable(cause).c_str());
 }
@@ -139,10 +154,7 @@ PetscErrorCode Run() {
   PetscCall(ReadDeck(settings.deck, &deck));
   for (const std::string &warning : deck.warnings) PetscCall(Warn(warning));
   if (!deck.title.empty()) PetscCall(PetscPrintf(PETSC_COMM_WORLD, "title %s\n", Printable(deck.title).c_str()));
-  PetscCall(SetDefaultOptions({{"-ksp_type", deck.is_symmetric() ? KSPSLANTCG : KSPSLANTBCGS},
-                               {"-pc_type", PCLUSGS},
-                               {"-pc_lusgs_omega", "1.5"},
-                               {"-ksp_rtol", "0.1"}}));
+  PetscCall(SetDefaultSolver(settings, deck));
   PetscCall(Study(settings, deck, solver));
 
   const double total = MPI_Wtime() - start;

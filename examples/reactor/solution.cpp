@@ -1,26 +1,27 @@
 #include "solution.hpp"
 
 #include "memory.hpp"
+#include "objects.hpp"
 #include "solver.hpp"
 
 #include <cmath>
 
 namespace {
 
-// Of the cells' means, over all groups and ranks.
-PetscErrorCode GetRange(const Solution &solution, double *least, double *most) {
-  const Mesh &mesh = solution.mesh;
-  const PetscScalar *flux;
-  std::array<double, 2> extremes{}; // the first is negated
+// A mode may come out negative. This turns it over, and finds what is left of the other sign.
+PetscErrorCode Orient(const Multigroup &system, VecType type, Solution *solution) {
+  OwnedVec means;
+  PetscReal least, most;
 
   PetscFunctionBeginUser;
-  PetscCall(VecGetArrayRead(solution.flux, &flux));
-  for (PetscInt i = 0, step = mesh.basis.size(), end = mesh.rows() * mesh.deck->groups; i < end; i += step)
-    extremes = {std::max(extremes[0], -flux[i]), std::max(extremes[1], flux[i])};
-  PetscCall(VecRestoreArrayRead(solution.flux, &flux));
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, extremes.data(), 2, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD));
-  *least = -extremes[0];
-  *most = extremes[1];
+  PetscCall(CreateVector(PETSC_COMM_WORLD, solution->mesh.cells * system.groups, type, means.address()));
+  PetscCall(RestrictToMeans(system, solution->flux, means));
+  PetscCall(VecMin(means, nullptr, &least));
+  PetscCall(VecMax(means, nullptr, &most));
+  const bool turns = solution->problem == Problem::Mode && -least > most;
+  if (turns) PetscCall(VecScale(solution->flux, -1));
+  solution->least = turns ? -most : least;
+  solution->most = turns ? -least : most;
   PetscFunctionReturn(kSuccess);
 }
 
@@ -47,13 +48,10 @@ PetscErrorCode CheckSize(const Deck &deck, double cells, const Basis &basis, con
 }
 
 PetscErrorCode CheckSign(const Solution &solution) {
-  double least, most;
-
   PetscFunctionBeginUser;
-  PetscCall(GetRange(solution, &least, &most));
-  PetscCheck(-least <= 10 * std::sqrt(solution.tolerance) * most, PETSC_COMM_WORLD, PETSC_ERR_NOT_CONVERGED,
-             "%s: the %s iteration found a flux that changes sign; lower -ksp_rtol", solution.mesh.deck->path.c_str(),
-             solution.problem == Problem::Mode ? "eigenvalue" : "source");
+  PetscCheck(-solution.least <= 10 * std::sqrt(solution.tolerance) * solution.most, PETSC_COMM_WORLD,
+             PETSC_ERR_NOT_CONVERGED, "%s: the %s iteration found a flux that changes sign; lower -ksp_rtol",
+             solution.mesh.deck->path.c_str(), solution.problem == Problem::Mode ? "eigenvalue" : "source");
   PetscFunctionReturn(kSuccess);
 }
 
@@ -84,7 +82,6 @@ PetscErrorCode MeshSolver::Solve(const Solution *lower, CoarseMesh *coarse, doub
   Multigroup system;
   OwnedVec source, guess;
   Mode mode;
-  double least, most;
 
   PetscFunctionBeginUser;
   PetscCall(CreateMultigroup(mesh, types, &system));
@@ -114,8 +111,6 @@ PetscErrorCode MeshSolver::Solve(const Solution *lower, CoarseMesh *coarse, doub
   solution->dominance_ratio = mode.dominance_ratio;
   solution->tolerance = tolerance;
   solution->flux = std::move(mode.flux);
-  if (source) PetscFunctionReturn(kSuccess);
-  PetscCall(GetRange(*solution, &least, &most));
-  if (-least > most) PetscCall(VecScale(solution->flux, -1));
+  PetscCall(Orient(system, types.vec.c_str(), solution));
   PetscFunctionReturn(kSuccess);
 }

@@ -11,6 +11,7 @@ struct Solution {
   double k = 0, dominance_ratio = 0; // of a mode
   double tolerance = 0;              // that the iteration reached
   OwnedVec flux;                     // a mode's is mostly positive, at any scale
+  double least = 0, most = 0;        // of its cells' means, over all groups and ranks
 };
 
 // Collective. Refuses a mesh that cannot fit, before anything is allocated for it.

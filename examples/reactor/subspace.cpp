@@ -12,6 +12,18 @@ PetscScalar Dot(const Coordinates &x, const Coordinates &y) {
   return std::inner_product(x.begin(), x.end(), y.begin(), PetscScalar(0));
 }
 
+// As VecMDot(), whose kernel for the GPU takes three times as long on large vectors.
+PetscErrorCode MultiDot(Vec x, int count, const Vec y[], PetscScalar dots[]) {
+  PetscBool is_cuda;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(x), &is_cuda, VECSEQCUDA, VECMPICUDA, ""));
+  if (!is_cuda) PetscFunctionReturn(VecMDot(x, count, y, dots));
+  for (int k = 0; k < count; ++k) PetscCall(VecDotBegin(x, y[k], dots + k));
+  for (int k = 0; k < count; ++k) PetscCall(VecDotEnd(x, y[k], dots + k));
+  PetscFunctionReturn(kSuccess);
+}
+
 Coordinates Multiply(const Projection &H, const Coordinates &x) {
   Coordinates y;
   for (int i = 0; i < Subspace::kCapacity; ++i) y[i] = Dot(H[i], x);
@@ -62,7 +74,7 @@ PetscErrorCode Subspace::Orthonormalise(bool *is_new) {
   norm = first_norm;
   for (int pass = 0; pass < 2 && (pass == 0 || norm < first_norm / 10); ++pass) {
     Coordinates shares{};
-    PetscCall(VecMDot(pair.Ax, size_, U_.data(), shares.data()));
+    PetscCall(MultiDot(pair.Ax, size_, U_.data(), shares.data()));
     for (PetscScalar &share : shares) share = -share;
     PetscCall(VecMAXPY(pair.Ax, size_, shares.data(), U_.data()));
     PetscCall(VecMAXPY(pair.x, size_, shares.data(), V_.data()));
@@ -86,9 +98,9 @@ PetscErrorCode Subspace::Extend() {
   V_[last] = pairs_[last].x;
   U_[last] = pairs_[last].Ax;
   PetscCall(ApplyFission(*system_, Transposed::No, V_[last], work_));
-  PetscCall(VecMDot(work_, size_, U_.data(), column.data()));
+  PetscCall(MultiDot(work_, size_, U_.data(), column.data()));
   PetscCall(ApplyFission(*system_, Transposed::Yes, U_[last], work_));
-  PetscCall(VecMDot(work_, last, V_.data(), H_[last].data()));
+  PetscCall(MultiDot(work_, last, V_.data(), H_[last].data()));
   for (int i = 0; i < size_; ++i) H_[i][last] = column[i];
   if (last == 0) best_[0] = 1;
   PetscFunctionReturn(kSuccess);
@@ -139,7 +151,7 @@ PetscErrorCode Subspace::ExtractResponse(Vec source, Pair &best) {
   PetscFunctionBeginUser;
   for (int j = 0; j < size_; ++j)
     for (int i = 0; i < size_; ++i) entries.push_back((i == j) - H_[i][j]);
-  PetscCall(VecMDot(source, size_, U_.data(), shares.data()));
+  PetscCall(MultiDot(source, size_, U_.data(), shares.data()));
   PetscCall(MatCreateSeqDense(PETSC_COMM_SELF, size_, size_, entries.data(), balance.address()));
   PetscCall(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, size_, shares.data(), b.address()));
   PetscCall(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, size_, best_.data(), y.address()));

@@ -1,6 +1,8 @@
 #include "tally.hpp"
 
 #include <cmath>
+#include <map>
+#include <mutex>
 #include <numeric>
 
 namespace {
@@ -51,33 +53,58 @@ PetscErrorCode SumOverRanks(double *values, std::size_t count) {
   PetscFunctionReturn(kSuccess);
 }
 
-// Sets the regions' fluxes and the planes to integrals, and finds the local peak, all at the flux's scale.
-PetscErrorCode Integrate(const Solution &solution, Tally *tally) {
-  const Mesh &mesh = solution.mesh;
+// Over a run of this rank's cells: the integrals of the regions' fluxes and of the planes, and the local peak.
+Tally IntegrateCells(const Mesh &mesh, const PetscScalar *flux, PetscInt from, PetscInt to) {
   const Deck &deck = *mesh.deck;
   const std::vector<int> &axial = mesh.basis.line(0, 2);
-  const PetscScalar *flux;
   Reals power(mesh.basis.size());
   Peak peak(mesh);
-
-  PetscFunctionBeginUser;
-  tally->region_fluxes.resize(deck.regions.size() * deck.groups);
-  tally->planes.resize(mesh.axes[2].count());
-  PetscCall(VecGetArrayRead(solution.flux, &flux));
-  mesh.ForEachCell([&](const Cell &cell) {
+  Tally sums;
+  sums.region_fluxes.resize(deck.regions.size() * deck.groups);
+  sums.planes.resize(mesh.axes[2].count());
+  mesh.ForCells(from, to, [&](const Cell &cell) {
     const std::size_t region = mesh.RegionAt(cell.at);
     if (deck.regions[region] == Deck::kOutside) return;
     const double area = mesh.WidthAt(0, cell.at) * mesh.WidthAt(1, cell.at), volume = area * mesh.WidthAt(2, cell.at);
     for (int g = 0; g < deck.groups; ++g)
-      tally->region_fluxes[region * deck.groups + g] += volume * flux[g * mesh.rows() + cell.local * mesh.basis.size()];
+      sums.region_fluxes[region * deck.groups + g] += volume * flux[g * mesh.rows() + cell.local * mesh.basis.size()];
     WeighGroups(mesh, flux, cell.local, deck.materials[deck.regions[region]].power, power.data());
-    for (std::size_t k = 0; k < axial.size(); ++k) tally->planes[cell.at[2]][k] += area * power[axial[k]];
+    for (std::size_t k = 0; k < axial.size(); ++k) sums.planes[cell.at[2]][k] += area * power[axial[k]];
     peak.Consider(power);
   });
+  sums.local_peak = peak.highest;
+  return sums;
+}
+
+void Accumulate(const Tally &part, Tally *sums) {
+  const auto add = [](const auto &terms, auto &to) {
+    std::transform(terms.begin(), terms.end(), to.begin(), to.begin(), std::plus<>());
+  };
+  add(part.region_fluxes, sums->region_fluxes);
+  for (std::size_t z = 0; z < part.planes.size(); ++z) add(part.planes[z], sums->planes[z]);
+  sums->local_peak = std::max(sums->local_peak, part.local_peak);
+}
+
+// The same over the whole core, at the flux's scale.
+PetscErrorCode Integrate(const Solution &solution, Tally *tally) {
+  const Mesh &mesh = solution.mesh;
+  const PetscScalar *flux;
+  std::map<PetscInt, Tally> parts; // by their first cell, so that the sums have a fixed order
+  std::mutex mutex;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecGetArrayRead(solution.flux, &flux));
+  PetscCall(ShareLines(mesh.cells, mesh.basis.size(), [&](PetscInt from, PetscInt to) {
+    Tally part = IntegrateCells(mesh, flux, from, to);
+    const std::lock_guard lock(mutex);
+    parts[from] = std::move(part);
+  }));
   PetscCall(VecRestoreArrayRead(solution.flux, &flux));
+  *tally = std::move(parts.extract(0).mapped());
+  for (const auto &[from, part] : parts) Accumulate(part, tally);
   PetscCall(SumOverRanks(tally->region_fluxes.data(), tally->region_fluxes.size()));
   PetscCall(SumOverRanks(tally->planes.front().data(), tally->planes.size() * Basis::kMostOrder));
-  PetscCallMPI(MPI_Allreduce(&peak.highest, &tally->local_peak, 1, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &tally->local_peak, 1, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD));
   PetscFunctionReturn(kSuccess);
 }
 
@@ -133,7 +160,6 @@ void Normalise(const Mesh &mesh, Tally *tally) {
 
 PetscErrorCode TallyUp(const Solution &solution, Tally *tally) {
   PetscFunctionBeginUser;
-  *tally = {};
   PetscCall(Integrate(solution, tally));
   Normalise(solution.mesh, tally);
   PetscFunctionReturn(kSuccess);
