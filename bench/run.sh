@@ -49,12 +49,13 @@ ranks_up_to() { echo "${SLANT_RANKS:-$(($(nproc) < $1 ? $(nproc) : $1))}"; }
 
 # Prints the public matrices as a list of problems. A real PETSc leaves out the complex ones.
 convert_collection() {
-  local file
+  local file folder=$work/collection
+  mkdir -p "$folder"
   for file in "$data"/matrices/*.mtx.gz; do
-    "$bin/slant-solve" -f "$file" -device_enable none -mat_type aij -mat_view "binary:$work/$(basename "$file" .mtx.gz)" \
+    "$bin/slant-solve" -f "$file" -device_enable none -mat_type aij -mat_view "binary:$folder/$(basename "$file" .mtx.gz)" \
       -viewer_binary_skip_info -ksp_type preonly -pc_type none >/dev/null 2>&1 || true
   done
-  printf '%s\n' "$work"/* | paste -sd,
+  printf '%s\n' "$folder"/* | paste -sd,
 }
 
 # has FILE...: says so if one is missing.

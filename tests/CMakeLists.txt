@@ -76,7 +76,7 @@ foreach(ranks 1 2 3 4)
       --gtest_filter=Amg.*:AmgTraps.*:AmgRanks.*)
 endforeach()
 
-foreach(script check compare loading options recipes release solve summary)
+foreach(script check compare loading options recipes release solve summary tables)
   slant_test(${script} bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/${script}.sh)
 endforeach()
 slant_test(ranks RANKS 4 bash ${CMAKE_CURRENT_SOURCE_DIR}/programs/ranks.sh)
