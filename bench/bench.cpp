@@ -39,14 +39,13 @@ void LoadDriver() {
 
 // Slant's matrices hand out CUDA vectors exactly when there is a GPU to use.
 PetscErrorCode UsesGpu(PetscBool *on_gpu) {
-  Mat A;
+  OwnedMat A;
   VecType type;
 
   PetscFunctionBeginUser;
-  PetscCall(model::Assemble(PETSC_COMM_SELF, model::Parse("laplace3d:2"), MATDIAADAPTIVE, &A));
+  PetscCall(model::Assemble(PETSC_COMM_SELF, model::Parse("laplace3d:2"), MATDIAADAPTIVE, A.address()));
   PetscCall(MatGetVecType(A, &type));
   PetscCall(PetscStrcmp(type, VECCUDA, on_gpu));
-  PetscCall(MatDestroy(&A));
   PetscFunctionReturn(kSuccess);
 }
 

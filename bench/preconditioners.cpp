@@ -45,18 +45,18 @@ PetscErrorCode TimeSetups(PC pc, Mat A, Vec z, const Names &events, Setups *setu
 // The first of three solvers loads the kernels, and the faster of the others counts.
 PetscErrorCode TimePreconditioner(const char *problem, const std::string &name, Mat A, double product,
                                   const Names &events) {
-  Vec r, z;
-  KSP ksp = nullptr;
+  OwnedVec r, z;
+  OwnedKSP ksp;
   PC pc;
   std::array<Setups, 3> setups{};
   double application;
 
   PetscFunctionBeginUser;
-  PetscCall(MatCreateVecs(A, &z, &r));
+  PetscCall(MatCreateVecs(A, z.address(), r.address()));
   PetscCall(VecSetRandom(r, nullptr));
   for (Setups &each : setups) {
-    PetscCall(KSPDestroy(&ksp));
-    PetscCall(CreateSolver(name, A, &ksp));
+    ksp = {};
+    PetscCall(CreateSolver(name, A, ksp.address()));
     PetscCall(KSPGetPC(ksp, &pc));
     PetscCall(TimeSetups(pc, A, z, events, &each));
   }
@@ -68,25 +68,21 @@ PetscErrorCode TimePreconditioner(const char *problem, const std::string &name, 
                         application / product));
   for (const double seconds : best.by_event) PetscCall(PetscPrintf(PETSC_COMM_WORLD, " %.1f |", 1e3 * seconds));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "\n"));
-  PetscCall(KSPDestroy(&ksp));
-  for (Vec *v : {&r, &z}) PetscCall(VecDestroy(v));
   PetscFunctionReturn(kSuccess);
 }
 
 PetscErrorCode TimePreconditioners(const Run &run, const char *problem, Mat original, const Names &events) {
-  Mat A;
-  Vec x, y;
+  OwnedMat A;
+  OwnedVec x, y;
   double product;
 
   PetscFunctionBeginUser;
-  PetscCall(MatConvert(original, run.stock_type(), MAT_INITIAL_MATRIX, &A));
-  PetscCall(MatCreateVecs(A, &x, &y));
+  PetscCall(MatConvert(original, run.stock_type(), MAT_INITIAL_MATRIX, A.address()));
+  PetscCall(MatCreateVecs(A, x.address(), y.address()));
   PetscCall(VecSetRandom(x, nullptr));
   PetscCall(TimeMedian(
       y, [&] { return MatMult(A, x, y); }, &product));
   for (const std::string &name : run.cases) PetscCall(TimePreconditioner(problem, name, A, product, events));
-  for (Vec *v : {&x, &y}) PetscCall(VecDestroy(v));
-  PetscCall(MatDestroy(&A));
   PetscFunctionReturn(kSuccess);
 }
 

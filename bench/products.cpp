@@ -5,6 +5,24 @@
 namespace slant::bench {
 namespace {
 
+// Bytes read and written in a second by a copy between two vectors much larger than any cache.
+PetscErrorCode MeasureCopy(VecType type, double *bandwidth) {
+  constexpr PetscInt kLength = 1 << 26;
+  OwnedVec from, to;
+  double seconds;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecCreate(PETSC_COMM_WORLD, from.address()));
+  PetscCall(VecSetSizes(from, PETSC_DECIDE, kLength));
+  PetscCall(VecSetType(from, type));
+  PetscCall(VecDuplicate(from, to.address()));
+  PetscCall(VecSet(from, 1.0 / 3));
+  PetscCall(TimeMedian(
+      to, [&] { return VecCopy(from, to); }, &seconds));
+  *bandwidth = 2.0 * kLength * sizeof(PetscScalar) / seconds;
+  PetscFunctionReturn(kSuccess);
+}
+
 // Seconds to bring a Slant matrix's packed copy up to date, less the cost of timing nothing.
 PetscErrorCode TimePacking(Mat A, Vec small, double *seconds) {
   SlantMatFormat format;
@@ -26,15 +44,16 @@ struct ProductKind {
 };
 
 struct ProductCase {
-  Mat A, X, Y; // the last two only for several vectors
-  Vec x, y;
+  OwnedMat A, X, Y; // the last two only for several vectors
+  OwnedVec x, y;
   MatType storage;
   double first_pack, repack;
   Median product;
 };
 
 PetscErrorCode MultiplyDense(ProductKind kind, MatReuse reuse, ProductCase &each) {
-  return (kind.is_transposed ? MatTransposeMatMult : MatMatMult)(each.A, each.X, reuse, PETSC_DEFAULT, &each.Y);
+  return (kind.is_transposed ? MatTransposeMatMult : MatMatMult)(each.A, each.X, reuse, PETSC_DEFAULT,
+                                                                 each.Y.address());
 }
 
 PetscErrorCode Multiply(ProductKind kind, ProductCase &each) {
@@ -46,31 +65,31 @@ PetscErrorCode PrepareOperands(const Run &run, ProductKind kind, ProductCase &ea
   PetscInt length;
 
   PetscFunctionBeginUser;
-  PetscCall(MatCreateVecs(each.A, &each.x, &each.y));
+  PetscCall(MatCreateVecs(each.A, each.x.address(), each.y.address()));
   if (kind.is_transposed) std::swap(each.x, each.y);
   PetscCall(VecSetRandom(each.x, nullptr));
   if (kind.vectors == 1) PetscFunctionReturn(kSuccess);
   PetscCall(VecGetLocalSize(each.x, &length));
-  PetscCall(MatCreateDense(PETSC_COMM_WORLD, length, PETSC_DECIDE, PETSC_DECIDE, kind.vectors, nullptr, &each.X));
+  PetscCall(
+      MatCreateDense(PETSC_COMM_WORLD, length, PETSC_DECIDE, PETSC_DECIDE, kind.vectors, nullptr, each.X.address()));
   PetscCall(MatSetRandom(each.X, nullptr));
-  if (run.on_gpu) PetscCall(MatConvert(each.X, MATDENSECUDA, MAT_INPLACE_MATRIX, &each.X));
+  if (run.on_gpu) PetscCall(MatConvert(each.X, MATDENSECUDA, MAT_INPLACE_MATRIX, each.X.address()));
   PetscCall(MultiplyDense(kind, MAT_INITIAL_MATRIX, each));
   PetscFunctionReturn(kSuccess);
 }
 
 PetscErrorCode TimePacks(ProductCase &each) {
   std::array<double, 6> packs{};
-  Vec small;
+  OwnedVec small;
 
   PetscFunctionBeginUser;
   PetscCall(MatSlantGetStorageType(each.A, &each.storage));
   if (!each.storage) PetscFunctionReturn(kSuccess);
-  PetscCall(MatCreateVecs(each.A, nullptr, &small));
+  PetscCall(MatCreateVecs(each.A, nullptr, small.address()));
   for (double &pack : packs) {
     PetscCall(MatScale(each.A, -1)); // changes the values, and brings them to the device
     PetscCall(TimePacking(each.A, small, &pack));
   }
-  PetscCall(VecDestroy(&small));
   std::sort(packs.begin() + 1, packs.end());
   each.first_pack = packs[0];
   each.repack = packs[3];
@@ -104,18 +123,14 @@ PetscErrorCode TimeProducts(const Run &run, ProductKind kind, const char *proble
 
   PetscFunctionBeginUser;
   for (std::size_t k = 0; k < cases.size(); ++k) {
-    PetscCall(ConvertForCase(run, run.cases[k], original, &cases[k].A));
+    PetscCall(ConvertForCase(run, run.cases[k], original, cases[k].A.address()));
     PetscCall(TimePacks(cases[k]));
     PetscCall(PrepareOperands(run, kind, cases[k]));
   }
   for (int batch = 0; batch < Median::kBatches; ++batch)
     for (ProductCase &each : cases) PetscCall(each.product.AddBatch(each.y, [&] { return Multiply(kind, each); }));
-  for (std::size_t k = 0; k < cases.size(); ++k) {
+  for (std::size_t k = 0; k < cases.size(); ++k)
     PetscCall(PrintProduct(kind, problem, run.cases[k], cases[k], cases[0].product.seconds(), copy_bandwidth));
-    PetscCall(VecDestroy(&cases[k].x));
-    PetscCall(VecDestroy(&cases[k].y));
-    for (Mat *matrix : {&cases[k].Y, &cases[k].X, &cases[k].A}) PetscCall(MatDestroy(matrix));
-  }
   PetscFunctionReturn(kSuccess);
 }
 

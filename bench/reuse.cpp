@@ -41,10 +41,10 @@ struct Outcome {
 };
 
 PetscErrorCode SetUpAndSolve(KSP ksp, Mat original, Mat A, Outcome *outcome) {
-  Vec x, b;
+  OwnedVec x, b;
 
   PetscFunctionBeginUser;
-  PetscCall(MatCreateVecs(A, &x, &b));
+  PetscCall(MatCreateVecs(A, x.address(), b.address()));
   PetscCall(SetRightHandSide(original, b));
   PetscCall(MatMult(A, b, x));           // brings the values to the device
   PetscCall(KSPSetOperators(ksp, A, A)); // or an older PETSc leaves the setup to the solve
@@ -52,36 +52,32 @@ PetscErrorCode SetUpAndSolve(KSP ksp, Mat original, Mat A, Outcome *outcome) {
       1, x, [&] { return KSPSetUp(ksp); }, &outcome->setup));
   PetscCall(KSPSolve(ksp, b, x));
   PetscCall(KSPGetIterationNumber(ksp, &outcome->iterations));
-  for (Vec *v : {&x, &b}) PetscCall(VecDestroy(v));
   PetscFunctionReturn(kSuccess);
 }
 
 PetscErrorCode TimeReuse(const Run &run, const char *problem, Mat original) {
-  Mat changed;
+  OwnedMat changed;
 
   PetscFunctionBeginUser;
-  PetscCall(Perturb(original, &changed));
+  PetscCall(Perturb(original, changed.address()));
   for (const std::string &name : run.cases) {
-    Mat A;
-    KSP ksp;
+    OwnedMat A;
+    OwnedKSP ksp;
     Outcome first, later, fresh;
-    PetscCall(ConvertForCase(run, name, original, &A));
+    PetscCall(ConvertForCase(run, name, original, A.address()));
     PetscCall(AttachNullSpaces(original, A));
-    PetscCall(CreateSolver(name, A, &ksp));
+    PetscCall(CreateSolver(name, A, ksp.address()));
     PetscCall(SetUpAndSolve(ksp, original, A, &first));
     PetscCall(MatCopy(changed, A, SAME_NONZERO_PATTERN));
     PetscCall(SetUpAndSolve(ksp, original, A, &later));
-    PetscCall(KSPDestroy(&ksp));
-    PetscCall(CreateSolver(name, A, &ksp));
+    ksp = {};
+    PetscCall(CreateSolver(name, A, ksp.address()));
     PetscCall(SetUpAndSolve(ksp, original, A, &fresh));
     PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                           "| %s | %s | %.1f | %.1f | %.2f | %" PetscInt_FMT " | %" PetscInt_FMT " |\n", problem,
                           name.c_str(), 1e3 * fresh.setup, 1e3 * later.setup, later.setup / fresh.setup,
                           fresh.iterations, later.iterations));
-    PetscCall(KSPDestroy(&ksp));
-    PetscCall(MatDestroy(&A));
   }
-  PetscCall(MatDestroy(&changed));
   PetscFunctionReturn(kSuccess);
 }
 

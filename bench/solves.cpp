@@ -75,9 +75,9 @@ struct TimedSolve {
 // the packing. A warm-up has no count of solves.
 PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, std::optional<int> solves,
                          TimedSolve *outcome) {
-  Mat A;
-  Vec x, b;
-  KSP ksp;
+  OwnedMat A;
+  OwnedVec x, b;
+  OwnedKSP ksp;
   MatType storage;
   PetscReal norm;
   Memory before, after;
@@ -91,16 +91,16 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
 
   PetscFunctionBeginUser;
   PetscCall(GetMemory(run, &before));
-  PetscCall(ConvertForCase(run, name, original, &A));
+  PetscCall(ConvertForCase(run, name, original, A.address()));
   PetscCall(MatScale(A, -1));
   PetscCall(MatScale(A, -1));
-  PetscCall(MatCreateVecs(A, &x, &b));
+  PetscCall(MatCreateVecs(A, x.address(), b.address()));
   PetscCall(AttachNullSpaces(original, A));
   PetscCall(SetRightHandSide(original, b));
   PetscCall(VecNorm(b, NORM_2, &norm));
   PetscCall(MatSlantGetStorageType(A, &storage));
   if (!storage) PetscCall(MatMult(A, b, x));
-  PetscCall(CreateSolver(name, A, &ksp));
+  PetscCall(CreateSolver(name, A, ksp.address()));
   if (!solves) PetscCall(ShortenToWarmUp(run, ksp));
   PetscCall(Time(1, x, set_up, &outcome->setup));
   PetscCall(Time(solves.value_or(1), x, solve, &outcome->solve));
@@ -117,9 +117,6 @@ PetscErrorCode TimeSolve(const Run &run, const std::string &name, Mat original, 
     PetscCall(VecNorm(b, NORM_2, &outcome->residual));
     outcome->residual /= norm;
   }
-  PetscCall(KSPDestroy(&ksp));
-  for (Vec *v : {&x, &b}) PetscCall(VecDestroy(v));
-  PetscCall(MatDestroy(&A));
   PetscFunctionReturn(kSuccess);
 }
 

@@ -21,7 +21,7 @@ PetscErrorCode LoadFile(const std::string &path, Mat *A) {
 
   PetscFunctionBeginUser;
   PetscCall(OnFirstRank(path, [&] { block = ReadPetscBinary(path).block; }));
-  PetscCallMPI(MPI_Bcast(&block, 1, MPIU_INT, 0, PETSC_COMM_WORLD));
+  PetscCall(ShareFromFirstRank(&block));
   PetscCall(PetscViewerCreate(PETSC_COMM_WORLD, viewer.address()));
   PetscCall(PetscViewerSetType(viewer, PETSCVIEWERBINARY));
   PetscCall(PetscViewerBinarySetSkipInfo(viewer, PETSC_TRUE));

@@ -50,10 +50,9 @@ PetscErrorCode PrintTable(const Run &run, const std::string &remark, const std::
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "On the %s%s:\n\n%s\n%s\n", run.on_gpu ? "GPU" : "host", remark.c_str(),
                         head.c_str(), rule.c_str()));
   for (const std::string &problem : run.problems) {
-    Mat A;
-    PetscCall(LoadProblem(problem, &A));
+    OwnedMat A;
+    PetscCall(LoadProblem(problem, A.address()));
     PetscCall(print_rows(Printable(problem.substr(problem.rfind('/') + 1)).c_str(), A));
-    PetscCall(MatDestroy(&A));
   }
   PetscCall(ExcuseSharedOptions(run));
   PetscFunctionReturn(kSuccess);

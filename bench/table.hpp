@@ -1,6 +1,7 @@
 // The tables that slant-bench prints. Each has a row for every problem and case; a case is an options prefix.
 #pragma once
 
+#include "owned.hpp"
 #include "system.hpp"
 #include "timing.hpp"
 

@@ -1,7 +1,7 @@
 // Timing of calls that may only queue their work.
 #pragma once
 
-#include "driver.hpp"
+#include "output.hpp"
 
 #include <petsc/private/petscimpl.h>
 #include <petscvec.h>
@@ -29,7 +29,7 @@ PetscErrorCode Time(int calls, Vec y, const Call &call, double *seconds) {
   PetscCall(PetscObjectStateIncrease(reinterpret_cast<PetscObject>(y))); // or PETSc reuses the norm
   PetscCall(VecNorm(y, NORM_2, &norm));
   *seconds = Now() - start;
-  PetscCallMPI(MPI_Bcast(seconds, 1, MPI_DOUBLE, 0, PETSC_COMM_WORLD));
+  PetscCall(ShareFromFirstRank(seconds));
   PetscFunctionReturn(kSuccess);
 }
 
@@ -66,26 +66,6 @@ PetscErrorCode TimeMedian(Vec y, const Call &call, double *seconds) {
   PetscFunctionBeginUser;
   for (int k = 0; k < Median::kBatches; ++k) PetscCall(median.AddBatch(y, call));
   *seconds = median.seconds();
-  PetscFunctionReturn(kSuccess);
-}
-
-// Bytes read and written in a second by a copy between two vectors much larger than any cache.
-inline PetscErrorCode MeasureCopy(VecType type, double *bandwidth) {
-  constexpr PetscInt kLength = 1 << 26;
-  Vec from, to;
-  double seconds;
-
-  PetscFunctionBeginUser;
-  PetscCall(VecCreate(PETSC_COMM_WORLD, &from));
-  PetscCall(VecSetSizes(from, PETSC_DECIDE, kLength));
-  PetscCall(VecSetType(from, type));
-  PetscCall(VecDuplicate(from, &to));
-  PetscCall(VecSet(from, 1.0 / 3));
-  PetscCall(TimeMedian(
-      to, [&] { return VecCopy(from, to); }, &seconds));
-  *bandwidth = 2.0 * kLength * sizeof(PetscScalar) / seconds;
-  PetscCall(VecDestroy(&from));
-  PetscCall(VecDestroy(&to));
   PetscFunctionReturn(kSuccess);
 }
 
