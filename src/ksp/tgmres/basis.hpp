@@ -19,7 +19,6 @@ public:
   void combine(const Combination &combination);
 
   int room() const { return room_; }
-  Count rows() const { return view_.rows; }
   Precision precision() const { return view_.precision; }
 
 private:
