@@ -1,7 +1,7 @@
 add_library(slant_driver STATIC)
 slant_unit(slant_driver driver GLUE
-    csr_matrix.cpp draft.cpp driver.cpp grid.cpp memory.cpp npy.cpp option_names.cpp options.cpp output.cpp paths.cpp
-    petsc_binary.cpp solver.cpp text.cpp viewer_output.cpp vtk.cpp)
+    csr_matrix.cpp draft.cpp driver.cpp memory.cpp npy.cpp option_names.cpp options.cpp output.cpp paths.cpp
+    petsc_binary.cpp solver.cpp storage_types.cpp text.cpp viewer_output.cpp vtk.cpp)
 target_include_directories(slant_driver PUBLIC .)
 find_package(Threads REQUIRED)
 target_link_libraries(slant_driver PUBLIC slant Threads::Threads)

@@ -2,7 +2,8 @@
 // build a large matrix than a GPU takes to solve with it fifty times.
 #pragma once
 
-#include "grid.hpp"
+#include "driver.hpp"
+#include "owned.hpp"
 
 #include <cstdlib>
 #include <memory>

@@ -10,7 +10,7 @@
 // Calls `work` on the first rank. What it throws becomes an error on every rank.
 PetscErrorCode OnFirstRank(const std::string &path, const std::function<void()> &work);
 
-// Gives all ranks the first one's plain data, or its short text.
+// Gives all ranks the first one's plain data, or its text.
 template <class Value>
 PetscErrorCode ShareFromFirstRank(Value *value) {
   static_assert(std::is_trivially_copyable_v<Value>);

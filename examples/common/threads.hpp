@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <future>
+#include <thread>
 #include <vector>
 
 // Cuts a grid's lines, of `length` points each, into runs. Each thread calls its own copy of work(first, end), which

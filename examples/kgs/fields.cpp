@@ -1,6 +1,7 @@
 #include "fields.hpp"
 
 #include "cases.hpp"
+#include "objects.hpp"
 #include "point.hpp"
 #include "vtk.hpp"
 
@@ -13,23 +14,17 @@ HOST_DEVICE Position PositionOf(const Settings &s, const Box &box, PetscInt p) {
   return {s.first[0] + s.h[0] * i, s.first[1] + s.h[1] * j, s.first[2] + s.h[2] * k};
 }
 
-PetscErrorCode CreateField(const State &state, PetscInt components, OwnedVec &field) {
-  PetscFunctionBeginUser;
-  PetscCall(VecCreate(PETSC_COMM_WORLD, field.address()));
-  PetscCall(VecSetSizes(field, components * state.points(), PETSC_DETERMINE));
-  PetscCall(VecSetBlockSize(field, components));
-  PetscCall(VecSetType(field, state.types.vec.c_str()));
-  PetscFunctionReturn(kSuccess);
-}
-
 } // namespace
 
 PetscErrorCode CreateFields(State &state) {
+  const VecType type = state.types.vec.c_str();
+
   PetscFunctionBeginUser;
   PetscCall(state.partition.SetUp(state.settings.n));
-  PetscCall(CreateField(state, kPsiComponents, state.psi));
-  PetscCall(CreateField(state, 1, state.phi));
-  PetscCall(CreateField(state, 1, state.rise));
+  PetscCall(CreateVector(PETSC_COMM_WORLD, kPsiComponents * state.points(), type, state.psi.address()));
+  PetscCall(VecSetBlockSize(state.psi, kPsiComponents));
+  PetscCall(CreateVector(PETSC_COMM_WORLD, state.points(), type, state.phi.address()));
+  PetscCall(VecDuplicate(state.phi, state.rise.address()));
   PetscFunctionReturn(kSuccess);
 }
 

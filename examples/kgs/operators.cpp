@@ -1,17 +1,12 @@
 #include "operators.hpp"
 
 #include "laplacian.hpp"
+#include "objects.hpp"
 #include "point.hpp"
 
 #include <petsc/private/petscimpl.h> // PetscObjectStateIncrease()
 
 namespace {
-
-#if PETSC_VERSION_GE(3, 24, 0)
-using ShellOperation = PetscErrorCodeFn *;
-#else
-using ShellOperation = void (*)();
-#endif
 
 struct Entry {
   PetscInt column;
@@ -148,11 +143,9 @@ PetscErrorCode Operators::CreatePhiMatrix(const State &state, bool with_entries)
 
   PetscFunctionBeginUser;
   if (with_entries) PetscFunctionReturn(AssembleShifted(state, scale, shift, &phi_matrix_));
-  PetscCall(MatCreateShell(PETSC_COMM_WORLD, state.points(), state.points(), PETSC_DETERMINE, PETSC_DETERMINE,
-                           laplacian(), phi_shell_.address()));
+  PetscCall(CreateShell(state.points(), state.types.vec.c_str(), laplacian(), phi_shell_.address()));
   for (const MatOperation product : {MATOP_MULT, MATOP_MULT_TRANSPOSE})
-    PetscCall(MatShellSetOperation(phi_shell_, product, reinterpret_cast<ShellOperation>(MultiplyByContext)));
-  PetscCall(MatShellSetVecType(phi_shell_, state.types.vec.c_str()));
+    PetscCall(SetOperation(phi_shell_, product, MultiplyByContext));
   PetscCall(MatScale(phi_shell_, scale));
   PetscCall(MatShift(phi_shell_, shift));
   PetscFunctionReturn(kSuccess);

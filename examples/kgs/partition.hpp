@@ -2,7 +2,8 @@
 // about as long as a GPU takes for the whole run, and its boxes may be no narrower than the stencil.
 #pragma once
 
-#include "grid.hpp"
+#include "driver.hpp"
+#include "triple.hpp"
 
 #include <vector>
 

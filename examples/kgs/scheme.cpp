@@ -110,8 +110,8 @@ PetscErrorCode Step(Scheme &scheme) {
   PetscFunctionReturn(kSuccess);
 }
 
-// The energy is -(psi, H psi) + (g / lambda) (|rise / dt|^2 + the mean of (phi, K phi) over this level and the next) /
-// 2
+// The energy is -(psi, H psi) + (g / lambda) (|rise / dt|^2 + S) / 2, where S is the mean of (phi, K phi) over this
+// level and the next.
 PetscErrorCode MeasureInvariants(const Scheme &scheme, Invariants *invariants) {
   const State &state = scheme.state;
   const Settings &s = state.settings;

@@ -3,7 +3,8 @@
 //   i psi_t + a lap(psi) + g phi psi = 0,    phi_tt - c^2 lap(phi) + mu^2 phi = lambda |psi|^2.
 #pragma once
 
-#include "grid.hpp"
+#include "driver.hpp"
+#include "triple.hpp"
 
 #include <map>
 #include <string>

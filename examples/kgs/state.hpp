@@ -1,8 +1,10 @@
 // The unknowns at one time level.
 #pragma once
 
+#include "owned.hpp"
 #include "partition.hpp"
 #include "settings.hpp"
+#include "storage_types.hpp"
 
 // Scalars for one value of psi: a real PETSc interleaves its real and imaginary parts.
 inline constexpr PetscInt kPsiComponents = sizeof(PetscScalar) == sizeof(PetscReal) ? 2 : 1;

@@ -4,6 +4,7 @@
 #include "output.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <numeric>
 #include <stdexcept>

@@ -1,8 +1,8 @@
 // A data set whose features are split across the ranks.
 #pragma once
 
-#include "grid.hpp"
 #include "libsvm.hpp"
+#include "storage_types.hpp"
 
 // What a model makes of an example: its first `features`, and after them the constant `bias`, unless that is negative.
 struct FeatureSpace {

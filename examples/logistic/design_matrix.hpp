@@ -4,6 +4,7 @@
 #pragma once
 
 #include "data_set.hpp"
+#include "owned.hpp"
 
 class DesignMatrix {
 public:

@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <string>
 #include <vector>
 
 using Reals = std::vector<double>;
+
+inline double Sum(const Reals &values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
 inline bool HasPositive(const Reals &values) {
   return std::any_of(values.begin(), values.end(), [](double value) { return value > 0; });

@@ -1,8 +1,6 @@
 // Slips that each material's own keys do not show, and that would give a plausible but wrong result.
 #include "deck_sections.hpp"
 
-#include <numeric>
-
 namespace {
 
 using Materials = std::vector<const Material *>;
@@ -23,7 +21,7 @@ void WarnOfTransposedScattering(const Field &fields, const Material &material, D
   constexpr double kMostRatio = 5;
   double up = 0;
   for (const Reals &from : material.scattering) up += from[0];
-  if (up <= kMostRatio * std::accumulate(material.scattering[0].begin(), material.scattering[0].end(), 0.0)) return;
+  if (up <= kMostRatio * Sum(material.scattering[0])) return;
   const Field field = fields[material.name]["scattering"];
   deck->warnings.push_back(deck->path + ":" + std::to_string(field.node().source().begin.line) + ": " + field.name() +
                            " seems transposed, as far more scatters up into group 1 than down from it; " + kRowRule);

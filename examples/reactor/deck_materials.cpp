@@ -1,11 +1,8 @@
 #include "deck_sections.hpp"
 
 #include <cmath>
-#include <numeric>
 
 namespace {
-
-double Sum(const Reals &values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
 std::vector<Reals> ReadScattering(const Field &field, int groups) {
   std::vector<Reals> matrix;

@@ -57,10 +57,7 @@ PetscErrorCode ReadDeck(const std::string &path, Deck *deck) {
 
   PetscFunctionBeginUser;
   PetscCall(OnFirstRank(path, [&] { text = ReadText(path); }));
-  int length = int(text.size());
-  PetscCallMPI(MPI_Bcast(&length, 1, MPI_INT, 0, PETSC_COMM_WORLD));
-  text.resize(length);
-  PetscCallMPI(MPI_Bcast(text.data(), length, MPI_CHAR, 0, PETSC_COMM_WORLD));
+  PetscCall(ShareFromFirstRank(&text));
   try {
     *deck = Parse(path, text);
   } catch (const DeckError &error) {

@@ -12,7 +12,7 @@ double CellsAcross(double width, double cell_size) { return std::max(1.0, std::c
 // The relative widths 1, 2, 4, ..., 4, 2, 1 that add up to at least `total`.
 Reals Pyramid(double total) {
   Reals shares;
-  while (std::accumulate(shares.begin(), shares.end(), 0.0) < total) {
+  while (Sum(shares) < total) {
     const std::size_t middle = shares.size() / 2;
     shares.insert(shares.begin() + std::ptrdiff_t(middle), std::ldexp(1, int(middle)));
   }
@@ -61,7 +61,7 @@ Axes DivideGradually(const Deck &deck, double end_width) {
     for (int region = 0; region < deck.count(axis); ++region) {
       const double width = deck.widths[axis][region];
       const Reals shares = Pyramid(CellsAcross(width, size[axis]));
-      const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+      const double sum = Sum(shares);
       for (const double share : shares) axes[axis].Append(region, width * (share / sum));
     }
   return axes;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "basis.hpp"
-#include "grid.hpp"
 #include "threads.hpp"
+#include "triple.hpp"
 
 struct Axis {
   std::vector<int> region; // of each cell

@@ -5,6 +5,7 @@
 
 #include "csr_matrix.hpp"
 #include "mesh.hpp"
+#include "storage_types.hpp"
 
 struct Multigroup {
   std::string name; // for messages

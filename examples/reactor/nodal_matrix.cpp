@@ -3,6 +3,7 @@
 #include "collocation.hpp"
 #include "loop.hpp"
 #include "objects.hpp"
+#include "owned.hpp"
 
 #include <memory>
 

@@ -38,7 +38,7 @@ PetscErrorCode CheckSize(const Deck &deck, double cells, const Basis &basis, con
   std::array<char, 64> mesh{};
 
   PetscFunctionBeginUser;
-  if (basis.order() == 1) PetscCall(PetscSNPrintf(mesh.data(), mesh.size(), ": a mesh of %.3g cells", cells));
+  if (!is_nodal) PetscCall(PetscSNPrintf(mesh.data(), mesh.size(), ": a mesh of %.3g cells", cells));
   else PetscCall(PetscSNPrintf(mesh.data(), mesh.size(), ": a mesh of %.3g nodes of order %d", cells, basis.order()));
   PetscCall(
       CheckFits(deck.path + mesh.data(),

@@ -1,4 +1,8 @@
-#include "grid.hpp"
+#include "storage_types.hpp"
+
+#include "owned.hpp"
+
+#include <array>
 
 PetscErrorCode GetStorageTypes(MatType default_type, StorageTypes *types) {
   std::array<char, 256> name{};
