@@ -57,6 +57,13 @@ TEST(Amg, VisitsALevelOnceIfBarriersWouldMakeTwoVisitsIndefinite) {
   EXPECT_FALSE(Shows(ksp, "visited twice"));
 }
 
+TEST(Amg, StaysDefiniteUpToTheAnisotropyThatBoxesTake) {
+  const Solver ksp =
+      MakeSolver(RealMatrix(Cells(200, 2, [](PetscInt, PetscInt, int axis) { return axis ? 3.6 : 1; })), kAmgCg);
+  EXPECT_LE(IterationsOf(ksp), 22);
+  EXPECT_TRUE(Shows(ksp, "visited twice"));
+}
+
 TEST(Amg, KeepsIslandsOfHighConductivityApart) {
   constexpr PetscInt m = 24;
   const auto conductivity = [](PetscInt i) {

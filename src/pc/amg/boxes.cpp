@@ -11,6 +11,7 @@ namespace slant::amg {
 namespace {
 
 constexpr Real kStrongEdge = 0.25;     // of the point's strongest link; at this anisotropy, iterations double
+constexpr Real kIsotropicEdge = 0.4;   // likewise; beyond it, a cycle may correct some errors twice over
 constexpr Real kOutweighed = 1 + 1e-6; // allows for entries that were once in single precision
 
 // Where a box lies from another: (dx + 1) + 3 (dy + 1) + 9 (dz + 1), which ascends with its number.
@@ -57,16 +58,20 @@ struct Neighbourhood {
   bool fits = true;
 };
 
+struct Findings {
+  int has_failed, is_anisotropic; // at any point
+};
+
 // Finds the direction of each entry of a live row, and the set of them for each point. An entry has none unless both
-// its points and their boxes are this rank's. Returns whether boxes suit.
-bool survey_stencil(const Executor &exec, const Links &links, const BoxGrid &grid, Surroundings around,
-                    Bearing *direction, std::uint32_t *directions) {
-  auto flag = Buffer<int>::zeros(exec, 1);
-  int *const has_failed = flag.data();
+// its points and their boxes are this rank's.
+Findings survey_stencil(const Executor &exec, const Links &links, const BoxGrid &grid, Surroundings around,
+                        Bearing *direction, std::uint32_t *directions) {
+  auto findings = Buffer<Findings>::zeros(exec, 1);
+  Findings *const found = findings.data();
   const Csr traces = links.traces;
   for_each_team(
       exec, traces.rows, team_size_for(traces.entries, 4 * Count(traces.rows)), SLANT_LAMBDA(Count i, Team team) {
-        if (!links.is_live[i] || team.max(*has_failed)) return;
+        if (!links.is_live[i] || team.max(found->has_failed)) return;
         const auto place_of = [&](Count j) { return around.place ? around.place[j] : grid.fine.place_of(j); };
         const Grid::Place here = place_of(i);
         Neighbourhood seen;
@@ -98,9 +103,10 @@ bool survey_stencil(const Executor &exec, const Links &links, const BoxGrid &gri
         if (team.lane == 0) directions[i] = all;
         if (!seen.fits || seen.weakest_edge < kStrongEdge * strongest || edges != partners(grid, around, i, here) ||
             std::min(outgoing, incoming) > kOutweighed * links.diagonal[i])
-          *has_failed = 1;
+          found->has_failed = 1;
+        if (seen.weakest_edge < kIsotropicEdge * strongest && !found->is_anisotropic) found->is_anisotropic = 1;
       });
-  return !fetch(exec, has_failed);
+  return fetch(exec, found);
 }
 
 // Each box has a diagonal entry, even without a live point.
@@ -245,11 +251,13 @@ Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, co
 
   Buffer<Bearing> direction(exec, traces.entries);
   Buffer<std::uint32_t> directions(exec, traces.rows);
-  const bool suits =
+  const Findings found =
       survey_stencil(exec, matrix.links, boxes,
                      {addresses.data(), places_of(exec, matrix.halo, boxes.fine).data(), corners.data(), ranks.own()},
                      direction.data(), directions.data());
-  if (ranks.any(!suits)) return {};
+  const auto [failures, anisotropies] = ranks.totals(found.has_failed, found.is_anisotropic);
+  if (failures > 0) return {};
+  transfers->is_anisotropic = anisotropies > 0;
 
   directions = directions_of_boxes(exec, boxes, directions.data());
   Bordered sums{{exec, shared(stencil_pattern(exec, boxes.coarse, directions.data())), block, block},

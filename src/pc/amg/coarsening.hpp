@@ -62,6 +62,7 @@ public:
   virtual Count bytes() const = 0;
 
   Guide below;
+  bool is_anisotropic = false; // somewhere, of a level that has boxes all the same
 };
 
 // Without a coarsening, there is no coarse level.

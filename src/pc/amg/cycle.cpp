@@ -37,9 +37,21 @@ void Hierarchy::smooth_level(Operation operation, std::size_t depth, const Scala
   level.smoother->smooth(operation, *level.matrix, b, x, from_zero, level.scratch.data(), freezes_ghosts);
 }
 
+// On an anisotropic stencil, a visit B overshoots errors that are rough across the weak links: the eigenvalues of B A
+// reach about 2.3. Halving the first of two visits leaves the error (I - B A) (I - B A / 2), which is definite up to 3.
 void Hierarchy::solve_coarse(Operation operation, std::size_t depth) {
-  for (int visit = 0; visit < visits(depth); ++visit)
-    cycle(operation, depth, levels_[depth].b.data(), levels_[depth].x.data(), visit == 0);
+  Level &level = levels_[depth];
+  Scalar *const x = level.x.data();
+  cycle(operation, depth, level.b.data(), x, true);
+  if (visits(depth) == 1) return;
+  if (is_anisotropic()) multiply_by_identity(context_.exec, level.rows, {x, nullptr, x, 0.5});
+  cycle(operation, depth, level.b.data(), x, false);
+}
+
+// The finest level does not count. Rough coefficients look anisotropic there, and average out below it.
+bool Hierarchy::is_anisotropic() const {
+  return std::any_of(levels_.begin() + 1, levels_.end(),
+                     [](const Level &level) { return level.coarsening && level.coarsening->is_anisotropic; });
 }
 
 int Hierarchy::visits(std::size_t depth) const {
