@@ -50,7 +50,8 @@ PetscErrorCode CheckSize(const Deck &deck, double cells, const Basis &basis, con
 PetscErrorCode CheckSign(const Solution &solution) {
   PetscFunctionBeginUser;
   PetscCheck(-solution.least <= 10 * std::sqrt(solution.tolerance) * solution.most, PETSC_COMM_WORLD,
-             PETSC_ERR_NOT_CONVERGED, "%s: the %s iteration found a flux that changes sign; lower -ksp_rtol",
+             PETSC_ERR_NOT_CONVERGED,
+             "%s: the %s iteration found a flux that changes sign; lower -eigen_rtol or -ksp_rtol",
              solution.mesh.deck->path.c_str(), solution.problem == Problem::Mode ? "eigenvalue" : "source");
   PetscFunctionReturn(kSuccess);
 }
