@@ -5,24 +5,6 @@
 namespace slant::bench {
 namespace {
 
-// Bytes read and written in a second by a copy between two vectors much larger than any cache.
-PetscErrorCode MeasureCopy(VecType type, double *bandwidth) {
-  constexpr PetscInt kLength = 1 << 26;
-  OwnedVec from, to;
-  double seconds;
-
-  PetscFunctionBeginUser;
-  PetscCall(VecCreate(PETSC_COMM_WORLD, from.address()));
-  PetscCall(VecSetSizes(from, PETSC_DECIDE, kLength));
-  PetscCall(VecSetType(from, type));
-  PetscCall(VecDuplicate(from, to.address()));
-  PetscCall(VecSet(from, 1.0 / 3));
-  PetscCall(TimeMedian(
-      to, [&] { return VecCopy(from, to); }, &seconds));
-  *bandwidth = 2.0 * kLength * sizeof(PetscScalar) / seconds;
-  PetscFunctionReturn(kSuccess);
-}
-
 // Seconds to bring a Slant matrix's packed copy up to date, less the cost of timing nothing.
 PetscErrorCode TimePacking(Mat A, Vec small, double *seconds) {
   SlantMatFormat format;

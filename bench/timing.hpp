@@ -2,6 +2,7 @@
 #pragma once
 
 #include "output.hpp"
+#include "owned.hpp"
 
 #include <petsc/private/petscimpl.h>
 #include <petscvec.h>
@@ -66,6 +67,24 @@ PetscErrorCode TimeMedian(Vec y, const Call &call, double *seconds) {
   PetscFunctionBeginUser;
   for (int k = 0; k < Median::kBatches; ++k) PetscCall(median.AddBatch(y, call));
   *seconds = median.seconds();
+  PetscFunctionReturn(kSuccess);
+}
+
+// Bytes read and written in a second by a copy between two vectors much larger than any cache.
+inline PetscErrorCode MeasureCopy(VecType type, double *bandwidth) {
+  constexpr PetscInt kLength = 1 << 26;
+  OwnedVec from, to;
+  double seconds;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecCreate(PETSC_COMM_WORLD, from.address()));
+  PetscCall(VecSetSizes(from, PETSC_DECIDE, kLength));
+  PetscCall(VecSetType(from, type));
+  PetscCall(VecDuplicate(from, to.address()));
+  PetscCall(VecSet(from, 1.0 / 3));
+  PetscCall(TimeMedian(
+      to, [&] { return VecCopy(from, to); }, &seconds));
+  *bandwidth = 2.0 * kLength * sizeof(PetscScalar) / seconds;
   PetscFunctionReturn(kSuccess);
 }
 
