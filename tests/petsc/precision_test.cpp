@@ -45,7 +45,7 @@ TEST_P(Precision, DoesNotDependOnTheScaleOfTheSystem) {
     const Vector b = Rhs(A);
     OK(MatScale(A, of_matrix));
     OK(VecScale(b, of_rhs));
-    ExpectAsGoodAsDouble(A, b, "-ksp_type slantbcgs -ksp_pc_side right");
+    ExpectAsGoodAsDouble(A, b, "-ksp_type tgmres -ksp_gmres_restart 200 -ksp_pc_side right");
     EXPECT_THAT(ViewOf(MakePc(A, In("single"))), testing::HasSubstr("values: single precision"));
   }
 }
