@@ -50,6 +50,27 @@ bool IsCuda(Mat A) {
   return std::string(type).find("cusparse") != std::string::npos;
 }
 
+// On a GPU, the second matrix stays on the host.
+TEST_P(MatDerived, ProductsWithAStockMatrixAreAijs) {
+  const Problem problem = model::Parse("convdiff3d:6");
+  const Matrix A = Assembled(problem, GetParam()), stock = Assembled(problem, MATAIJ);
+  const auto norm_of = [](auto multiply, Mat left, Mat right) {
+    Matrix C;
+    PetscReal norm;
+    for (const MatReuse reuse : {MAT_INITIAL_MATRIX, MAT_REUSE_MATRIX}) {
+      Mat product = C;
+      OK(multiply(left, right, reuse, PETSC_DEFAULT, reuse == MAT_INITIAL_MATRIX ? C.out() : &product));
+    }
+    OK(MatNorm(C, NORM_FROBENIUS, &norm));
+    return norm;
+  };
+  for (const auto multiply : {MatMatMult, MatTransposeMatMult, MatPtAP}) {
+    const PetscReal expected = norm_of(multiply, stock, stock);
+    EXPECT_NEAR(norm_of(multiply, A, stock), expected, 1e-12 * expected);
+    EXPECT_NEAR(norm_of(multiply, stock, A), expected, 1e-12 * expected);
+  }
+}
+
 TEST_P(MatDerived, InterpolationIsStocksAndLivesWithTheVectors) {
   for (const GridCase &grid : {GridCase{1, 1, 3, DM_BOUNDARY_PERIODIC}, GridCase{2, 1, 4, DM_BOUNDARY_NONE},
                                GridCase{2, 3, 2, DM_BOUNDARY_PERIODIC}, GridCase{3, 1, 2, DM_BOUNDARY_PERIODIC},

@@ -242,6 +242,7 @@ PetscErrorCode WrapVectorOperations(Mat A, Decoration &decoration) {
         WrapProducts<&_MatOps::multhermitiantranspose, &_MatOps::multhermitiantransposeadd, Operation::Hermitian>})
     PetscCall(wrap(A, decoration, parallel));
   if (decoration.storage.type) PetscCall(parallel ? ComposeParallelDenseProduct(A) : ComposeDenseProduct(A));
+  if (kPetscHasCuda && parallel) PetscCall(ComposeMixedProducts(A));
   if (kPetscHasCuda && !parallel) {
     Wrap<&_MatOps::getdiagonal>(A, decoration, GetDiagonal);
     Wrap<&_MatOps::diagonalscale>(A, decoration, DiagonalScale);

@@ -1,5 +1,6 @@
 #include "mat/aij/workarounds/repairs.hpp"
 
+#include "mat/aij/stock.hpp"
 #include "mat/aij/workarounds/guard.hpp"
 
 namespace slant {
@@ -58,6 +59,18 @@ PetscErrorCode WrapRetrieveValues(Mat A) {
   if (!current || current == RetrieveValues) PetscFunctionReturn(PETSC_SUCCESS);
   stock_retrieve_values = current;
   PetscCall(PetscObjectComposeFunction(AsObject(A), kRetrieveValues, RetrieveValues));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// AIJCUSPARSE has no parallel product with AIJ, though AIJ's own serves both.
+PetscErrorCode ComposeMixedProducts(Mat A) {
+  const _MatOps *on_host;
+
+  PetscFunctionBegin;
+  PetscCall(GetStockOperations(MATMPIAIJ, &on_host));
+  for (const char *name : {"MatProductSetFromOptions_" MATMPIAIJCUSPARSE "_" MATMPIAIJ "_C",
+                           "MatProductSetFromOptions_" MATMPIAIJ "_" MATMPIAIJCUSPARSE "_C"})
+    PetscCall(PetscObjectComposeFunction(AsObject(A), name, on_host->productsetfromoptions));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
