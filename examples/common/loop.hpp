@@ -6,8 +6,8 @@
 // The first vector decides the place. A file that includes this belongs to a unit of kind LOOPS.
 #pragma once
 
-#include "driver.hpp"
 #include "host_device.hpp"
+#include "objects.hpp"
 
 #ifdef __CUDACC__
 #include <petscdevice_cuda.h>
@@ -30,19 +30,6 @@ struct Write { // sets every entry, and reads none first
 struct Update {
   Vec vec;
 };
-
-// Whether loops led by `x` run on the GPU.
-inline PetscErrorCode IsOnGpu([[maybe_unused]] Vec x, bool *on_gpu) {
-  PetscBool is_cuda = PETSC_FALSE, is_bound = PETSC_FALSE;
-
-  PetscFunctionBeginUser;
-#ifdef __CUDACC__
-  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(x), &is_cuda, VECSEQCUDA, VECMPICUDA, ""));
-  PetscCall(VecBoundToCPU(x, &is_bound));
-#endif
-  *on_gpu = is_cuda && !is_bound;
-  PetscFunctionReturn(kSuccess);
-}
 
 namespace loop_detail {
 

@@ -1,4 +1,4 @@
-// PETSc's vectors and shell matrices, from this rank's number of rows.
+// PETSc's vectors and shell matrices. Sizes are this rank's number of rows.
 #pragma once
 
 #include "driver.hpp"
@@ -8,6 +8,19 @@ inline PetscErrorCode CreateVector(MPI_Comm comm, PetscInt rows, VecType type, V
   PetscCall(VecCreate(comm, x));
   PetscCall(VecSetSizes(*x, rows, PETSC_DETERMINE));
   PetscCall(VecSetType(*x, type));
+  PetscFunctionReturn(kSuccess);
+}
+
+// Whether work on `x` runs on the GPU.
+inline PetscErrorCode IsOnGpu([[maybe_unused]] Vec x, bool *on_gpu) {
+  PetscBool is_cuda = PETSC_FALSE, is_bound = PETSC_FALSE;
+
+  PetscFunctionBeginUser;
+#ifdef PETSC_HAVE_CUDA
+  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(x), &is_cuda, VECSEQCUDA, VECMPICUDA, ""));
+  PetscCall(VecBoundToCPU(x, &is_bound));
+#endif
+  *on_gpu = is_cuda && !is_bound;
   PetscFunctionReturn(kSuccess);
 }
 

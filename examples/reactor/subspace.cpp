@@ -1,5 +1,7 @@
 #include "subspace.hpp"
 
+#include "objects.hpp"
+
 #include <cmath>
 #include <numeric>
 
@@ -14,11 +16,11 @@ PetscScalar Dot(const Coordinates &x, const Coordinates &y) {
 
 // As VecMDot(), whose kernel for the GPU takes three times as long on large vectors.
 PetscErrorCode MultiDot(Vec x, int count, const Vec y[], PetscScalar dots[]) {
-  PetscBool is_cuda;
+  bool on_gpu;
 
   PetscFunctionBeginUser;
-  PetscCall(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(x), &is_cuda, VECSEQCUDA, VECMPICUDA, ""));
-  if (!is_cuda) PetscFunctionReturn(VecMDot(x, count, y, dots));
+  PetscCall(IsOnGpu(x, &on_gpu));
+  if (!on_gpu) PetscFunctionReturn(VecMDot(x, count, y, dots));
   for (int k = 0; k < count; ++k) PetscCall(VecDotBegin(x, y[k], dots + k));
   for (int k = 0; k < count; ++k) PetscCall(VecDotEnd(x, y[k], dots + k));
   PetscFunctionReturn(kSuccess);
