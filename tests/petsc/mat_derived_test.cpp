@@ -57,10 +57,9 @@ TEST_P(MatDerived, ProductsWithAStockMatrixAreAijs) {
   const auto norm_of = [](auto multiply, Mat left, Mat right) {
     Matrix C;
     PetscReal norm;
-    for (const MatReuse reuse : {MAT_INITIAL_MATRIX, MAT_REUSE_MATRIX}) {
-      Mat product = C;
-      OK(multiply(left, right, reuse, PETSC_DEFAULT, reuse == MAT_INITIAL_MATRIX ? C.out() : &product));
-    }
+    OK(multiply(left, right, MAT_INITIAL_MATRIX, PETSC_DEFAULT, C.out()));
+    Mat reused = C;
+    OK(multiply(left, right, MAT_REUSE_MATRIX, PETSC_DEFAULT, &reused));
     OK(MatNorm(C, NORM_FROBENIUS, &norm));
     return norm;
   };
