@@ -9,7 +9,8 @@
 set -euo pipefail
 
 if [[ $1 == --debug ]]; then
-  LD_PRELOAD=$(realpath -e "$2") "$3/bin/slant-tests" --gtest_brief=1 --gtest_filter='MatArrays.*:PcInPetsc.*:Cg.*'
+  debug_petsc=$(realpath -e "$2")
+  LD_PRELOAD=$debug_petsc "$3/bin/slant-tests" --gtest_brief=1 --gtest_filter='MatArrays.*:PcInPetsc.*:Cg.*'
   exit
 fi
 

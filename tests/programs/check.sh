@@ -12,7 +12,7 @@ if [[ $SLANT_LOCATION == gpu ]]; then prints 'slant can use the GPU'; else print
 [[ $(grep -c ' passed$' out) == 10 ]] || fail "nine types and the whole must pass"
 
 PETSC_OPTIONS+=' -ksp_type gmres -pc_type none -mat_type aij' succeeds "$check" -ksp_view
-for type in slant diaadaptive bdia tgmres slantcg slantbcgs lusgs parilut slantamg; do prints "type: $type"; done
+for type in slant diaadaptive bdia tgmres slantcg slantbcgs lusgs parilut slantamg; do prints "type: $type$"; done
 
 fails "$check" -ksp_max_it 2
 prints '^slant-check: 9 types failed'

@@ -24,7 +24,7 @@ succeeds() { "$@" >out 2>&1 || fail "$* exited with $?"; }
 fails() {
   local status=0
   "$@" >out 2>&1 || status=$?
-  ((status > 0 && status < 128)) || fail "$* exited with $status"
+  ((status > 0 && status < 126)) || fail "$* exited with $status" # from 126 on, it never ran or was killed
 }
 prints() { grep -Eq -- "$1" out || fail "nothing matches '$1'"; }
 omits() { ! grep -Eq -- "$1" out || fail "something matches '$1'"; }
@@ -46,11 +46,18 @@ skip_without() {
 # value KEY: the number on the output's line "KEY NUMBER".
 value() { awk -v key="$1" '$1 == key { print $2 }' out; }
 
+# are_numbers WORD...: awk reads other words as zero, and mawk takes a NaN as equal to anything.
+are_numbers() {
+  local word
+  for word; do [[ $word =~ ^-?[0-9] ]] || fail "'$word' is not a number"; done
+}
+
 # near ACTUAL EXPECTED TOLERANCE, where the tolerance may end in %.
 near() {
+  are_numbers "$@"
   awk -v actual="$1" -v expected="$2" -v tolerance="$3" 'BEGIN {
     if (tolerance ~ /%$/) tolerance = expected * tolerance / 100
-    exit !(actual ~ /^-?[0-9]/ && (actual - expected) ^ 2 <= tolerance ^ 2) }' || fail "'$1' is not within $3 of $2"
+    exit !((actual - expected) ^ 2 <= tolerance ^ 2) }' || fail "'$1' is not within $3 of $2"
 }
 
 # same_values FILE FILE COUNT: two views of vectors list more than so many values, which agree to 1e-5 of the largest.

@@ -21,7 +21,8 @@ for ranks in 1 2; do
   succeeds on $ranks "$solve" -f symmetric.mtx -compare -solution x.mtx
   for options in 'slantcg -pc_type lusgs' 'slantbcgs -pc_type slantamg' 'tgmres .*-pc_type parilut' 'gmres -pc_type gamg'; do prints "$options"; done
   omits 'cg -pc_type parilut'
-  awk '/ -mat_type .*-pc_type [^#]*$/ && $1 + 0 > 0 { print $1 }' out | sort -gc || fail "the times do not rise"
+  awk '/ -mat_type .*-pc_type [^#]*$/ && $1 + 0 > 0 { print $1; ++rows } END { exit !rows }' out | sort -gc ||
+    fail "the times are missing, or do not rise"
   near "$(sed -n 150p x.mtx | cut -d' ' -f1)" 2 1e-6
   read -ra options < <(tail -n 1 out)
   succeeds on $ranks "$solve" -f symmetric.mtx "${options[@]}"

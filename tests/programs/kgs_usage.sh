@@ -25,7 +25,10 @@ agrees 1 'preonly with lu' -mat_type aij -ksp_type preonly -pc_type lu -phi_ksp_
 agrees 3 '.* on diaadaptive' -mat_type diaadaptive
 [[ $SLANT_LOCATION == host ]] || agrees 2 'gmres with jacobi on mpiaijcusparse' -mat_type aijcusparse -ksp_type gmres -pc_type jacobi
 
-fewer() { awk -v less="$1" -v more="$2" 'BEGIN { exit !(less < more) }' || fail "$1 is not fewer than $2"; }
+fewer() {
+  are_numbers "$@"
+  awk -v less="$1" -v more="$2" 'BEGIN { exit !(less < more) }' || fail "$1 is not fewer than $2"
+}
 agrees 1 '' -guess_history 0
 fewer "$guided" "$(value psi_iterations_per_step)"
 succeeds "$kgs" "${small[@]}" -ksp_rtol 1e-5

@@ -25,7 +25,7 @@ succeeds "$ex2" -dll_append "$library" -mat_type diaadaptive -help
 prints '-mat_diaadaptive_format.*auto dia brcsd1 brcsd2 csr'
 prints '-mat_diaadaptive_compress'
 fails "$ex2" -dll_append "$library" -mat_type diaadaptive -mat_diaadaptive_format ell
-prints 'ell'
+prints 'Unknown option "?ell'
 
 # ex2 has no DM, so this option is never read.
 succeeds on 2 "$ex2" -dll_append "$library" -dm_mat_type diaadaptive

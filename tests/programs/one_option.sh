@@ -10,6 +10,7 @@ ranks=$1
 same_answer() {
   local run=(on "$ranks" "$SLANT_BUILD/tutorials/$1" "-$2ksp_rtol" 1e-11 "${@:5}") for_stock
   read -ra for_stock <<<"$4"
+  rm -f stock.txt slant.txt
   succeeds "${run[@]}" "$3" :stock.txt "${for_stock[@]}"
   succeeds "${run[@]}" "$3" :slant.txt -dll_append "$library" "-$2ksp_type" slant "-$2ksp_slant_location" "$SLANT_LOCATION" "-$2ksp_view"
   prints "to fix this choice: .*location $SLANT_LOCATION .*preconditioner"

@@ -116,7 +116,7 @@ else
   tar -czf case.tar.gz case
   solves case.tar.gz 4 '1 2'
   { head -c -8 case.tar.gz && printf 1234 && tail -c 4 case.tar.gz; } >damaged.tar.gz
-  refuses damaged.tar.gz damaged
+  refuses damaged.tar.gz 'truncated or damaged'
   tar -cf two.tar general.mtx symmetric.mtx
   refuses two.tar 'several matrices'
   if command -v bzip2 >/dev/null; then solves <(bzip2 <general.rua) 4 '1 2'; fi
@@ -203,6 +203,5 @@ for name in wang4 jnlbrng1 sherman3; do
   [[ -e $file ]] || { echo "not solving $name: $file is missing" && continue; }
   succeeds "$solve" -f "$file"
   prints "^storage diaadaptive, format $([[ $name == sherman3 ]] && echo sliced || echo '(dia|brcsd)')"
-  awk '/^true residual/ { exit !($3 <= 1e-8) }' out || fail "$name: the residual is above 1e-8"
-  cat out
+  near "$(awk '/^true residual/ { print $3 }' out)" 0 1e-8
 done

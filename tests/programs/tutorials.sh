@@ -13,6 +13,7 @@ same_answer() {
   local run=(on "$ranks" "$SLANT_BUILD/tutorials/$1" "${@:3}") vectors
   # shellcheck disable=SC2086
   for vectors in "${vector_options[@]}"; do
+    rm -f stock.txt slant.txt
     succeeds "${run[@]}" "$2" :stock.txt -mat_type aij -dm_mat_type aij $vectors
     succeeds "${run[@]}" "$2" :slant.txt -dll_append "$library" -mat_type "$type" -dm_mat_type "$type" -ksp_type "$solver" $vectors -log_view
     prints '^SlantPack +[1-9]'
