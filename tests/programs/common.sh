@@ -3,10 +3,13 @@
 set -euo pipefail
 export LC_ALL=C
 
-if [[ $SLANT_LOCATION == gpu ]] && ! nvidia-smi -L >/dev/null 2>&1; then
-  echo "skipped: there is no GPU"
+skip() {
+  echo "skipped: $*"
   exit 77
-fi
+}
+skip_without() { [[ -e $1 ]] || skip "$1 is missing"; }
+
+if [[ $SLANT_LOCATION == gpu ]]; then nvidia-smi -L >/dev/null 2>&1 || skip "there is no GPU"; fi
 
 export library=$SLANT_BUILD/lib/libslant.so
 work=$(mktemp -d)
@@ -27,6 +30,7 @@ fails() {
   ((status > 0 && status < 126)) || fail "$* exited with $status" # from 126 on, it never ran or was killed
 }
 prints() { grep -Eq -- "$1" out || fail "nothing matches '$1'"; }
+prints_once() { [[ $(grep -Ec -- "$1" out) == 1 ]] || fail "not exactly one line matches '$1'"; }
 omits() { ! grep -Eq -- "$1" out || fail "something matches '$1'"; }
 
 # on RANKS COMMAND...
@@ -36,15 +40,11 @@ on() {
   if (($1 == 1)); then "${@:2}"; else "${launcher[@]}" -n "$@"; fi
 }
 
-# skip_without FILE
-skip_without() {
-  [[ -e $1 ]] && return
-  echo "skipped: $1 is missing"
-  exit 77
-}
-
 # value KEY: the number on the output's line "KEY NUMBER".
 value() { awk -v key="$1" '$1 == key { print $2 }' out; }
+
+# calculate EXPRESSION: in awk's notation, with pi.
+calculate() { awk "BEGIN { pi = atan2(0, -1); printf \"%.15g\", $1 }"; }
 
 # are_numbers WORD...: awk reads other words as zero, and mawk takes a NaN as equal to anything.
 are_numbers() {

@@ -8,7 +8,6 @@ euler=$SLANT_BUILD/bin/slant-euler
 # of MARKER KEY: the number after the key in the marker's line.
 of() { awk -v marker="'$1'" -v key="$2" '$2 == marker { for (k = 3; k < NF; ++k) if ($k == key) print $(k + 1) }' out; }
 largest_cp() { cut -d, -f4 cp.csv | sort -g | tail -n 1; }
-calculate() { awk "BEGIN { printf \"%.10g\", $1 }"; }
 around() { succeeds "$euler" -farfield sides -rtol 1e-4 -max_steps 150 -surface cp.csv -mesh "$@"; }
 
 # Potential flow has CL = 6.902 sin(alpha), no drag and a largest cp of 1. Thin airfoils have no moment at a quarter chord.

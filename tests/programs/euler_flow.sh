@@ -50,7 +50,7 @@ succeeds "$euler" -mach 0.3 -alpha 2 -rtol 1e-5
 near "$(value CL)" 0.2525 1%
 lift=$(value CL)
 succeeds "$euler" -mach 0.3 -alpha -2 -rtol 1e-5 -chord 2
-near "$(value CL)" "$(awk "BEGIN { print -$lift / 2 }")" 1e-4
+near "$(value CL)" "$(calculate "-$lift / 2")" 1e-4
 
 # With no wall, the free stream is the solution, and steps keep it.
 succeeds "$euler" -farfield airfoil -mach 0.5 -alpha 30 -refine 1 -rtol 0 -max_steps 3

@@ -205,7 +205,7 @@ refuses long.su2.gz 'line 2 is longer than 1 MB'
 fails on 4 "$euler" -mesh bump.su2 -field flow.vtu
 prints '^slant-euler: -field needs a cell on every rank'
 fails on 2 "$euler" -mesh short.su2.gz
-[[ $(grep -c '^slant-euler' out) == 1 ]] || fail "the error must appear once"
+prints_once '^slant-euler'
 
 stops_with '-mach must be from' "$euler" -mach 0
 stops_with '-alpha needs a value' "$euler" -alpha

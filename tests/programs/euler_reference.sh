@@ -28,7 +28,7 @@ succeeds "$euler" -mesh "$naca" -mach 0.5 -alpha 1.25 -rtol 1e-4
 drag=$(value CD)
 near "$drag" 0 1e-3
 succeeds "$euler" -mesh "$naca" -mach 0.5 -alpha 1.25 -rtol 1e-4 -refine 1
-near "$(value CD)" 0 "$(awk "BEGIN { print $drag / 3 }")"
+near "$(value CD)" 0 "$(calculate "$drag / 3")"
 
 for ranks in 1 2; do
   succeeds on $ranks "$euler" -mesh "$rae" -farfield airfoil -mach 0.729 -alpha 2.31 -rtol 0 -max_steps 5

@@ -140,5 +140,5 @@ stops_with 'phi missed its tolerance' "$kgs" "${small[@]}" -phi_ksp_type preonly
 for mistake in '-n 1' '-n many' '-ksp_type absent'; do
   read -ra words <<<"$mistake"
   fails on 3 "$kgs" "${words[@]}"
-  [[ $(grep -c '^slant-kgs' out) == 1 ]] || fail "the error must appear once"
+  prints_once '^slant-kgs'
 done

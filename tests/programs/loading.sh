@@ -30,7 +30,7 @@ prints 'Unknown option "?ell'
 # ex2 has no DM, so this option is never read.
 succeeds on 2 "$ex2" -dll_append "$library" -dm_mat_type diaadaptive
 prints 'MatConvert\(A, "diaadaptive", MAT_INPLACE_MATRIX, &A\)'
-[[ $(grep -c 'never used' out) == 1 ]] || fail "the notice must appear once"
+prints_once 'never used'
 
 succeeds "$SLANT_BUILD/tutorials/ksp/ex45" -dll_append "$library" -mat_type diaadaptive -dm_mat_type bdia
 prints 'ask for bdia.*-mat_type diaadaptive overrides -dm_mat_type'

@@ -73,5 +73,5 @@ stops_with 'nothing in this run reads -tao_max_its' "$logistic" -train clean -ta
 { seq 70000 && echo '1 2:'; } >late
 cp model kept
 fails on 3 "$logistic" -train clean -model model -test late
-[[ $(grep -c "^slant-logistic: late: line 70001: the value of '2:'" out) == 1 ]] || fail "the error must appear once"
+prints_once "^slant-logistic: late: line 70001: the value of '2:'"
 cmp -s model kept || fail "a failed run must not write a model"

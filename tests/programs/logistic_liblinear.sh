@@ -2,7 +2,7 @@
 # slant-logistic beside LIBLINEAR's tools: the same objective, and each reads the other's models.
 # shellcheck source=tests/programs/logistic_common.sh
 source "$(dirname "$0")/logistic_common.sh"
-skip_without "$(command -v liblinear-train || echo liblinear-train)"
+command -v liblinear-train >/dev/null || skip "liblinear-train is missing"
 
 # agrees DATA C BIAS
 agrees() {

@@ -7,7 +7,7 @@ last_weight() { tail -n 1 model; }
 # f = w^2 / 2 + 2 C log(1 + exp(-w)) is least where w = 2 C / (1 + exp(w)). With C = 2 ln 3, that is w = ln 3, at odds of 3.
 printf '%s\n' '-1 1:-1' '+1 1:1' >pair
 succeeds on 3 "$logistic" -train pair -c 2.1972245773362196 -rtol 1e-20 -model model -test pair -predictions odds -probabilities
-near "$(value objective)" "$(awk 'BEGIN { printf "%.15g", log(3) ^ 2 / 2 + 4 * log(3) * log(4 / 3) }')" 1e-10
+near "$(value objective)" "$(calculate 'log(3) ^ 2 / 2 + 4 * log(3) * log(4 / 3)')" 1e-10
 near "$(value log_loss)" 0.28768207245 1e-10
 prints '^accuracy 100.0000 % \(2 of 2\)'
 near "$(last_weight)" 1.09861228867 1e-9
@@ -31,7 +31,7 @@ near "$(last_weight)" 0 1e-12
 # A feature of 1e10 is free of the regulariser, and its odds are 3. One of 1e-10 is of no use.
 printf '%s\n' '1 1:1e10' '1 1:1e10' '1 1:1e10' '0 1:1e10' '0 2:1e-10' >scales
 succeeds "$logistic" -train scales
-near "$(value objective)" "$(awk 'BEGIN { printf "%.15g", 3 * log(4 / 3) + log(4) + log(2) }')" 1e-4%
+near "$(value objective)" "$(calculate '3 * log(4 / 3) + log(4) + log(2)')" 1e-4%
 
 # Several batches, whose first features hold most entries.
 generate 6000 2000 5 -2 9 >skewed

@@ -4,8 +4,6 @@
 source "$(dirname "$0")/common.sh"
 reactor=$SLANT_BUILD/bin/slant-reactor
 
-# calculate EXPRESSION
-calculate() { awk "BEGIN { pi = atan2(0, -1); printf \"%.9f\", $1 }"; }
 # has_k EXPRESSION TOLERANCE RANKS OPTION...: of core.toml.
 has_k() {
   succeeds on "$3" "$reactor" -deck core.toml "${@:4}"
@@ -15,7 +13,7 @@ has_k() {
 sides() { printf '[boundary]\nwest = %s\neast = %s\nnorth = %s\nsouth = %s\n' "$@"; }
 mirror='"reflective"' zero='"zero_flux"' vacuum='"vacuum"'
 
-# one_group GEOMETRY BOUNDARY
+# one_group LINE...: writes core.toml, with the fuel f and these lines from [geometry] on.
 one_group() {
   printf '%s\n' 'format = 1' 'groups = 1' '[materials.f]' 'diffusion = [1]' 'absorption = [0.01]' \
     'nu_fission = [0.02]' '[geometry]' "$@" >core.toml

@@ -149,4 +149,4 @@ stops_with 'no chain reaction' "$reactor" -deck barren.toml
 
 sed 's/^UO2 w /UO2 x /' good.toml >bad.toml
 fails on 3 "$reactor" -deck bad.toml
-[[ $(grep -c '^slant-reactor: bad.toml:9' out) == 1 ]] || fail "the error must appear once"
+prints_once '^slant-reactor: bad.toml:9'

@@ -189,7 +189,7 @@ refuses absent.mtx 'No such file'
 fails "$solve" -f general.mtx -rhs four.txt
 prints 'must be 2 x 1'
 fails on 2 "$solve" -f short.mtx
-[[ $(grep -c '^slant-solve' out) == 1 ]] || fail "the error must appear once"
+prints_once '^slant-solve'
 
 echo kept >x.mtx
 fails "$solve" -f symmetric.mtx -pc_type none -ksp_max_it 1 -solution x.mtx

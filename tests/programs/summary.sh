@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # The benchmarks' summary takes each side's quickest solve that converged, and averages ratios only where both sides have one.
+comparison=$(realpath "$(dirname "$0")/../../bench/comparison.py")
 # shellcheck source=tests/programs/common.sh
 source "$(dirname "$0")/common.sh"
-summarise=(python3 "$(dirname "$0")/../../bench/comparison.py")
-python3 -c 'import tomllib' || skip_without "Python 3.11"
+python3 -c 'import tomllib' || skip "it needs Python 3.11"
 
 cat >cases.md <<'END'
 | problem | case | setup, ms | solve, ms | iterations | residual |
@@ -32,7 +32,7 @@ settings = { hypre = "these", AmgX = "those" }
 milliseconds = { a = { hypre = 30, AmgX = inf }, c = { hypre = 1, AmgX = 2 } }
 END
 
-succeeds "${summarise[@]}" cases.md recorded.toml
+succeeds python3 "$comparison" cases.md recorded.toml
 for row in \
   '| Problem | Iterations | Slant | Cold | hypre | stock | Times faster | hypre † | AmgX † | Times faster † |' \
   '| a | 7 | 10.0 | 1,500.0 | 20 | fails | 2.00 | 30 | fails | 3.00 |' \

@@ -25,7 +25,7 @@ stops_with "'0.2' is neither an option nor" "${kgs[@]}" -dt 0.1 0.2
 refuses -ksp_typo -ksp_type "$bin/slant-kgs" -t_end 1e5 -ksp_typo cg -output frame.vtr -output_every 1000000
 [[ $(echo frame*) == 'frame*' ]] || fail "a refused run wrote $(echo frame*)"
 fails on 2 "${kgs[@]}" -ksp_typo cg
-[[ $(grep -c '^slant-kgs' out) == 1 ]] || fail "the error must appear once"
+prints_once '^slant-kgs'
 
 # What serves all programs may go unread, and inner solvers read theirs late.
 echo '-from_rc 1' >.petscrc
