@@ -54,15 +54,19 @@ endif()
 
 include(tutorials.cmake)
 
-foreach(suite MatProducts MatLayouts MatChanges MatArrays MatDense MatDerived MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut
-              PcInPetsc AmgInPetsc Precision Soundness Waves Random Collection)
-  set(filter ${suite}.*)
-  if(suite STREQUAL MatLayouts)
-    slant_test(${suite} slant-tests --gtest_brief=1 --gtest_filter=${filter}:MatMemory.*:MatLimits.*)
-    continue()
-  endif()
+slant_test(MatLayouts slant-tests --gtest_brief=1 --gtest_filter=MatLayouts.*:MatMemory.*:MatLimits.*)
+
+set(suites MatProducts MatChanges MatArrays MatDense MatDerived MatInPetsc Bdia Tgmres Krylov Cg Bicgstab Lusgs Parilut
+           PcInPetsc AmgInPetsc Precision Soundness Random)
+if(petsc_other_scalars MATCHES COMPLEX)
+  list(APPEND suites Waves)
+endif()
+if(TARGET slant_files)
+  list(APPEND suites Collection)
+endif()
+foreach(suite ${suites})
   foreach(ranks 1 2 3)
-    slant_test(${suite}.${ranks} RANKS ${ranks} ${MPIEXEC} -n ${ranks} $<TARGET_FILE:slant-tests> --gtest_brief=1 --gtest_filter=${filter})
+    slant_test(${suite}.${ranks} RANKS ${ranks} ${MPIEXEC} -n ${ranks} $<TARGET_FILE:slant-tests> --gtest_brief=1 --gtest_filter=${suite}.*)
   endforeach()
 endforeach()
 
