@@ -63,7 +63,7 @@ TEST(Parilut, MoreFillNeedsFewerIterations) {
   const Matrix A = Assembled("aniso2d:60", FastMatrix());
   PetscInt before = Solve(A, Ones(A), kParilut + "-pc_parilut_steps 0").iterations;
   for (const char *fill : {"1", "2"}) {
-    const PetscInt iterations = Solve(A, Ones(A), kParilut + "-pc_parilut_fill " + fill).iterations;
+    const PetscInt iterations = IterationsToConverge(MakeSolver(A, kParilut + "-pc_parilut_fill " + fill), Ones(A));
     EXPECT_LT(iterations, before) << fill;
     before = iterations;
   }
@@ -140,7 +140,7 @@ TEST(Parilut, IsHardlyChangedByScalingTheColumnsOrBothSides) {
   for (const Vec left : {Vec(nullptr), Vec(scales)}) {
     const Matrix A = Assembled(FivePoint(50, 4, -1, -1), FastMatrix());
     OK(MatDiagonalScale(A, left, scales));
-    EXPECT_LE(Solve(A, left ? left : Vec(Ones(A)), kParilut).iterations, 1.3 * double(unscaled));
+    EXPECT_LE(IterationsToConverge(MakeSolver(A, kParilut), left ? left : Vec(Ones(A))), 1.3 * double(unscaled));
   }
 }
 
@@ -234,7 +234,7 @@ TEST(Parilut, KeepsItsPatternWhileTheValuesChangeLittle) {
   for (const double share : {0.05, 3.0}) {
     InsertRows(Assembled(changed_by(share), MATAIJ), A);
     const int searches = EventCount("ParILUTCandidate");
-    const PetscInt iterations = Solve(ksp, Ones(A)).iterations;
+    const PetscInt iterations = IterationsToConverge(ksp, Ones(A));
     EXPECT_EQ(EventCount("ParILUTCandidate") == searches, share < 1);
     EXPECT_EQ(ViewOf(PcOf(ksp)).find("kept from an earlier setup") != std::string::npos, share < 1);
     EXPECT_LE(iterations, 1.1 * double(Solve(A, Ones(A), kParilut).iterations));
@@ -254,7 +254,7 @@ TEST(Parilut, SearchesAgainWhenACouplingGrowsFromNothing) {
       const Solver ksp = MakeSolver(A, kParilut);
       OK(KSPSetUp(ksp));
       InsertRows(Assembled(coupled_by(to), MATAIJ), A);
-      EXPECT_LE(Solve(ksp, Ones(A)).iterations, 1.25 * double(Solve(A, Ones(A), kParilut).iterations))
+      EXPECT_LE(IterationsToConverge(ksp, Ones(A)), 1.25 * double(Solve(A, Ones(A), kParilut).iterations))
           << from << " to " << to;
     }
 }

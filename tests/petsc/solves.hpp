@@ -50,6 +50,13 @@ inline Outcome Solve(KSP ksp, Vec b, Vec guess = nullptr, bool transposed = fals
 
 inline Outcome Solve(Mat A, Vec b, const std::string &options) { return Solve(MakeSolver(A, options), b); }
 
+// Fails for a solve that gave up, whose few iterations would meet any bound.
+inline PetscInt IterationsToConverge(KSP ksp, Vec b) {
+  const Outcome outcome = Solve(ksp, b);
+  EXPECT_GT(outcome.reason, 0);
+  return outcome.iterations;
+}
+
 inline Matrix Diagonal(PetscInt n, const std::function<double(PetscInt)> &value) {
   return Assembled(Banded(n, n, {0}, [=](PetscInt i, PetscInt) { return value(i); }), MATDIAADAPTIVE);
 }

@@ -74,7 +74,7 @@ TEST(Waves, OneSolverFollowsTheFrequencyAsFreshOnesDo) {
   const Solver ksp = MakeSolver(A, kWaveSolver);
   for (const double points : {10, 20, 40}) {
     OK(MatCopy(Helmholtz(100, points), A, SAME_NONZERO_PATTERN));
-    EXPECT_LE(Solve(ksp, PointSource(A, 100)).iterations,
+    EXPECT_LE(IterationsToConverge(ksp, PointSource(A, 100)),
               1.2 * double(Solve(A, PointSource(A, 100), kWaveSolver).iterations));
   }
 }

@@ -63,15 +63,13 @@ DenseMatrix dense_copy(const BlockCsr &matrix) {
 void expect_product(const OwnedBlockCsr &product, DenseMatrix left, DenseMatrix right) {
   DenseMatrix found = dense_copy(product.view());
   Count entries = 0;
-  Real worst = 0;
   for (Index i = 0; i < left.rows; ++i)
     for (Index j = 0; j < right.cols; ++j) {
       Scalar sum = 0;
       for (Index k = 0; k < left.cols; ++k) sum += left(i, k) * right(k, j);
       entries += !is_zero(sum);
-      worst = std::max(worst, magnitude(found(i, j) - sum));
+      ASSERT_LT(magnitude(found(i, j) - sum), kRounding) << "entry " << i << ", " << j;
     }
-  EXPECT_LT(worst, kRounding);
   EXPECT_EQ(product.view().entries(), entries);
 }
 
