@@ -29,11 +29,7 @@ Quality QualityOf(Mat A) {
   return {iterations, Complexity(ksp), NumberIn(PcOf(ksp), "memory: ")};
 }
 
-Matrix OnCommunicator(MPI_Comm comm, const Problem &problem) {
-  Matrix A;
-  OK(model::Assemble(comm, problem, FastMatrix(), A.out()));
-  return A;
-}
+Matrix OnOneRank(const Problem &problem) { return RealMatrix(problem, FastMatrix(), PETSC_COMM_SELF); }
 
 void ExpectAsOnOneRank(Mat A, Quality alone) {
   const Quality shared = QualityOf(A);
@@ -59,7 +55,7 @@ TEST(AmgRanks, AnyPartitionServes) {
   for (const char *spec : {"aniso2d:60", "convdiff3d:16:1:4096", "block3d:9:3:512"}) {
     SCOPED_TRACE(spec);
     const Problem problem = model::Parse(spec);
-    const Quality alone = QualityOf(OnCommunicator(PETSC_COMM_SELF, problem));
+    const Quality alone = QualityOf(OnOneRank(problem));
     ExpectAsOnOneRank(RealMatrix(problem), alone);
     ExpectAsOnOneRank(Repartitioned(problem, [=](PetscInt point) { return int(Noise(point, 0) * ranks); }), alone);
     // The first rank is empty unless there are only two, and another has three points.
@@ -102,7 +98,7 @@ TEST(AmgRanks, BoxesGiveTheCycleOfOneRankOnSlabsAndBricks) {
       const bool is_right = 2 * (point % c.m) > c.m, is_behind = 2 * (point / c.m % c.m) > c.m;
       return is_right + (is_behind && 2 + is_right < ranks ? 2 : 0); // on three ranks, one brick faces two
     };
-    const PetscReal alone = NormOfACycleOnOnes(OnCommunicator(PETSC_COMM_SELF, c.problem), c.options);
+    const PetscReal alone = NormOfACycleOnOnes(OnOneRank(c.problem), c.options);
     for (const Matrix &A : {RealMatrix(c.problem), Repartitioned(c.problem, brick),
                             Repartitioned(c.problem, [&](PetscInt point) { return ranks - 1 - brick(point); }),
                             Repartitioned(c.problem, [&](PetscInt point) { return ranks - (point < 3 ? 2 : 1); })})
@@ -115,7 +111,7 @@ TEST(AmgRanks, FrozenGhostsKeepTheIterationsAndTheSymmetry) {
   if (Ranks() == 1) GTEST_SKIP();
   const Problem problem = Cells(131, 2, Unit);
   const Matrix A = RealMatrix(problem);
-  ExpectAsOnOneRank(A, QualityOf(OnCommunicator(PETSC_COMM_SELF, problem)));
+  ExpectAsOnOneRank(A, QualityOf(OnOneRank(problem)));
   const Vector b = Rhs(A), ones = Ones(A);
   for (const char *steps : {"2", "3"}) {
     const auto pc = MakePc(A, kAmg + "-pc_slantamg_precision double -pc_slantamg_smoothing_steps " + steps);
@@ -202,15 +198,14 @@ TEST(AmgInPetsc, GlobalIndicesMayFillTheirType) {
 TEST(AmgRanks, HoldsTheTransfersOnce) {
   if (Ranks() == 1) GTEST_SKIP();
   const Problem problem = model::Parse("aniso2d:150");
-  EXPECT_LT(QualityOf(RealMatrix(problem)).megabytes,
-            1.35 * QualityOf(OnCommunicator(PETSC_COMM_SELF, problem)).megabytes);
+  EXPECT_LT(QualityOf(RealMatrix(problem)).megabytes, 1.35 * QualityOf(OnOneRank(problem)).megabytes);
 }
 
 TEST(AmgRanks, SubcommunicatorsWorkSideBySide) {
   const Problem problem = model::Parse(OwnRank() % 2 ? "aniso2d:50" : "convdiff3d:14:1:512");
   MPI_Comm half;
   OK(MPI_Comm_split(PETSC_COMM_WORLD, OwnRank() % 2, 0, &half));
-  ExpectAsOnOneRank(OnCommunicator(half, problem), QualityOf(OnCommunicator(PETSC_COMM_SELF, problem)));
+  ExpectAsOnOneRank(RealMatrix(problem, FastMatrix(), half), QualityOf(OnOneRank(problem)));
   OK(MPI_Comm_free(&half));
 }
 
@@ -223,7 +218,7 @@ TEST(AmgRanks, FollowsLinksThatCrossOneWay) {
                          if (j >= 0) row.push_back({j, -1});
                      }};
   const Matrix A = RealMatrix(flow);
-  ExpectAsOnOneRank(A, QualityOf(OnCommunicator(PETSC_COMM_SELF, flow)));
+  ExpectAsOnOneRank(A, QualityOf(OnOneRank(flow)));
   ExpectTransposeMatches(A, MakePc(A, kAmg + "-pc_slantamg_precision double"));
 }
 

@@ -184,7 +184,7 @@ TEST(Amg, UndoesTheScalingOfRows) {
                                                     [](PetscInt i) { return std::pow(10, 2 * Noise(i, 5)); }};
   for (const auto &scale : scales) {
     const Problem scaled = Changed(kReservoir, [&](PetscInt i, PetscInt, double value) { return scale(i) * value; });
-    const Solver ksp = MakeSolver(RealMatrix(scaled), kAmgGmres + "-ksp_rtol 1e-8");
+    const Solver ksp = MakeSolver(RealMatrix(scaled), kAmgGmres);
     EXPECT_LE(IterationsOf(ksp), unscaled + 5);
     EXPECT_TRUE(Shows(ksp, "rescaled"));
   }

@@ -7,11 +7,7 @@ namespace {
 const Problem kDirichlet = Cells(64, 2, Unit), kNeumann = Cells(64, 2, Insulated);
 const std::string kBothCoarsenings[] = {"-pc_slantamg_boxes 1 ", "-pc_slantamg_boxes 0 "};
 
-Vector InRangeOf(Mat A) {
-  Vector b = Ones(A);
-  OK(MatMult(A, Rhs(A), b));
-  return b;
-}
+Vector InRangeOf(Mat A) { return Times(A, Rhs(A)); }
 
 TEST(AmgTraps, SingularCoarseLevels) {
   for (const std::string &coarsening : kBothCoarsenings)

@@ -36,13 +36,6 @@ inline std::string ChoiceOf(KSP ksp) {
   return std::string(KSPSlantMethods[method]) + " " + KSPSlantPreconditioners[preconditioner];
 }
 
-inline Vector Times(Mat A, Vec x) {
-  Vector y;
-  OK(VecDuplicate(x, y.out()));
-  OK(MatMult(A, x, y));
-  return y;
-}
-
 // For a right-hand side in the matrix's range. Returns the iterations.
 inline PetscInt ExpectSolves(KSP ksp, bool transposed = false) {
   Mat A;

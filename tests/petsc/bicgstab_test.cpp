@@ -16,19 +16,10 @@ Matrix Dense(const std::vector<std::vector<double>> &rows) {
                    MATDIAADAPTIVE);
 }
 
-Vector FirstUnitVector(Mat A) {
-  Vector e = Rhs(A);
-  OK(VecSet(e, 0));
-  OK(VecSetValue(e, 0, 1, INSERT_VALUES));
-  OK(VecAssemblyBegin(e));
-  OK(VecAssemblyEnd(e));
-  return e;
-}
-
 TEST(Bicgstab, RestartsWhereTheFirstStepHasNoLength) {
   const Matrix rotation = Dense({{0, 1}, {-1, 0}});
   for (const std::string &side : kSides)
-    for (const Vector &b : {FirstUnitVector(rotation), Rhs(rotation)}) {
+    for (const Vector &b : {UnitVector(rotation, 0), Rhs(rotation)}) {
       const Outcome outcome = Solve(rotation, b, side + "-pc_type none");
       EXPECT_GT(outcome.reason, 0);
       EXPECT_LT(outcome.residual, 1e-10);
@@ -46,7 +37,7 @@ TEST(Bicgstab, RestartsAfterALoadOnADirichletRowAlone) {
   for (const std::string &side : kSides)
     for (const char *pc : {"-pc_type none", "-pc_type jacobi", "-pc_type sor"})
       for (const Mat A : {Mat(small), Mat(chain)}) {
-        const Outcome outcome = Solve(A, FirstUnitVector(A), side + pc);
+        const Outcome outcome = Solve(A, UnitVector(A, 0), side + pc);
         EXPECT_GT(outcome.reason, 0) << side << pc;
         EXPECT_LT(outcome.residual, 1e-9);
         EXPECT_LE(outcome.iterations, A == small ? 5 : 100);

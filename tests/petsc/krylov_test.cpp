@@ -173,19 +173,7 @@ TEST_P(Krylov, MonitorsSeeTheIterateOfTheirNorm) {
   for (const VecType vectors : VectorTypes())
     for (const char *pc : {"-pc_type jacobi", "-pc_type lusgs", "-pc_type sor"}) {
       const Solver ksp = MakeSolver(A, Own(pc) + " -ksp_norm_type unpreconditioned -ksp_rtol 1e-6");
-      PetscInt calls = 0;
-      const auto compare = [](KSP self, PetscInt iteration, PetscReal norm, void *count) {
-        Vector r;
-        PetscReal true_norm;
-        PetscCall(KSPBuildResidual(self, nullptr, nullptr, r.out()));
-        PetscCall(VecNorm(r, NORM_2, &true_norm));
-        EXPECT_NEAR(norm / true_norm, 1, 1e-5);
-        EXPECT_EQ(iteration, (*static_cast<PetscInt *>(count))++);
-        return kSuccess;
-      };
-      OK(KSPMonitorSet(ksp, compare, &calls, nullptr));
-      const Outcome outcome = Solve(ksp, RandomVector(A, Side::Rows, 1, vectors));
-      EXPECT_EQ(calls, outcome.iterations + 1);
+      ExpectTrueNormsInMonitor(ksp, RandomVector(A, Side::Rows, 1, vectors), 1e-5);
     }
 }
 
@@ -225,9 +213,7 @@ TEST_P(Krylov, AnExactStepEndsTheSolveWithoutNan) {
 TEST_P(Krylov, NanIsReported) {
   const PetscReal nan = std::numeric_limits<PetscReal>::quiet_NaN();
   const Matrix spoiled = Diagonal(300, [=](PetscInt i) { return i == 7 ? nan : 1; });
-  OK(VecSetValue(b, 3, nan, INSERT_VALUES));
-  OK(VecAssemblyBegin(b));
-  OK(VecAssemblyEnd(b));
+  SetEntry(b, 3, nan);
   for (const std::string norm : {"-ksp_norm_type preconditioned", "-ksp_norm_type none"}) {
     EXPECT_EQ(Solve(spoiled, Rhs(spoiled), Own(norm + " -pc_type none")).reason, KSP_DIVERGED_NANORINF);
     EXPECT_EQ(Solve(A, b, Own(norm)).reason, KSP_DIVERGED_NANORINF);

@@ -71,8 +71,7 @@ TEST_P(MatArrays, LargeArraysMayLieSideBySide) {
   for (const double last : {2, 3}) {
     PetscReal sum;
     value[kEntries - 1] = last;
-    OK(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
-    OK(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+    Assemble(A);
     OK(MatMult(A, x, y));
     OK(VecNorm(y, NORM_1, &sum));
     EXPECT_EQ(sum, kEntries - 1 + last);
@@ -210,9 +209,7 @@ TEST_P(MatArrays, ANanShowsInALineOfStoredZeros) {
   const auto spoiled = [&](Mat matrix, auto multiply, PetscInt at) {
     const Vector x = RandomVector(matrix, Side::Rows, 1, nullptr), y = RandomVector(matrix, Side::Rows, 2, nullptr);
     std::vector<bool> rows;
-    OK(VecSetValue(x, at, std::numeric_limits<PetscReal>::quiet_NaN(), INSERT_VALUES));
-    OK(VecAssemblyBegin(x));
-    OK(VecAssemblyEnd(x));
+    SetEntry(x, at, std::numeric_limits<PetscReal>::quiet_NaN());
     OK(multiply(matrix, x, y));
     for (const PetscScalar value : LocalValues(y)) rows.push_back(PetscIsInfOrNanScalar(value));
     return rows;

@@ -13,22 +13,15 @@ FOR_EACH_TYPE(MatChanges);
 
 constexpr char kConstant[] = "laplace3d:12", kVarying[] = "convdiff3d:12";
 
-void SetEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value) {
-  OK(MatSetOption(A, MAT_NEW_NONZERO_LOCATIONS, PETSC_TRUE));
-  OK(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
-  OK(MatSetValue(A, i, j, value, INSERT_VALUES));
-  Assemble(A);
-}
-
 // A matrix of A's type.
 Matrix Companion(Mat A, const Problem &problem) {
   return Assembled(problem, StorageOf(A).empty() ? MATAIJ : StorageOf(A).c_str());
 }
 
 const std::vector<std::pair<const char *, void (*)(Mat)>> kChanges = {
-    {"set a value", [](Mat A) { SetEntry(A, 700, 701, 2.5); }},
-    {"add a nonzero", [](Mat A) { SetEntry(A, 3, 300, -4); }},
-    {"add a far nonzero", [](Mat A) { SetEntry(A, 3, 1700, -4); }},
+    {"set a value", [](Mat A) { InsertEntry(A, 700, 701, 2.5); }},
+    {"add a nonzero", [](Mat A) { InsertEntry(A, 3, 300, -4); }},
+    {"add a far nonzero", [](Mat A) { InsertEntry(A, 3, 1700, -4); }},
     {"scale", [](Mat A) { OK(MatScale(A, -1.5)); }},
     {"shift", [](Mat A) { OK(MatShift(A, 0.25)); }},
     {"zero", [](Mat A) { OK(MatZeroEntries(A)); }},
@@ -160,7 +153,7 @@ TEST_P(MatChanges, ASolveSeesChangesThatLeaveNoTraceInTheState) {
   OK(MatRetrieveValues(A));
   EXPECT_LT(Solve(ksp, Rhs(A)).residual, 1e-9);
 #if PETSC_VERSION_GE(3, 20, 0)
-  SetEntry(A, 3, 1700, 0); // on one rank
+  InsertEntry(A, 3, 1700, 0); // on one rank
   EXPECT_LT(Solve(ksp, Rhs(A)).residual, 1e-9);
   OK(MatEliminateZeros(A, PETSC_TRUE));
   EXPECT_LT(Solve(ksp, Rhs(A)).residual, 1e-9);
@@ -183,11 +176,8 @@ TEST_P(MatChanges, EachOneShowsAfterAMerge) {
   }
 }
 
-// -seeds runs more of them.
 TEST_P(MatChanges, RandomSequencesShowToo) {
-  PetscInt seeds = 12;
-  OK(PetscOptionsGetInt(nullptr, nullptr, "-seeds", &seeds, nullptr));
-  for (PetscInt seed = 0; seed < seeds; ++seed) {
+  for (PetscInt seed = 0; seed < Seeds(); ++seed) {
     const char *const spec = seed % 2 ? kVarying : kConstant;
     const Matrix A = Assembled(spec, GetParam()), stock = Assembled(spec, MATAIJ);
     std::string history = "seed " + std::to_string(seed) + ": ";

@@ -11,9 +11,8 @@ FOR_EACH_TYPE(MatProducts);
 
 TEST_P(MatProducts, MatchAHandComputedProduct) {
   constexpr PetscInt n = 256; // the second difference of i * i is 2
-  Matrix A;
-  OK(model::Assemble(PETSC_COMM_SELF, Banded(n, n, {-1, 0, 1}, [](PetscInt i, PetscInt j) { return i == j ? -2 : 1; }),
-                     GetParam(), A.out()));
+  const auto difference = [](PetscInt i, PetscInt j) { return i == j ? -2 : 1; };
+  const Matrix A = RealMatrix(Banded(n, n, {-1, 0, 1}, difference), GetParam(), PETSC_COMM_SELF);
   Vector x, y;
   OK(MatCreateVecs(A, x.out(), y.out()));
   for (PetscInt i = 0; i < n; ++i) OK(VecSetValue(x, i, PetscReal(i * i), INSERT_VALUES));

@@ -130,13 +130,6 @@ struct ElasticBody {
   }
 };
 
-// Its values are real in a complex build too.
-inline Matrix RealMatrix(const Problem &problem, MatType type = FastMatrix()) {
-  Matrix A;
-  OK(model::Assemble(PETSC_COMM_WORLD, problem, type, A.out()));
-  return A;
-}
-
 inline const std::string kAmg = "-pc_type slantamg -ksp_rtol 1e-8 -ksp_norm_type unpreconditioned -ksp_max_it 100 ";
 inline const std::string kAmgCg = kAmg + "-ksp_type slantcg ", kAmgGmres = kAmg + "-ksp_type tgmres ";
 

@@ -122,25 +122,25 @@ TEST_P(PcInPetsc, EmptyRanksAndEmptyMatricesWork) {
 TEST_P(PcInPetsc, AnalysesAgainOnlyForANewPattern) {
   const Matrix A = Assembled("convdiff3d:9", FastMatrix());
   const Solver ksp = MakeSolver(A, Domains());
-  const auto expect_fresh = [&](Mat matrix) {
+  const auto iterations_for = [&](Mat matrix) {
     const Outcome kept = Solve(ksp, Ones(matrix));
     EXPECT_LT(kept.residual, 1e-8);
     return kept.iterations;
   };
-  const PetscInt first = expect_fresh(A);
+  const PetscInt first = iterations_for(A);
   const int analyses = EventCount("SlantAnalyse");
   OK(MatShift(A, 3));
-  EXPECT_LT(expect_fresh(A), first);
+  EXPECT_LT(iterations_for(A), first);
   EXPECT_EQ(EventCount("SlantAnalyse"), analyses);
 
   SetEntry(A, 0, 100, -1);
-  EXPECT_LT(expect_fresh(A), first);
+  EXPECT_LT(iterations_for(A), first);
   const Matrix shuffled = Assembled("convdiff3d:9:1:243", FastMatrix()), larger = Assembled("box3d:11", FastMatrix());
   OK(KSPSetOperators(ksp, shuffled, shuffled));
-  EXPECT_EQ(expect_fresh(shuffled), Solve(shuffled, Ones(shuffled), Domains()).iterations);
+  EXPECT_EQ(iterations_for(shuffled), Solve(shuffled, Ones(shuffled), Domains()).iterations);
   OK(KSPReset(ksp));
   OK(KSPSetOperators(ksp, larger, larger));
-  EXPECT_EQ(expect_fresh(larger), Solve(larger, Ones(larger), Domains()).iterations);
+  EXPECT_EQ(iterations_for(larger), Solve(larger, Ones(larger), Domains()).iterations);
 }
 
 TEST_P(PcInPetsc, ABadPivotFailsOnEveryRankUntilItIsCorrected) {

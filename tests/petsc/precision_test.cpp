@@ -1,5 +1,5 @@
 // Both preconditioners with their off-diagonal values in single precision.
-#include "preconditioners.hpp"
+#include "meshes.hpp"
 
 #include <gmock/gmock.h>
 
@@ -52,15 +52,8 @@ TEST_P(Precision, DoesNotDependOnTheScaleOfTheSystem) {
 
 // Rounding the matrix itself would turn its row sums of 1e-9 negative.
 TEST_P(Precision, KeepsANearlySingularMatrixDefinite) {
-  constexpr PetscInt m = 16;
-  const Problem cube{m * m * m, m * m * m, 1, [](PetscInt i, Row &row) {
-                       row.push_back({i, 1e-9});
-                       for (const PetscInt stride : {PetscInt(1), m, m * m})
-                         for (const PetscInt step : {-1, 1})
-                           if (const PetscInt to = i / stride % m + step; to >= 0 && to < m)
-                             row.push_back({i + step * stride, -0.3}), row[0].value += 0.3;
-                     }};
-  const Matrix A = Assembled(cube, FastMatrix());
+  const auto insulated = [](PetscInt, PetscInt j, int) { return j < 0 ? 0 : 0.3; };
+  const Matrix A = Assembled(Cells(16, 3, insulated, 1e-9), FastMatrix());
   const bool is_symmetric = std::string(GetParam()) == "lusgs";
   ExpectAsGoodAsDouble(
       A, Rhs(A),

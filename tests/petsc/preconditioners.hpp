@@ -8,10 +8,6 @@ namespace slant::test {
 
 using Preconditioner = Owned<PC, PCDestroy>;
 
-// The matrix and vector types that run on the GPU if there is one.
-inline MatType FastMatrix() { return MATDIAADAPTIVE; }
-inline VecType FastVector() { return VectorTypes().back(); }
-
 inline Preconditioner MakePc(Mat A, const std::string &options) {
   const ScopedOptions scope(options);
   Preconditioner pc;
@@ -32,12 +28,6 @@ inline Vector Applied(PC pc, Vec r, bool transposed = false) {
 
 inline Vector Applied(Mat A, const std::string &options, VecType type = nullptr) {
   return Applied(MakePc(A, options), RandomVector(A, Side::Rows, 1, type));
-}
-
-inline Vector Ones(Mat A) {
-  Vector ones = RandomVector(A, Side::Rows, 1, nullptr);
-  OK(VecSet(ones, 1));
-  return ones;
 }
 
 inline PC PcOf(KSP ksp) {
@@ -62,17 +52,6 @@ inline PetscInt FailedRow(PC pc) {
   PetscInt row;
   OK(PCSlantGetFailedRow(pc, &row));
   return row;
-}
-
-inline bool Owns(Mat A, PetscInt row) {
-  PetscInt begin, end;
-  OK(MatGetOwnershipRange(A, &begin, &end));
-  return row >= begin && row < end;
-}
-
-inline void SetEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value) {
-  if (Owns(A, i)) OK(MatSetValue(A, i, j, value, INSERT_VALUES));
-  Assemble(A);
 }
 
 // Gives every row a diagonal entry that outweighs the others.

@@ -18,7 +18,7 @@ void Change(Mat A, int seed, int step) {
   case 0: return OK(MatScale(A, 1.5));
   case 1: return OK(MatShift(A, 0.5));
   case 2: return OK(MatZeroRows(A, 1, &i, 2, nullptr, nullptr));
-  case 3: return SetEntry(A, i, j, i == j ? 1000 : 0.01);
+  case 3: return InsertEntry(A, i, j, i == j ? 1000 : 0.01);
   default:
     const Vector factors = RandomVector(A, Side::Rows, step, VECSTANDARD);
     OK(VecAbs(factors));

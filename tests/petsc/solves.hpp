@@ -74,6 +74,28 @@ inline std::vector<PetscReal> History(Mat A, Vec b, const std::string &options) 
   return {norms, norms + count};
 }
 
+// A monitor must be called once an iteration, with the norm of the residual that it can build.
+inline void ExpectTrueNormsInMonitor(KSP ksp, Vec b, double tolerance) {
+  struct Monitor {
+    double tolerance;
+    PetscInt calls;
+  } monitor{tolerance, 0};
+  const auto compare = [](KSP self, PetscInt iteration, PetscReal norm, void *context) {
+    Monitor &own = *static_cast<Monitor *>(context);
+    Vector r;
+    PetscReal true_norm;
+    PetscCall(KSPBuildResidual(self, nullptr, nullptr, r.out()));
+    PetscCall(VecNorm(r, NORM_2, &true_norm));
+    EXPECT_NEAR(norm / true_norm, 1, own.tolerance);
+    EXPECT_EQ(iteration, own.calls++);
+    return kSuccess;
+  };
+  OK(KSPMonitorSet(ksp, compare, &monitor, nullptr));
+  const Outcome outcome = Solve(ksp, b);
+  OK(KSPMonitorCancel(ksp));
+  EXPECT_EQ(monitor.calls, outcome.iterations + 1);
+}
+
 inline std::string ViewOf(KSP ksp) {
   return Printed(PETSC_COMM_WORLD, [&](PetscViewer viewer) { return KSPView(ksp, viewer); });
 }

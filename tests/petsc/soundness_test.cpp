@@ -34,9 +34,8 @@ Problem WellConditioned(int seed) {
 }
 
 TEST(Soundness, APositiveReasonComesWithASmallError) {
-  const char *const seeds = std::getenv("SLANT_SEEDS");
   int converged = 0, solves = 0;
-  for (int seed = 0; seed < (seeds ? std::stoi(seeds) : 12); ++seed) {
+  for (int seed = 0; seed < Seeds(); ++seed) {
     const Matrix A = Assembled(WellConditioned(seed), FastMatrix());
     const Vector x = Rhs(A), b = Rhs(A);
     OK(MatMult(A, x, b));

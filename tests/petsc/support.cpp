@@ -80,6 +80,12 @@ int Ranks() {
   return ranks;
 }
 
+PetscInt Seeds() {
+  PetscInt seeds = 12;
+  OK(PetscOptionsGetInt(nullptr, nullptr, "-seeds", &seeds, nullptr));
+  return seeds;
+}
+
 std::vector<VecType> VectorTypes() {
   if (OnGpu()) return {VECSTANDARD, VECCUDA};
   return {VECSTANDARD};
@@ -92,9 +98,14 @@ std::vector<SlantMatFormat> FormatsOf(MatType type) {
   return formats;
 }
 
-Matrix Assembled(const Problem &problem, MatType type, MPI_Comm comm) {
+Matrix RealMatrix(const Problem &problem, MatType type, MPI_Comm comm) {
   Matrix A;
   OK(model::Assemble(comm, problem, type, A.out()));
+  return A;
+}
+
+Matrix Assembled(const Problem &problem, MatType type, MPI_Comm comm) {
+  Matrix A = RealMatrix(problem, type, comm);
   if (PetscDefined(USE_COMPLEX)) OK(MatScale(A, MakeScalar(1, 0.5)));
   return A;
 }
@@ -141,6 +152,24 @@ Matrix Converted(Mat A, MatType type) {
   return converted;
 }
 
+bool Owns(Mat A, PetscInt row) {
+  PetscInt begin, end;
+  OK(MatGetOwnershipRange(A, &begin, &end));
+  return row >= begin && row < end;
+}
+
+void SetEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value) {
+  if (Owns(A, i)) OK(MatSetValue(A, i, j, value, INSERT_VALUES));
+  Assemble(A);
+}
+
+void InsertEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value) {
+  OK(MatSetOption(A, MAT_NEW_NONZERO_LOCATIONS, PETSC_TRUE));
+  OK(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  OK(MatSetValue(A, i, j, value, INSERT_VALUES));
+  Assemble(A);
+}
+
 Vector RandomVector(Mat A, Side side, int seed, VecType type) {
   PetscLayout rows, cols;
   PetscInt begin, end, size;
@@ -157,6 +186,32 @@ Vector RandomVector(Mat A, Side side, int seed, VecType type) {
   for (PetscInt i = begin; i < end; ++i) values[i - begin] = MakeScalar(Noise(i, seed) - 0.5, Noise(seed, i) - 0.5);
   OK(VecRestoreArrayWrite(v, &values));
   return v;
+}
+
+Vector Ones(Mat A) {
+  Vector ones = RandomVector(A, Side::Rows, 1, nullptr);
+  OK(VecSet(ones, 1));
+  return ones;
+}
+
+Vector UnitVector(Mat A, PetscInt row) {
+  Vector unit = RandomVector(A, Side::Rows, 1, nullptr);
+  OK(VecSet(unit, 0));
+  SetEntry(unit, row, 1);
+  return unit;
+}
+
+Vector Times(Mat A, Vec x) {
+  Vector y;
+  OK(VecDuplicate(x, y.out()));
+  OK(MatMult(A, x, y));
+  return y;
+}
+
+void SetEntry(Vec v, PetscInt i, PetscScalar value) {
+  OK(VecSetValue(v, i, value, INSERT_VALUES));
+  OK(VecAssemblyBegin(v));
+  OK(VecAssemblyEnd(v));
 }
 
 std::vector<PetscScalar> LocalValues(Vec v) {

@@ -65,14 +65,20 @@ bool OnGpu();
 bool TestsGpu();
 int Ranks();
 int OwnRank();
+// How many random cases a test runs. -seeds asks for more.
+PetscInt Seeds();
 // VECSTANDARD, and VECCUDA too on a GPU.
 std::vector<VecType> VectorTypes();
 // The formats of a matrix type, SLANT_MAT_FORMAT_AUTO included.
 std::vector<SlantMatFormat> FormatsOf(MatType type);
+// A matrix type that runs on the GPU if there is one.
+inline MatType FastMatrix() { return MATDIAADAPTIVE; }
 
 // In a complex build, the values get an imaginary part.
 Matrix Assembled(const Problem &problem, MatType type, MPI_Comm comm = PETSC_COMM_WORLD);
 Matrix Assembled(const std::string &spec, MatType type, MPI_Comm comm = PETSC_COMM_WORLD);
+// Its values are real in a complex build too.
+Matrix RealMatrix(const Problem &problem, MatType type = FastMatrix(), MPI_Comm comm = PETSC_COMM_WORLD);
 // Sized like `model`, with a type but no preallocation.
 Matrix EmptyLike(Mat model, MatType type);
 void Assemble(Mat A);
@@ -80,10 +86,19 @@ void Assemble(Mat A);
 void InsertRows(Mat from, Mat to);
 void SetRows(Mat from, Mat to, InsertMode mode); // without assembling
 Matrix Converted(Mat A, MatType type);
+bool Owns(Mat A, PetscInt row);
+// Both assemble. In the first the row's owner sets the entry. In the second every rank does, and A may lack it.
+void SetEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value);
+void InsertEntry(Mat A, PetscInt i, PetscInt j, PetscScalar value);
 
 enum class Side { Columns, Rows };
 // The same values for the same seed, on any number of ranks.
 Vector RandomVector(Mat A, Side side, int seed, VecType type);
+Vector Ones(Mat A);
+Vector UnitVector(Mat A, PetscInt row);
+Vector Times(Mat A, Vec x);
+// Every rank sets it, and the vector is assembled.
+void SetEntry(Vec v, PetscInt i, PetscScalar value);
 std::vector<PetscScalar> LocalValues(Vec v);
 // ||a - b|| / ||b|| in the maximum norm, or ||a|| if b is zero; infinite if either holds a NaN.
 PetscReal Distance(Vec a, Vec b);

@@ -123,9 +123,7 @@ TEST_P(Tgmres, NanIsReported) {
   const PetscReal nan = std::numeric_limits<PetscReal>::quiet_NaN();
   const Matrix spoiled = Diagonal(300, [=](PetscInt i) { return i == 7 ? nan : 1; });
   EXPECT_EQ(Solve(spoiled, Rhs(spoiled), Own("-pc_type none")).reason, KSP_DIVERGED_NANORINF);
-  OK(VecSetValue(b, 3, nan, INSERT_VALUES));
-  OK(VecAssemblyBegin(b));
-  OK(VecAssemblyEnd(b));
+  SetEntry(b, 3, nan);
   EXPECT_EQ(Solve(A, b, Own()).reason, KSP_DIVERGED_NANORINF);
 }
 
@@ -254,22 +252,8 @@ TEST_P(Tgmres, APreconditionerThatFailsOnOneRankIsReportedAfterANormOfB) {
 }
 
 TEST_P(Tgmres, MonitorsCanBuildTheSolution) {
-  for (const char *options : {"-ksp_pc_side right -ksp_gmres_restart 9", "-ksp_tgmres_flexible"}) {
-    const Solver ksp = MakeSolver(A, Own(options) + " -ksp_rtol 1e-5");
-    PetscInt calls = 0;
-    const auto compare = [](KSP self, PetscInt iteration, PetscReal norm, void *count) {
-      Vector r;
-      PetscReal true_norm;
-      PetscCall(KSPBuildResidual(self, nullptr, nullptr, r.out()));
-      PetscCall(VecNorm(r, NORM_2, &true_norm));
-      EXPECT_NEAR(norm / true_norm, 1, 1e-2);
-      EXPECT_EQ(iteration, (*static_cast<PetscInt *>(count))++);
-      return kSuccess;
-    };
-    OK(KSPMonitorSet(ksp, compare, &calls, nullptr));
-    const Outcome outcome = Solve(ksp, b);
-    EXPECT_EQ(calls, outcome.iterations + 1);
-  }
+  for (const char *options : {"-ksp_pc_side right -ksp_gmres_restart 9", "-ksp_tgmres_flexible"})
+    ExpectTrueNormsInMonitor(MakeSolver(A, Own(options) + " -ksp_rtol 1e-5"), b, 1e-2);
 }
 
 TEST_P(Tgmres, EstimatesTheSpectrum) {
@@ -321,7 +305,8 @@ TEST_P(Tgmres, TimeStepsReuseEarlierSolutions) {
 TEST_P(Tgmres, OneSolverFollowsChangesOfRestartAndSize) {
   const Solver ksp = MakeSolver(A, Own());
   PetscInt restart;
-  const PetscInt short_cycles = (OK(KSPGMRESSetRestart(ksp, 3)), Solve(ksp, b).iterations);
+  OK(KSPGMRESSetRestart(ksp, 3));
+  const PetscInt short_cycles = Solve(ksp, b).iterations;
   OK(KSPGMRESSetRestart(ksp, 50));
   OK(KSPGMRESGetRestart(ksp, &restart));
   EXPECT_EQ(restart, 50);

@@ -28,23 +28,14 @@ Matrix Helmholtz(PetscInt n, double points) {
                               }
                             row.push_back({i, of(centre)});
                           }};
-    Matrix A;
-    OK(model::Assemble(PETSC_COMM_WORLD, problem, FastMatrix(), A.out()));
-    return A;
+    return RealMatrix(problem);
   };
   Matrix A = part([](const Number &z) { return z.real(); });
   OK(MatAXPY(A, PETSC_i, part([](const Number &z) { return z.imag(); }), SAME_NONZERO_PATTERN));
   return A;
 }
 
-Vector PointSource(Mat A, PetscInt n) {
-  Vector b = Ones(A);
-  OK(VecSet(b, 0));
-  OK(VecSetValue(b, n / 2 * n + n / 2, 1, INSERT_VALUES));
-  OK(VecAssemblyBegin(b));
-  OK(VecAssemblyEnd(b));
-  return b;
-}
+Vector PointSource(Mat A, PetscInt n) { return UnitVector(A, n / 2 * n + n / 2); }
 
 const std::string kWaveSolver = "-ksp_type gmres -ksp_rtol 1e-8 -ksp_max_it 2000 -pc_type parilut ";
 

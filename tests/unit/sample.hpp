@@ -95,12 +95,11 @@ inline void expect_right_products(const Sample &sample, Operator &matrix, Operat
                ax = sample.times(operation, x);
   const Buffer<Scalar> x_there(exec, x), weights_there(exec, weights), u_there(exec, u), w_there(exec, w);
   Sums sums(exec, Dots::kAll);
-  const auto before = [] { return memory_use().allocations; };
 
   Buffer<Scalar> y(exec, addend);
   Values expected(n);
   for (Count i = 0; i < n; ++i) expected[i] = addend[i] - ax[i] * Real(3);
-  Count allocations = before();
+  const Count allocations = memory_use().allocations;
   matrix.apply({x_there.data(), y.data(), y.data(), -3});
   EXPECT_LE(distance(y.to_host(), expected), kRounding) << "scaled and added in place";
 
@@ -120,7 +119,7 @@ inline void expect_right_products(const Sample &sample, Operator &matrix, Operat
               kRounding);
     EXPECT_EQ(fetch(exec, sums.on_executor()), found[0]);
   }
-  EXPECT_EQ(before(), allocations);
+  EXPECT_EQ(memory_use().allocations, allocations);
 }
 
 // The vectors are more than one group, and what lies between them must stay.
