@@ -1,8 +1,6 @@
 // slantamg on several ranks: it is one hierarchy whatever the partition, and it fails on all ranks together.
 #include "memory_shortage.hpp"
-#include "meshes.hpp"
-
-#include <set>
+#include "multigrid.hpp"
 
 namespace slant::test {
 namespace {
@@ -136,61 +134,6 @@ TEST(AmgRanks, ABoxThatSpansRanksNeedsLinksOnlyBetweenItsLivePoints) {
     });
     const Matrix A = Repartitioned(cut, [](PetscInt point) { return int(point > 0); });
     EXPECT_EQ(Shows(MakePc(A, kAmg), "boxes"), !is_live);
-  }
-}
-
-// No matrix of billions of rows fits a test. So while this lives, a small one has the global indices that it would have
-// behind `offset` other rows. They lie in its layouts and in the list of its ghost columns.
-class ShiftedIndices {
-public:
-  ShiftedIndices(Mat A, PetscInt offset) : A_(A), offset_(offset) { shift(offset); }
-  ShiftedIndices(const ShiftedIndices &) = delete;
-  ShiftedIndices &operator=(const ShiftedIndices &) = delete;
-  ~ShiftedIndices() { shift(-offset_); }
-
-private:
-  void shift(PetscInt by) {
-    PetscLayout rows, columns;
-    Mat outside;
-    const PetscInt *ghosts;
-    PetscInt count;
-    EXPECT_EQ(MatGetLayouts(A_, &rows, &columns), 0);
-    for (PetscLayout layout : std::set{rows, columns}) {
-      layout->N += by, layout->oldN += by, layout->rstart += by, layout->rend += by;
-      for (int rank = 0; rank <= Ranks(); ++rank) layout->range[rank] += by;
-    }
-    EXPECT_EQ(MatMPIAIJGetSeqAIJ(A_, nullptr, &outside, &ghosts), 0);
-    EXPECT_EQ(MatGetSize(outside, nullptr, &count), 0);
-    for (PetscInt k = 0; k < count; ++k) const_cast<PetscInt *>(ghosts)[k] += by;
-  }
-
-  Mat A_;
-  PetscInt offset_;
-};
-
-// With 64 bits the indices lie on both sides of 2^31, or of 2^32. With 32 they are the largest.
-TEST(AmgInPetsc, GlobalIndicesMayFillTheirType) {
-  if (Ranks() == 1) GTEST_SKIP();
-  constexpr PetscInt kRows = 45 * 45, kBadRow = kRows - 7;
-  const auto offset_at = [](int bit) {
-    return PetscInt(std::min<PetscInt64>((PetscInt64(1) << bit) - kRows / 3, PETSC_MAX_INT - kRows - 1));
-  };
-  for (const auto &[problem, offset] :
-       {std::pair{Cells(45, 2, Unit), offset_at(31)}, {model::Parse("aniso2d:45"), offset_at(32)}}) {
-    const Matrix A = RealMatrix(problem);
-    const Vector b = Rhs(A), expected = Ones(A), x = Ones(A);
-    OK(KSPSolve(MakeSolver(A, kAmgCg), b, expected));
-    {
-      const ShiftedIndices shifted(A, offset);
-      OK(KSPSolve(MakeSolver(A, kAmgCg), b, x));
-    }
-    EXPECT_EQ(LocalValues(x), LocalValues(expected));
-
-    SetEntry(A, kBadRow, kBadRow, std::numeric_limits<PetscReal>::quiet_NaN());
-    const ShiftedIndices shifted(A, offset);
-    const Solver ksp = MakeSolver(A, kAmgCg);
-    OK(KSPSetUp(ksp));
-    EXPECT_EQ(FailedRow(PcOf(ksp)), offset + kBadRow);
   }
 }
 

@@ -1,5 +1,5 @@
 // slantamg: the rules that choose a hierarchy, and what it promises as a preconditioner.
-#include "meshes.hpp"
+#include "multigrid.hpp"
 
 namespace slant::test {
 namespace {

@@ -1,5 +1,5 @@
-// What users of other multigrid libraries report most often, and slantamg inside PETSc.
-#include "meshes.hpp"
+// What users of other multigrid libraries report most often.
+#include "multigrid.hpp"
 
 namespace slant::test {
 namespace {
@@ -270,53 +270,6 @@ TEST(AmgTraps, AnExactPreconditionerUnderCgAndBicgstab) {
   OK(VecSet(zero, 0));
   EXPECT_EQ(IterationsOf(MakeSolver(A, kAmgCg), zero), 0);
   EXPECT_LT(Solve(A, Rhs(A), kAmgCg + "-ksp_rtol 1e-15").residual, 1e-13);
-}
-
-TEST(AmgInPetsc, RepeatsBitForBit) {
-  for (const std::string spec : {"laplace3d:16", "laplace3d:16:1:64", "block3d:8:3:64", "aniso2d:50"}) {
-    const Matrix A = Assembled(spec, FastMatrix());
-    const Vector first = Applied(A, kAmg);
-    for (int run = 0; run < 4; ++run) EXPECT_EQ(Distance(Applied(A, kAmg), first), 0) << spec;
-  }
-}
-
-TEST(AmgInPetsc, WorksUnderOtherSolversAndPreconditioners) {
-  const Matrix scalar = RealMatrix(Cells(48, 2, Unit)), fields = RealMatrix(model::Parse("block3d:9:2"));
-  const ScopedOptions for_inner_solvers(
-      "-sub_pc_type slantamg -fieldsplit_pc_type slantamg -mg_levels_pc_type slantamg "
-      "-mg_levels_ksp_type richardson");
-  for (const std::string options : {"-ksp_type cg", "-ksp_type bicg", "-ksp_type slantbcgs", "-pc_type asm",
-                                    "-pc_type gamg", "-pc_type fieldsplit"}) {
-    const Solver ksp = MakeSolver(options == "-pc_type fieldsplit" ? fields : scalar, kAmg + options);
-    EXPECT_LE(IterationsOf(ksp), Ranks() > 1 && options == "-pc_type asm" ? 60 : 30) << options;
-    EXPECT_NE(ViewOf(ksp).find("type: slantamg"), std::string::npos) << options;
-  }
-}
-
-TEST(AmgInPetsc, TakesModesAndEmptyRanks) {
-  const ElasticBody body{8};
-  const Matrix A = RealMatrix(body.problem());
-  OK(MatSetNearNullSpace(A, body.rigid_motions(A)));
-  EXPECT_LE(IterationsOf(MakeSolver(A, kAmgCg)), 15);
-  EXPECT_EQ(AmgIterations(Banded(1, 1, {0})), 1);
-}
-
-TEST(AmgInPetsc, NamesARowThatIsNotFiniteAndRecovers) {
-  const Matrix A = RealMatrix(Cells(30, 2, Unit));
-  const Solver ksp = MakeSolver(A, kAmgCg);
-  SetEntry(A, 700, 701, std::numeric_limits<PetscReal>::quiet_NaN());
-  EXPECT_EQ(Solve(ksp, Rhs(A)).reason, KSP_DIVERGED_PC_FAILED);
-  EXPECT_EQ(FailedRow(PcOf(ksp)), 700);
-  EXPECT_TRUE(Shows(ksp, "failed: the matrix is not finite in row 700"));
-  SetEntry(A, 700, 701, -1);
-  EXPECT_LE(IterationsOf(ksp), 13);
-}
-
-TEST(AmgInPetsc, LogsItsPhases) {
-  const int before[] = {EventCount("SlantAMGGalerkin"), EventCount("SlantAMGCycle")};
-  const PetscInt iterations = AmgIterations(model::Parse("aniso2d:40"));
-  EXPECT_GT(EventCount("SlantAMGGalerkin"), before[0]);
-  EXPECT_GE(EventCount("SlantAMGCycle"), before[1] + iterations);
 }
 
 } // namespace

@@ -1,7 +1,8 @@
-// Solves with -ksp_type slant, and problems for it.
+// Solves with -ksp_type slant.
 #pragma once
 
 #include "meshes.hpp"
+#include "preconditioners.hpp"
 
 #include <gmock/gmock.h>
 
@@ -44,45 +45,6 @@ inline PetscInt ExpectSolves(KSP ksp, bool transposed = false) {
   EXPECT_GT(outcome.reason, 0) << ViewOf(ksp);
   EXPECT_LE(outcome.residual, 1.01e-8);
   return outcome.iterations;
-}
-
-// Staggered finite volumes on m x m cells, with walls: both velocities and the pressure of each cell in turn. The
-// velocities' block is viscosity times the Laplacian plus `drag`. The pressures' is minus `compressibility`.
-inline Problem Flow(PetscInt m, double viscosity, double drag, double compressibility = 0) {
-  return Summed(3 * m * m, 1, [=](const AddEntry &add) {
-    for (PetscInt cell = 0; cell < m * m; ++cell) {
-      const PetscInt at[] = {cell % m, cell / m}, stride[] = {1, m}, p = 3 * cell + 2;
-      add(p, p, -compressibility);
-      for (const int axis : {0, 1}) {
-        const PetscInt u = 3 * cell + axis;
-        add(u, u, 4 * viscosity + drag);
-        if (at[axis] == 0) continue; // on the wall
-        for (const auto &[pressure, sign] : {std::pair{p, 1}, {p - 3 * stride[axis], -1}})
-          add(u, pressure, sign), add(pressure, u, sign);
-        for (const int along : {0, 1})
-          if (const PetscInt next = u + 3 * stride[along]; at[along] + 1 < m && viscosity > 0)
-            add(u, next, -viscosity), add(next, u, -viscosity);
-      }
-    }
-  });
-}
-
-// Curl-curl plus `mass`, on the edges of a periodic box of m^3 cells.
-inline Matrix CurlCurl(PetscInt m, PetscScalar mass) {
-  const auto edge = [=](PetscInt cell, PetscInt axis, PetscInt shifted_along) {
-    const PetscInt stride[] = {1, m, m * m, 0}, s = stride[shifted_along];
-    return 3 * (s && cell / s % m == m - 1 ? cell - (m - 1) * s : cell + s) + axis;
-  };
-  const Problem faces{
-      3 * m * m * m, 3 * m * m * m, 1, [=](PetscInt i, Row &row) {
-        const PetscInt cell = i / 3, a = (i + 1) % 3, b = (i + 2) % 3;
-        row = {{edge(cell, a, 3), 1}, {edge(cell, b, a), 1}, {edge(cell, a, b), -1}, {edge(cell, b, 3), -1}};
-      }};
-  const Matrix curl = Stock(faces);
-  Matrix A;
-  OK(MatTransposeMatMult(curl, curl, MAT_INITIAL_MATRIX, PETSC_DEFAULT, A.out()));
-  OK(MatShift(A, mass));
-  return A;
 }
 
 } // namespace slant::test

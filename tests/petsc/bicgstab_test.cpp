@@ -1,5 +1,5 @@
 // KSPSLANTBCGS on the systems that break BiCGStab.
-#include "preconditioners.hpp"
+#include "solves.hpp"
 
 namespace slant::test {
 namespace {

@@ -1,5 +1,5 @@
 // What is particular to KSPSLANTCG.
-#include "meshes.hpp"
+#include "solves.hpp"
 
 namespace slant::test {
 namespace {

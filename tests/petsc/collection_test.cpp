@@ -1,9 +1,45 @@
-#include "collection.hpp"
-
+// Matrices from public collections, in the folder that SLANT_DATA names.
 #include "automatic.hpp"
+#include "files.hpp"
+
+#include <algorithm>
+#include <filesystem>
 
 namespace slant::test {
 namespace {
+
+std::string CollectionFolder() {
+  const char *const data = std::getenv("SLANT_DATA");
+  return std::string(data ? data : "") + "/matrices/";
+}
+
+// Those that this PETSc's scalars can hold; none if the folder is missing.
+std::vector<std::string> CollectionFiles() {
+  std::vector<std::string> paths;
+  std::error_code missing;
+  for (const auto &file : std::filesystem::directory_iterator(CollectionFolder(), missing)) {
+    const std::string name = file.path().filename();
+    const bool is_complex = name == "mhd1280b.mtx.gz" || name == "young1c.mtx.gz";
+    if (file.path().extension() == ".gz" && (PetscDefined(USE_COMPLEX) || !is_complex)) paths.push_back(file.path());
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+Matrix Loaded(const std::string &path, MatType type) {
+  const ScopedOptions options(std::string("-mat_type ") + type);
+  Matrix A;
+  OK(MatCreate(PETSC_COMM_WORLD, A.out()));
+  OK(LoadMatrix(path.c_str(), A));
+  return A;
+}
+
+class Collection : public testing::Test {
+protected:
+  void SetUp() override {
+    if (CollectionFiles().empty()) GTEST_SKIP() << "no matrices in $SLANT_DATA/matrices";
+  }
+};
 
 TEST_F(Collection, ProductsMatchInEveryFormat) {
   for (const std::string &path : CollectionFiles()) {
@@ -93,7 +129,7 @@ TEST_F(Collection, ParilutHalvesTheIterationsOfIlu0) {
 // The values were computed independently, for the published method with the residual fused into the first sweep.
 TEST_F(Collection, ParilutReproducesTheCheckValues) {
   if (Ranks() > 1) GTEST_SKIP() << "the values are for one rank";
-  const Matrix A = Loaded(std::getenv("SLANT_DATA") + std::string("/matrices/ani4.mtx.gz"), FastMatrix());
+  const Matrix A = Loaded(CollectionFolder() + "ani4.mtx.gz", FastMatrix());
   const std::string options = "-ksp_pc_side right -ksp_gmres_restart 200 -pc_type parilut -pc_parilut_scale false ";
   const std::string published = options + "-pc_parilut_exact_values false ";
   EXPECT_EQ(Solve(A, Ones(A), options + "-pc_parilut_steps 0").iterations, 88);
@@ -105,7 +141,7 @@ TEST_F(Collection, ParilutReproducesTheCheckValues) {
 TEST_F(Collection, ParilutNoticesDivergingSweeps) {
   if (Ranks() > 1) GTEST_SKIP() << "the sweeps diverge on the whole matrix";
   for (const char *name : {"olm1000", "s1rmq4m1"}) {
-    const Matrix A = Loaded(std::getenv("SLANT_DATA") + std::string("/matrices/") + name + ".mtx.gz", FastMatrix());
+    const Matrix A = Loaded(CollectionFolder() + name + ".mtx.gz", FastMatrix());
     const Solver ksp = MakeSolver(A, "-ksp_pc_side right -ksp_rtol 1e-8 -ksp_max_it 200 -pc_type parilut");
     EXPECT_GT(Solve(ksp, Ones(A)).reason, 0) << name;
     EXPECT_NE(ViewOf(PcOf(ksp)).find("exact elimination in every step"), std::string::npos) << name;

@@ -1,7 +1,7 @@
-// Problems on which multigrid stands or falls, and solves with it.
+// Problems from differential equations on meshes.
 #pragma once
 
-#include "preconditioners.hpp"
+#include "support.hpp"
 
 #include <array>
 #include <map>
@@ -130,29 +130,43 @@ struct ElasticBody {
   }
 };
 
-inline const std::string kAmg = "-pc_type slantamg -ksp_rtol 1e-8 -ksp_norm_type unpreconditioned -ksp_max_it 100 ";
-inline const std::string kAmgCg = kAmg + "-ksp_type slantcg ", kAmgGmres = kAmg + "-ksp_type tgmres ";
-
-// The solve must succeed, to a true residual of about 1e-8.
-inline PetscInt IterationsOf(KSP ksp, Vec b) {
-  const Outcome outcome = Solve(ksp, b);
-  EXPECT_GT(outcome.reason, 0) << ViewOf(PcOf(ksp));
-  EXPECT_LT(outcome.residual, 2e-8);
-  return outcome.iterations;
+// Staggered finite volumes on m x m cells, with walls: both velocities and the pressure of each cell in turn. The
+// velocities' block is viscosity times the Laplacian plus `drag`. The pressures' is minus `compressibility`.
+inline Problem Flow(PetscInt m, double viscosity, double drag, double compressibility = 0) {
+  return Summed(3 * m * m, 1, [=](const AddEntry &add) {
+    for (PetscInt cell = 0; cell < m * m; ++cell) {
+      const PetscInt at[] = {cell % m, cell / m}, stride[] = {1, m}, p = 3 * cell + 2;
+      add(p, p, -compressibility);
+      for (const int axis : {0, 1}) {
+        const PetscInt u = 3 * cell + axis;
+        add(u, u, 4 * viscosity + drag);
+        if (at[axis] == 0) continue; // on the wall
+        for (const auto &[pressure, sign] : {std::pair{p, 1}, {p - 3 * stride[axis], -1}})
+          add(u, pressure, sign), add(pressure, u, sign);
+        for (const int along : {0, 1})
+          if (const PetscInt next = u + 3 * stride[along]; at[along] + 1 < m && viscosity > 0)
+            add(u, next, -viscosity), add(next, u, -viscosity);
+      }
+    }
+  });
 }
 
-inline PetscInt IterationsOf(KSP ksp) {
-  Mat A;
-  OK(KSPGetOperators(ksp, &A, nullptr));
-  return IterationsOf(ksp, Rhs(A));
+// Curl-curl plus `mass`, on the edges of a periodic box of m^3 cells.
+inline Matrix CurlCurl(PetscInt m, PetscScalar mass) {
+  const auto edge = [=](PetscInt cell, PetscInt axis, PetscInt shifted_along) {
+    const PetscInt stride[] = {1, m, m * m, 0}, s = stride[shifted_along];
+    return 3 * (s && cell / s % m == m - 1 ? cell - (m - 1) * s : cell + s) + axis;
+  };
+  const Problem faces{
+      3 * m * m * m, 3 * m * m * m, 1, [=](PetscInt i, Row &row) {
+        const PetscInt cell = i / 3, a = (i + 1) % 3, b = (i + 2) % 3;
+        row = {{edge(cell, a, 3), 1}, {edge(cell, b, a), 1}, {edge(cell, a, b), -1}, {edge(cell, b, 3), -1}};
+      }};
+  const Matrix curl = RealMatrix(faces, MATAIJ);
+  Matrix A;
+  OK(MatTransposeMatMult(curl, curl, MAT_INITIAL_MATRIX, PETSC_DEFAULT, A.out()));
+  OK(MatShift(A, mass));
+  return A;
 }
-
-inline PetscInt AmgIterations(const Problem &problem, const std::string &options = kAmgCg) {
-  return IterationsOf(MakeSolver(RealMatrix(problem), options));
-}
-
-inline bool Shows(PC pc, const std::string &text) { return ViewOf(pc).find(text) != std::string::npos; }
-inline bool Shows(KSP ksp, const std::string &text) { return Shows(PcOf(ksp), text); }
-inline double Complexity(KSP ksp) { return NumberIn(PcOf(ksp), "operator complexity: "); }
 
 } // namespace slant::test

@@ -1,4 +1,4 @@
-// Patterns that stress the layouts.
+// Problems that are made from a pattern, and their comparison with AIJ in every format.
 #pragma once
 
 #include "support.hpp"
@@ -55,6 +55,42 @@ inline Problem RandomPattern(int seed, PetscInt block) {
               if (Noise(point / section, seed + d) < 0.8 && Noise(point, d) >= holes)
                 add_block(point + (d % 3 ? draw(10 + d, 40) - 20 : draw(10 + d, rows + cols) - rows), d);
             if (Noise(point, -1) < scattered) add_block(PetscInt(Noise(point, -2) * double(cols)), diagonals);
+          }};
+}
+
+// Gives every row a diagonal entry that outweighs the others.
+inline Problem Dominant(Problem problem) {
+  problem.cols = problem.rows;
+  problem.fill = [base = problem.fill, n = problem.rows](PetscInt i, Row &row) {
+    Row given;
+    base(i, given);
+    row.push_back({i, 1});
+    for (const model::Entry &entry : given)
+      if (entry.column < n && entry.column != i) row.push_back(entry), row[0].value += std::abs(entry.value);
+  };
+  return problem;
+}
+
+// Five points on an m x m grid.
+inline Problem FivePoint(PetscInt m, double centre, double upstream, double downstream, bool periodic = false) {
+  return {m * m, m * m, 1, [=](PetscInt i, Row &row) {
+            row.push_back({i, centre});
+            for (const PetscInt stride : {PetscInt(1), m})
+              for (const PetscInt step : {-1, 1}) {
+                const PetscInt from = i / stride % m, to = from + step;
+                if (periodic || (to >= 0 && to < m))
+                  row.push_back({i + ((to + m) % m - from) * stride, step < 0 ? upstream : downstream});
+              }
+          }};
+}
+
+// The same, symmetric and definite, with coefficients that vary.
+inline Problem Diffusion(PetscInt m) {
+  return {m * m, m * m, 1, [grid = FivePoint(m, 0, 0, 0)](PetscInt i, Row &row) {
+            grid.fill(i, row);
+            row[0].value = 0.05;
+            for (std::size_t k = 1; k < row.size(); ++k)
+              row[0].value -= row[k].value = -1 - 3 * Noise(std::min(i, row[k].column), std::max(i, row[k].column));
           }};
 }
 

@@ -1,4 +1,4 @@
-// Both preconditioners inside PETSc: matrix and vector types, nesting, changes and failures.
+// lusgs and parilut inside PETSc: matrix and vector types, nesting, changes and failures.
 #include "preconditioners.hpp"
 
 #include <gmock/gmock.h>

@@ -1,5 +1,6 @@
-// Both preconditioners with their off-diagonal values in single precision.
+// lusgs and parilut with their off-diagonal values in single precision.
 #include "meshes.hpp"
+#include "preconditioners.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,5 +1,5 @@
 // Every type against stock PETSc, on random patterns that random operations change between solves.
-#include "preconditioners.hpp"
+#include "solves.hpp"
 
 namespace slant::test {
 namespace {

@@ -1,5 +1,4 @@
 // KSPTGMRES against KSPGMRES, and on the systems that break GMRES.
-#include "patterns.hpp"
 #include "solves.hpp"
 
 #include <gmock/gmock.h>
