@@ -68,9 +68,7 @@ TEST_F(Collection, TgmresKeepsUpWithGmres) {
     OK(VecMin(diagonal, nullptr, &smallest_pivot));
     for (const char *preconditioner : {"jacobi", "bjacobi"}) {
       if (smallest_pivot == 0 && std::string(preconditioner) == "bjacobi") continue; // ILU needs the diagonal
-      const std::string options =
-          std::string(" -ksp_pc_side right -ksp_max_it 600 -sub_pc_factor_mat_solver_type petsc -pc_type ") +
-          preconditioner;
+      const std::string options = std::string(" -ksp_pc_side right -ksp_max_it 600 -pc_type ") + preconditioner;
       const Outcome stock = Solve(A, b, "-ksp_type gmres -ksp_rtol 1e-8" + options);
       if (stock.reason < 0 || stock.iterations > 500) continue;
       SCOPED_TRACE(path + options);
