@@ -106,6 +106,14 @@ TEST(AutoInPetsc, UploadsOnlyWhatHasChanged) {
   EXPECT_EQ(copies(), std::pair(up + 3 * each, down + 2 * each));
 }
 
+TEST(AutoInPetsc, RenewsThePreconditionerForNewValuesInTheSameMatrix) {
+  const Matrix A = Stock(Cells(40, 2, Unit));
+  const Solver ksp = Automatic(A);
+  ExpectSolves(ksp);
+  OK(MatCopy(Stock(Cells(40, 2, Harmonic([](PetscInt i) { return i % 40 < 20 ? 1 : 30; }))), A, SAME_NONZERO_PATTERN));
+  EXPECT_LE(ExpectSolves(ksp), ExpectSolves(Automatic(A)) + 3);
+}
+
 TEST(AutoInPetsc, LetsThePreconditionerLagWhileItServes) {
   const Matrix A = Stock(Cells(40, 2, Unit));
   const Solver ksp = Automatic(A);

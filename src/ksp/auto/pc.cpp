@@ -34,6 +34,8 @@ PetscErrorCode CreatePc(PC pc) {
   PetscFunctionBegin;
   SlantCall(pc->data = new Solver(pc));
   pc->ops->setup = SetUpPc;
+  // Older PETSc notices new values in the same matrix only in PCApply(), which the automatic solver does not call.
+  pc->ops->setuponblocks = PCSetUp;
   pc->ops->apply = [](PC self, Vec r, Vec z) { return SolverIn(self)->Apply(Operation::Plain, r, z); };
   pc->ops->applytranspose = [](PC self, Vec r, Vec z) { return SolverIn(self)->Apply(Operation::Transposed, r, z); };
   pc->ops->reset = [](PC self) -> PetscErrorCode {
