@@ -15,7 +15,9 @@ TEST(Auto, ChoosesByTheMatrix) {
                {Cells(40, 2, Unit, 2), "cg jacobi", 25},
                {FivePoint(40, 6, -1.3, -0.7), "bcgs jacobi", 20},
                {Flow(24, 1, 0), "gmres stokes", 60},
-               {Times(-1, Flow(24, 1, 0, 0.1)), "gmres stokes", 60}};
+               {Times(-1, Flow(24, 1, 0, 0.1)), "gmres stokes", 60},
+               {Flow(24, 0, 1), "gmres darcy", 30},
+               {Times(-1, Flow(24, 1, 2)), "gmres darcy", 40}};
   for (const auto &[problem, choice, most_iterations] : cases) {
     SCOPED_TRACE(choice);
     const Solver ksp = Automatic(Stock(problem));
@@ -45,6 +47,65 @@ TEST(Auto, FindsBlocksAndTakesModes) {
   Problem undeclared = ElasticBody{6}.problem(); // whose points divide evenly among the ranks
   undeclared.block = 1;
   EXPECT_THAT(ViewOf(Automatic(Stock(undeclared))), HasSubstr("blocks of 3"));
+}
+
+TEST(Auto, TakesTheNodesOfADiscontinuousElementForOneField) {
+  constexpr PetscInt kSide = 36; // whose cells divide evenly among the ranks
+  // Each cell has its own four corners, which a penalty ties to its neighbours'.
+  const Solver ksp = Automatic(Stock(Summed(4 * kSide * kSide, 1, [](const AddEntry &add) {
+    for (PetscInt i = 0; i < 4 * kSide * kSide; ++i)
+      for (const int axis : {0, 1}) {
+        const PetscInt across = i ^ (1 << axis), stride = axis == 0 ? 4 : 4 * kSide;
+        add(i, i, 5), add(i, across, -1), add(i, i ^ 3, 0);
+        for (const PetscInt step : {-1, 1}) {
+          const PetscInt place = i / stride % kSide + step, facing = across + step * stride;
+          if (place < 0 || place >= kSide) continue;
+          for (const PetscInt k : {0, 1, 2, 3}) add(i, facing ^ k, k == 0 && step * (i - across) > 0 ? -4 : 0);
+        }
+      }
+  })));
+  EXPECT_LE(ExpectSolves(ksp), 35);
+  EXPECT_THAT(ViewOf(ksp), HasSubstr("blocks of 4"));
+}
+
+TEST(Auto, DoesNotTakeBubblesForAMassTerm) {
+  const Problem flow = Flow(20, 1, 0);
+  const Solver ksp = Automatic(Stock(Summed(3 * flow.rows, 1, [&](const AddEntry &add) {
+    for (PetscInt i = 0; i < flow.rows; ++i) {
+      Row row;
+      flow.fill(i, row);
+      for (const auto &[j, value] : row) add(i, j, value);
+    }
+    for (PetscInt bubble = flow.rows; bubble < 3 * flow.rows; ++bubble) { // each between two cells' pressures
+      const PetscInt pressure = 3 * (bubble % (flow.rows / 3 - 1)) + 2;
+      add(bubble, bubble, 20);
+      for (const PetscInt k : {0, 1}) add(bubble, pressure + 3 * k, k - 0.5), add(pressure + 3 * k, bubble, k - 0.5);
+    }
+  })));
+  ExpectSolves(ksp);
+  EXPECT_EQ(ChoiceOf(ksp), "gmres stokes");
+}
+
+TEST(Auto, TriesDarcyBeforeLu) {
+  const Problem pipe = Banded(1800, 1800, {-1, 0, 1}, [](PetscInt i, PetscInt j) { // fluxes and pressures in turn
+    return i == j ? 1 - i % 2 : 1 - 2 * (std::min(i, j) % 2);
+  });
+  const Solver ksp = Automatic(Stock(Beside(pipe, Cells(40, 2, Unit)))); // whose rows are mostly without a mass
+  EXPECT_THAT(ViewOf(ksp), HasSubstr("method: gmres with stokes"));
+  ExpectSolves(ksp);
+  EXPECT_EQ(ChoiceOf(ksp), "gmres darcy");
+}
+
+TEST(Auto, WaitsForCgToFindTheModesThatMultigridLacks) {
+  // The signs of the smooth modes alternate from one piece of this chain to the next.
+  const Matrix A = Stock(Banded(1200, 1200, {-1, 0, 1}, [](PetscInt i, PetscInt j) {
+    return i == j ? 2 : std::max(i, j) % 8 == 0 ? 1 : -1;
+  }));
+  const Solver ksp = Automatic(A), hurried = Automatic(A, "-ksp_max_it 100");
+  EXPECT_GT(Solve(ksp, Rhs(A)).reason, 0);
+  EXPECT_EQ(ChoiceOf(ksp), "cg multigrid") << ViewOf(ksp);
+  EXPECT_GT(Solve(hurried, Rhs(A)).reason, 0);
+  EXPECT_EQ(ChoiceOf(hurried), "gmres lu");
 }
 
 TEST(Auto, SaddlePointsTakeIterationsThatHardlyGrow) {

@@ -48,6 +48,25 @@ Totals<double, kRowTerms> count_rows(const Executor &exec, Count rows, RowMeasur
       });
 }
 
+// One for each coupled row whose diagonal has the given sign, and else zero.
+Buffer<Scalar> mark_primal_rows(const Executor &exec, Count rows, RowMeasuresView row, bool is_negative) {
+  return tabulate<Scalar>(
+      exec, rows, SLANT_LAMBDA(Count i) {
+        const bool has_sign = !row.lacks_diagonal(i) && (real_part(row.diagonal[i]) < 0) == is_negative;
+        return Scalar(Real(row.is_coupled(i) && has_sign));
+      });
+}
+
+// Returns how many marks are left.
+double unmark_rows_with_mass(const Executor &exec, Count rows, RowMeasuresView row, Scalar *mark) {
+  for_each(
+      exec, rows, SLANT_LAMBDA(Count i) {
+        if (!is_zero(mark[i]) && real_part(quotient(row.sum[i], row.diagonal[i])) >= kMassShare) mark[i] = 0;
+      });
+  return sum_of(
+      exec, rows, SLANT_LAMBDA(Count i) { return double(real_part(mark[i])); });
+}
+
 // Scaled so that every row weighs about the same in u' A v.
 Buffer<Scalar> balanced_noise(const Executor &exec, Count rows, Count seed, const Real *size) {
   Buffer<Scalar> noise(exec, rows);
@@ -70,6 +89,21 @@ Totals<double, 4> compare_forms(const Executor &exec, Count rows, const Scalar *
       });
 }
 
+// Another constant between -1 and 1 for each field.
+Buffer<Scalar> constants_of_fields(const Executor &exec, Count rows, int fields) {
+  return tabulate<Scalar>(
+      exec, rows, SLANT_LAMBDA(Count i) { return Scalar(Real(2 * (i % fields)) / Real(fields - 1) - 1); });
+}
+
+// Those in which the image of a vector is not small, and far larger than that of the ones.
+double count_rows_far_from_null(const Executor &exec, Count rows, RowMeasuresView row, const Scalar *image) {
+  constexpr Real kSmallShare = 0.02, kFarLarger = 10;
+  return sum_of(
+      exec, rows, SLANT_LAMBDA(Count i) {
+        return double(magnitude(image[i]) > std::max(kSmallShare * row.size[i], kFarLarger * magnitude(row.sum[i])));
+      });
+}
+
 } // namespace
 
 Analysis::Analysis(const Executor &exec, Ranks &ranks, const Share &matrix, int block)
@@ -82,6 +116,23 @@ Analysis::Analysis(const Executor &exec, Ranks &ranks, const Share &matrix, int 
   const auto [rows, entries] = ranks.totals(matrix.corner.rows, matrix.corner.entries + matrix.outside->size());
   traits_.rows = Count(rows), traits_.entries = Count(entries);
   find_traits();
+  traits_.fields = block > 1 ? block : count_fields();
+}
+
+// The rows of a dense block may also be nodes of one field, as in a discontinuous element. A constant for each of them
+// is then far from the null space, although a common one is near it.
+int Analysis::count_fields() {
+  const Index rows = share_.corner.rows;
+  for (int fields = traits_.block; fields > 1; --fields) {
+    if (traits_.block % fields != 0) continue;
+    const Buffer<Scalar> constants = constants_of_fields(exec_, rows, fields);
+    Buffer<Scalar> image(exec_, rows);
+    ranks_.check();
+    product_->apply({constants.data(), nullptr, image.data()});
+    const double far = ranks_.total(count_rows_far_from_null(exec_, rows, measures_.view(), image.data()));
+    if (far <= double(traits_.rows) / 2) return fields;
+  }
+  return 1;
 }
 
 void Analysis::update(const Share &matrix) {
@@ -124,6 +175,24 @@ void Analysis::find_traits() {
   traits_.with_opposed_diagonal = coupled > 0 ? std::min(negative, positive) / coupled : 0;
   traits_.with_mass = coupled > 0 ? mass / coupled : 1;
   traits_.with_negative_mass = coupled > 0 ? negative_mass / coupled : 0;
+  traits_.has_primal_mass = traits_.is_saddle_point() && has_primal_mass(std::max(negative, positive));
+}
+
+// A constant pressure has no gradient, so a primal row's sum is that of the definite block. Most sums must show a mass,
+// and the other rows must lean on those, as the corners of quadratic elements do. If they sum to zero among themselves,
+// they are a Laplacian beside the elements' bubbles.
+bool Analysis::has_primal_mass(double primal_rows) {
+  constexpr double kMostWithoutMass = 0.4, kMostInLaplacian = 0.01;
+  const Index rows = share_.corner.rows;
+  RowMeasuresView row = measures_.view();
+  Buffer<Scalar> marks = mark_primal_rows(exec_, rows, row, traits_.is_negative), partial_sums(exec_, rows);
+  const auto share_left = [&] {
+    return ranks_.total(unmark_rows_with_mass(exec_, rows, row, marks.data())) / primal_rows;
+  };
+  if (share_left() > kMostWithoutMass) return false;
+  product_->apply({marks.data(), nullptr, partial_sums.data()});
+  row.sum = partial_sums.data();
+  return share_left() <= kMostInLaplacian;
 }
 
 } // namespace slant::automatic

@@ -9,11 +9,13 @@ namespace slant::automatic {
 struct Traits {
   Count rows = 0, entries = 0; // on all ranks
   int block = 1;
+  int fields = 1; // that multigrid is to keep apart; a divisor of the block size
   bool is_finite = true, has_zero_row = false;
   bool is_symmetric = false, is_hermitian = false; // to half of the digits
   bool annihilates_constants = false;
   bool has_uneven_rows = false; // in size, by many orders of magnitude
   bool is_negative = false;     // most of the diagonal
+  bool has_primal_mass = false; // it is a saddle point whose definite block is like a mass matrix
   // Shares of the rows that are coupled to others.
   double without_diagonal = 0, with_opposed_diagonal = 0;
   double with_mass = 0, with_negative_mass = 0; // their sums are a fair share of the diagonal, or those of a wave
@@ -41,6 +43,8 @@ public:
 
 private:
   void find_traits();
+  int count_fields();
+  bool has_primal_mass(double primal_rows);
 
   Executor exec_;
   Ranks &ranks_;

@@ -6,8 +6,8 @@
 namespace slant::automatic {
 namespace {
 
-// A thousand iterations take about as long as so many of LU's multiplications for each entry. Any solve may take the
-// second number.
+// One to three thousand iterations take as long as so many of LU's multiplications for each entry. With fewer, the
+// later rungs would often take longer than LU. Any solve may take the second number.
 constexpr Count kMultiplicationsOfIterations = 5000, kFewMultiplications = 200'000'000;
 // The same for finding its order.
 constexpr Count kMultiplicationsOfOrdering = 500;
@@ -31,6 +31,16 @@ Character character_of(Kind kind) {
   }
 }
 
+// CG's residual stays level while it finds the modes that multigrid lacks, as in a slender body, and then falls
+// quickly. Most of the budget is left for the other rungs.
+Patience patience_with(Method method, Kind kind, const Budget &budget) {
+  constexpr Count kLongestPlateau = 500;
+  Patience patience = character_of(kind).patience;
+  if (method == Method::Cg && kind == Kind::Multigrid)
+    patience.grace = int(std::clamp<Count>(budget.iterations / 3, patience.grace, kLongestPlateau));
+  return patience;
+}
+
 struct Rung {
   Kind kind;
   const char *reason;
@@ -38,6 +48,7 @@ struct Rung {
 
 std::vector<Rung> rungs_for(const Traits &matrix) {
   const bool is_wave = matrix.with_negative_mass > kMostRows;
+  const bool is_saddle_point = matrix.is_saddle_point() && !is_wave;
   std::vector<Rung> rungs;
   const auto add = [&](bool suits, Kind kind, const char *reason = "") {
     if (suits) rungs.push_back({kind, rungs.empty() ? reason : "the earlier ones failed"});
@@ -45,8 +56,9 @@ std::vector<Rung> rungs_for(const Traits &matrix) {
   add(is_wave, Kind::Parilut, "the rows' sums are those of a wave");
   add(matrix.with_mass > kMostRows && matrix.constraints() == 0, Kind::Jacobi,
       "the rows' sums are a fair share of the diagonal");
-  add(matrix.is_saddle_point() && !is_wave, Kind::Stokes, "part of the diagonal is zero or has the other sign");
-  add(matrix.is_saddle_point() && !is_wave, Kind::Darcy);
+  add(is_saddle_point && matrix.has_primal_mass, Kind::Darcy, "it is a saddle point with a mass term");
+  add(is_saddle_point, Kind::Stokes, "part of the diagonal is zero or has the other sign");
+  add(is_saddle_point && !matrix.has_primal_mass, Kind::Darcy);
   add(matrix.without_diagonal == 0, Kind::Multigrid, "the rows' sums are small");
   add(true, Kind::Parilut, "most of the diagonal is zero");
   add(true, Kind::Lusgs);
@@ -109,24 +121,24 @@ const Failure *Ladder::most_promising(const Budget &budget) const {
 }
 
 std::optional<Choice> Ladder::choose(const Problem &problem, const Budget &budget) const {
-  const auto untried = [&](Kind kind, Patience patience, const char *reason) -> std::optional<Choice> {
+  const Kind fixed = problem.settings.kind;
+  const auto untried = [&](Kind kind, const char *reason) -> std::optional<Choice> {
     const Method method = method_for(problem, kind);
     if (failures_of(kind) > 0 || method == Method::Auto) return std::nullopt;
-    return Choice{method, kind, patience, reason};
+    return Choice{method, kind, kind == fixed ? Patience() : patience_with(method, kind, budget), reason};
   };
-  const Kind fixed = problem.settings.kind;
-  if (fixed != Kind::Auto)
-    return untried(fixed, {}, fixed == Kind::Given ? "the program has its own" : "it was asked for");
+  if (fixed != Kind::Auto) return untried(fixed, fixed == Kind::Given ? "the program has its own" : "it was asked for");
 
   const Traits &matrix = *problem.of_preconditioner;
-  std::optional<Choice> lu = untried(Kind::Lu, character_of(Kind::Lu).patience, "no iteration converged soon enough");
+  std::optional<Choice> lu = untried(Kind::Lu, "no iteration converged soon enough");
   const Count affordable = std::max(kFewMultiplications, kMultiplicationsOfIterations * matrix.entries / problem.cores);
   const bool may_be_cheap = lu && kMultiplicationsOfOrdering * matrix.entries <= affordable &&
                             std::none_of(failures_.begin(), failures_.end(),
                                          [](const Failure &failure) { return failure.blame == Blame::Cost; });
   for (const auto &[kind, reason] : rungs_for(matrix)) {
-    if (const auto choice = untried(kind, character_of(kind).patience, reason)) return choice;
-    if (may_be_cheap && kind != Kind::Jacobi) return lu->most_multiplications = affordable, lu;
+    if (const auto choice = untried(kind, reason)) return choice;
+    // Where these two fail, the next is likely to succeed.
+    if (may_be_cheap && kind != Kind::Jacobi && kind != Kind::Stokes) return lu->most_multiplications = affordable, lu;
   }
   const Failure *const best = most_promising(budget);
   if (!best) return lu;

@@ -127,7 +127,8 @@ std::unique_ptr<OwnPreconditioner> make_preconditioner(const Choice &choice, con
   case Kind::Lusgs: return std::make_unique<Sweeps>(std::make_unique<GaussSeidel>(exec, corner, sweeps));
   case Kind::Parilut:
     return std::make_unique<Sweeps>(std::make_unique<Factorization>(exec, corner, factors, [](Phase, bool) {}));
-  case Kind::Multigrid: return std::make_unique<Multigrid>(multigrid_context(exec, ranks, block), modes);
+  case Kind::Multigrid:
+    return std::make_unique<Multigrid>(multigrid_context(exec, ranks, matrix.traits().fields), modes);
   case Kind::Stokes:
   case Kind::Darcy:
     return std::make_unique<SaddlePoint>(
