@@ -24,9 +24,9 @@ Messages = Counter[tuple[int, int]]  # the values that go from one rank to anoth
 # Measured on one H100, in microseconds. A step is a few small kernels and one wait for them.
 SIDE, SETUP, ITERATION, ITERATIONS, STEP = 128, 4700.0, 5800.0 / 13, 13, 36.2
 # Counted on the host.
-REDUCTIONS_OF_ITERATION, REDUCTIONS_OF_LEVEL_SETUP, MORE_ITERATIONS_AT_TWICE_THE_SIDE = 3, 40, 2
-# As in src/pc/amg: the sizes that decide on gathering, and the setup's visits to level 1.
-LEAST_SHARE, GATHERED_SHARE, COARSE_SIZE, PROBES = 400, 2000, 200, 5
+REDUCTIONS_OF_ITERATION, REDUCTIONS_OF_LEVEL_SETUP, MORE_ITERATIONS_AT_TWICE_THE_SIDE = 3, 43, 2
+# As in src/pc/amg: the sizes that decide on gathering.
+LEAST_SHARE, GATHERED_SHARE, COARSE_SIZE = 400, 2000, 200
 # The exchanges of a visit's products: on the finest level, and on the others, which freeze their ghosts.
 EXCHANGES_OF_FINEST, EXCHANGES_OF_COARSE = 4, 2
 
@@ -142,7 +142,6 @@ def print_model() -> None:
             iteration = ITERATION + 2 * more_kernels + over_iteration(levels, network.exchange)
             iteration += REDUCTIONS_OF_ITERATION * reduction
             setup = SETUP * len(levels) / levels_alone + REDUCTIONS_OF_LEVEL_SETUP * len(levels) * reduction
-            setup += PROBES * (more_kernels + over_visit(levels[1:], network.exchange))
             times.append((iteration, setup / 1e3, (setup + iterations * iteration) / 1e3))
         counts = (
             ranks,

@@ -46,14 +46,32 @@ TEST(Amg, TakesBoxesOnlyForAnIsotropicDominantStencil) {
   })));
 }
 
+// With insulated walls, a cycle that over-corrects is soonest indefinite.
+PetscInt IterationsIfInsulated(PetscInt m, int dimensions, const Conductance &inside) {
+  const auto conductance = [=](PetscInt i, PetscInt j, int axis) { return j < 0 ? 0 : inside(i, j, axis); };
+  return AmgIterations(Cells(m, dimensions, conductance, 1e-5));
+}
+
 TEST(Amg, StaysDefiniteWithThinBarriers) {
   constexpr PetscInt m = 128;
-  const auto room = [](PetscInt i) { return std::pair(i % m / 32, i / m / 32); };
-  const Solver ksp = MakeSolver(
-      RealMatrix(Cells(m, 2, [=](PetscInt i, PetscInt j, int) { return j >= 0 && room(i) != room(j) ? 0.01 : 1; })),
-      kAmgCg);
-  EXPECT_LE(IterationsOf(ksp), 30);
+  const auto rooms = [](PetscInt side, double wall) {
+    const auto room = [=](PetscInt i) { return std::pair(i % m / side, i / m / side); };
+    return [=](PetscInt i, PetscInt j, int) { return j >= 0 && room(i) != room(j) ? wall : 1; };
+  };
+  const Solver ksp = MakeSolver(RealMatrix(Cells(m, 2, rooms(32, 0.01))), kAmgCg);
+  EXPECT_LE(IterationsOf(ksp), 15);
   EXPECT_TRUE(Shows(ksp, "boxes"));
+  EXPECT_LE(IterationsIfInsulated(m, 2, rooms(16, 0.1)), 15);
+}
+
+TEST(Amg, StaysDefiniteWithJumpsBetweenBoxes) {
+  constexpr PetscInt m = 32;
+  for (const double contrast : {7, 100}) {
+    const auto checkerboard = [=](PetscInt i) {
+      return (i % m / 8 + i / m % m / 8 + i / m / m / 8) % 2 ? contrast : 1;
+    };
+    EXPECT_LE(IterationsIfInsulated(m, 3, Harmonic(checkerboard)), 15) << contrast;
+  }
 }
 
 TEST(Amg, StaysDefiniteUpToTheAnisotropyThatBoxesTake) {
@@ -61,6 +79,13 @@ TEST(Amg, StaysDefiniteUpToTheAnisotropyThatBoxesTake) {
       MakeSolver(RealMatrix(Cells(200, 2, [](PetscInt, PetscInt, int axis) { return axis ? 3.6 : 1; })), kAmgCg);
   EXPECT_LE(IterationsOf(ksp), 22);
   EXPECT_TRUE(Shows(ksp, "visited twice"));
+  EXPECT_LE(IterationsIfInsulated(40, 3, [](PetscInt, PetscInt, int axis) { return axis == 2 ? 0.41 : 1; }), 18);
+}
+
+TEST(Amg, KeepsBoxesAndIterationsOnAnOddGrid) {
+  const Solver ksp = MakeSolver(RealMatrix(Cells(257, 2, Insulated, 1e-5)), kAmgCg);
+  EXPECT_LE(IterationsOf(ksp), IterationsIfInsulated(256, 2, Unit) + 1);
+  EXPECT_FALSE(Shows(ksp, "aggregates"));
 }
 
 TEST(Amg, KeepsIslandsOfHighConductivityApart) {

@@ -1,8 +1,10 @@
 #include "pc/amg/boxes.hpp"
 
 #include "core/team.hpp"
+#include "pc/amg/box_diffusion.hpp"
 #include "pc/amg/box_shares.hpp"
 #include "pc/amg/box_transfers.hpp"
+#include "pc/amg/places.hpp"
 
 #include <functional>
 #include <limits>
@@ -11,7 +13,6 @@ namespace slant::amg {
 namespace {
 
 constexpr Real kStrongEdge = 0.25;     // of the point's strongest link; at this anisotropy, iterations double
-constexpr Real kIsotropicEdge = 0.4;   // likewise; beyond it, a cycle may correct some errors twice over
 constexpr Real kOutweighed = 1 + 1e-6; // allows for entries that were once in single precision
 
 // Where a box lies from another: (dx + 1) + 3 (dy + 1) + 9 (dz + 1), which ascends with its number.
@@ -20,10 +21,12 @@ constexpr int kDirections = 27, kSameBox = 13, kNowhere = kDirections;
 
 // What the survey looks up.
 struct Surroundings {
+  Places places;
+  Spacing spacing;
   const Address *box;               // of each point and ghost; null if one rank has all points
-  const Grid::Place *place;         // likewise; null if they are to be computed
   const std::uint8_t *live_corners; // of each point's box; null unless boxes cross ranks
   int rank;
+  bool is_revisited; // so all faces must be strong, and not only the edges of boxes
 
   SLANT_HD bool has_own_box(Count point) const { return !box || rank_of(box[point]) == rank; }
 };
@@ -40,50 +43,37 @@ SLANT_HD int partners(const BoxGrid &grid, const Surroundings &around, Count poi
   return count;
 }
 
-// The host looks places up sooner than it divides, and those of ghosts can only be looked up.
-Buffer<Grid::Place> places_of(const Executor &exec, const Halo &halo, GridShare share) {
-  if (exec.on_device() && halo.is_idle()) return {};
-  Buffer<Grid::Place> places = tabulate<Grid::Place>(
-      exec, halo.points().size(),
-      SLANT_LAMBDA(Count i) { return i < share.points ? share.place_of(i) : Grid::Place{}; });
-  halo.fill(places.data());
-  return places;
-}
-
 // What a lane has seen of a point's links.
 struct Neighbourhood {
-  Real strongest = 0, weakest_edge = std::numeric_limits<Real>::max(), outgoing = 0, incoming = 0;
+  Real strongest = 0, weakest = std::numeric_limits<Real>::max(), outgoing = 0, incoming = 0;
   int edges = 0;
   std::uint32_t directions = 0;
   bool fits = true;
 };
 
-struct Findings {
-  int has_failed, is_anisotropic; // at any point
-};
-
 // Finds the direction of each entry of a live row, and the set of them for each point. An entry has none unless both
-// its points and their boxes are this rank's.
-Findings survey_stencil(const Executor &exec, const Links &links, const BoxGrid &grid, Surroundings around,
-                        Bearing *direction, std::uint32_t *directions) {
-  auto findings = Buffer<Findings>::zeros(exec, 1);
-  Findings *const found = findings.data();
+// its points and their boxes are this rank's. Returns whether all points suit boxes.
+bool survey_stencil(const Executor &exec, const Links &links, const BoxGrid &grid, Surroundings around,
+                    Bearing *direction, std::uint32_t *directions) {
+  auto failure = Buffer<int>::zeros(exec, 1);
+  int *const has_failed = failure.data();
   const Csr traces = links.traces;
+  const Real least_share = around.is_revisited ? kSafeFace : kStrongEdge;
   for_each_team(
       exec, traces.rows, team_size_for(traces.entries, 4 * Count(traces.rows)), SLANT_LAMBDA(Count i, Team team) {
-        if (!links.is_live[i] || team.max(found->has_failed)) return;
-        const auto place_of = [&](Count j) { return around.place ? around.place[j] : grid.fine.place_of(j); };
-        const Grid::Place here = place_of(i);
+        if (!links.is_live[i] || team.max(*has_failed)) return;
+        const Grid::Place here = around.places.of(i);
         Neighbourhood seen;
         team.share(traces.row(i), [&](CsrIndex k) {
-          const Real forth = links.weight(i, k), back = links.reverse_weight(i, k), mean = (forth + back) / 2;
+          const Index j = traces.column[k];
+          const Grid::Place there = around.places.of(j);
+          const Real forth = links.weight(i, k), back = links.reverse_weight(i, k);
+          const Real mean = around.spacing.as_between_cubes((forth + back) / 2, here, there);
           seen.strongest = std::max(seen.strongest, mean);
           seen.outgoing += forth, seen.incoming += back;
           direction[k] = kNowhere;
-          const Index j = traces.column[k];
           if (!links.is_live[j]) return;
           seen.fits &= forth >= 0;
-          const Grid::Place there = place_of(j);
           int towards = 0, steps = 0;
           for (int axis = 2; axis >= 0; --axis) {
             const Index distance = std::abs(there.along[axis] - here.along[axis]);
@@ -91,7 +81,9 @@ Findings survey_stencil(const Executor &exec, const Links &links, const BoxGrid 
             steps += distance > 0;
             towards = 3 * towards + (distance == 1 ? (there.along[axis] >> 1) - (here.along[axis] >> 1) : 0) + 1;
           }
-          if (steps == 1 && towards == kSameBox) ++seen.edges, seen.weakest_edge = std::min(seen.weakest_edge, mean);
+          const bool is_edge = steps == 1 && towards == kSameBox;
+          seen.edges += is_edge;
+          if (is_edge || (steps == 1 && around.is_revisited)) seen.weakest = std::min(seen.weakest, mean);
           if (links.is_ghost(j) || !around.has_own_box(i) || !around.has_own_box(j)) return;
           direction[k] = Bearing(towards);
           seen.directions |= 1U << towards;
@@ -101,12 +93,11 @@ Findings survey_stencil(const Executor &exec, const Links &links, const BoxGrid 
         const int edges = team.sum(seen.edges);
         const std::uint32_t all = team.reduce(seen.directions, std::bit_or<>{});
         if (team.lane == 0) directions[i] = all;
-        if (!seen.fits || seen.weakest_edge < kStrongEdge * strongest || edges != partners(grid, around, i, here) ||
+        if (!seen.fits || seen.weakest < least_share * strongest || edges != partners(grid, around, i, here) ||
             std::min(outgoing, incoming) > kOutweighed * links.diagonal[i])
-          found->has_failed = 1;
-        if (seen.weakest_edge < kIsotropicEdge * strongest && !found->is_anisotropic) found->is_anisotropic = 1;
+          *has_failed = 1;
       });
-  return fetch(exec, found);
+  return !fetch(exec, has_failed);
 }
 
 // Each box has a diagonal entry, even without a live point.
@@ -192,48 +183,12 @@ Entries entries_without_direction(const Executor &exec, const BlockCsr &a, const
   return entries;
 }
 
-// The smaller in size, or zero if their signs differ.
-SLANT_HD Real minmod(Real a, Real b) { return std::max(std::min(a, b), std::min(std::max(a, b), Real(0))); }
-template <class T>
-SLANT_HD Complex<T> minmod(Complex<T> a, Complex<T> b) {
-  return {minmod(a.re, b.re), minmod(a.im, b.im)};
-}
-
-// Moves half of what is common to an entry and its mirror images to the diagonal block. That keeps each row's sum,
-// and the matrix's symmetry.
-OwnedBlockCsr with_diffusion_halved(const Executor &exec, const OwnedBlockCsr &summed) {
-  const BlockCsr g = summed.view();
-  const int b = g.height;
-  OwnedBlockCsr halved(exec, summed.pattern, b, b);
-  Scalar *const value = halved.value.data();
-  for_each(
-      exec, g.rows() * b, SLANT_LAMBDA(Count t) {
-        const auto box = Index(t / (b * b));
-        const int position = int(t - Count(box) * b * b), r = position / b, c = position % b;
-        const Span row = g.pattern.row(box);
-        const auto both_ways = [&](BlockCsr::Block at) { return minmod(g.value[at(r, c)], g.value[at(c, r)]); };
-        Scalar moved = 0;
-        for (CsrIndex k = row.begin; k < row.end; ++k) {
-          if (g.pattern.column[k] == box) continue;
-          const Span other = g.pattern.row(g.pattern.column[k]);
-          const CsrIndex mirror = find(g.pattern.column, other, box, row.end - 1 - k);
-          const auto own = g.block(row, k);
-          const Scalar half =
-              mirror < 0 ? Scalar(0) : minmod(both_ways(own), both_ways(g.block(other, mirror))) * Real(0.5);
-          value[own(r, c)] = g.value[own(r, c)] - half;
-          moved += half;
-        }
-        const CsrIndex middle = find(g.pattern.column, row, box, row.size() / 2); // which a ghost row lacks
-        if (middle >= 0) value[g.block(row, middle)(r, c)] = g.value[g.block(row, middle)(r, c)] + moved;
-      });
-  return halved;
-}
-
 } // namespace
 
-Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, const SharedGrid &grid) {
+Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, const Guide &guide) {
   const Executor &exec = context.exec;
   Ranks &ranks = context.ranks;
+  const SharedGrid &grid = *guide.grid;
   const Csr traces = matrix.links.traces;
   const int block = matrix.blocks.height;
   const bool is_mostly_unlinked = ranks.total(traces.entries - traces.rows) * block < matrix.size.rows;
@@ -251,13 +206,10 @@ Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, co
 
   Buffer<Bearing> direction(exec, traces.entries);
   Buffer<std::uint32_t> directions(exec, traces.rows);
-  const Findings found =
-      survey_stencil(exec, matrix.links, boxes,
-                     {addresses.data(), places_of(exec, matrix.halo, boxes.fine).data(), corners.data(), ranks.own()},
-                     direction.data(), directions.data());
-  const auto [failures, anisotropies] = ranks.totals(found.has_failed, found.is_anisotropic);
-  if (failures > 0) return {};
-  transfers->is_anisotropic = anisotropies > 0;
+  const OwnedPlaces places(exec, matrix.halo, boxes.fine);
+  const Surroundings around{places.view(),  guide.spacing, addresses.data(),
+                            corners.data(), ranks.own(),   guide.is_revisited};
+  if (ranks.any(!survey_stencil(exec, matrix.links, boxes, around, direction.data(), directions.data()))) return {};
 
   directions = directions_of_boxes(exec, boxes, directions.data());
   Bordered sums{{exec, shared(stencil_pattern(exec, boxes.coarse, directions.data())), block, block},
@@ -267,8 +219,9 @@ Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, co
     const Entries others = entries_without_direction(exec, matrix.blocks, direction.data(), addresses.data());
     sums = bordered(exec, ranks, sums.view(), delivered(exec, ranks, others, Owners::OfBoth));
   }
-  transfers->below = {{}, std::move(coarse), std::nullopt, is_revisited};
-  return {std::move(transfers), {with_diffusion_halved(exec, sums.local), sums.points}};
+  const Spacing spacing = guide.spacing.of_boxes(grid.whole);
+  transfers->below = {{}, std::move(coarse), std::nullopt, is_revisited, spacing};
+  return {std::move(transfers), with_diffusion_reduced(exec, ranks, sums, boxes.coarse, guide.spacing, spacing)};
 }
 
 } // namespace slant::amg

@@ -5,6 +5,7 @@
 #include "distributed/shared_grid.hpp"
 #include "pc/amg/links.hpp"
 #include "pc/amg/modes.hpp"
+#include "pc/amg/spacing.hpp"
 
 #include <optional>
 #include <string>
@@ -43,6 +44,7 @@ struct Guide {
   std::optional<SharedGrid> grid;
   std::optional<Strategy> strategy;
   bool is_revisited = false; // a scalar stencil lies above, so the cycle is likely to come twice
+  Spacing spacing = {};      // of the grid
 };
 
 class Coarsening {
@@ -62,7 +64,6 @@ public:
   virtual Count bytes() const = 0;
 
   Guide below;
-  bool is_anisotropic = false; // somewhere, of a level that has boxes all the same
 };
 
 // Without a coarsening, there is no coarse level.

@@ -1,4 +1,4 @@
-// The cycle of a Hierarchy, and the probes that choose it.
+// The cycle of a Hierarchy, and the probe that guards it.
 #include "core/vectors.hpp"
 #include "pc/amg/hierarchy.hpp"
 
@@ -37,21 +37,10 @@ void Hierarchy::smooth_level(Operation operation, std::size_t depth, const Scala
   level.smoother->smooth(operation, *level.matrix, b, x, from_zero, level.scratch.data(), freezes_ghosts);
 }
 
-// On an anisotropic stencil, a visit B overshoots errors that are rough across the weak links: the eigenvalues of B A
-// reach about 2.3. Halving the first of two visits leaves the error (I - B A) (I - B A / 2), which is definite up to 3.
 void Hierarchy::solve_coarse(Operation operation, std::size_t depth) {
   Level &level = levels_[depth];
-  Scalar *const x = level.x.data();
-  cycle(operation, depth, level.b.data(), x, true);
-  if (visits(depth) == 1) return;
-  if (is_anisotropic()) multiply_by_identity(context_.exec, level.rows, {x, nullptr, x, 0.5});
-  cycle(operation, depth, level.b.data(), x, false);
-}
-
-// The finest level does not count. Rough coefficients look anisotropic there, and average out below it.
-bool Hierarchy::is_anisotropic() const {
-  return std::any_of(levels_.begin() + 1, levels_.end(),
-                     [](const Level &level) { return level.coarsening && level.coarsening->is_anisotropic; });
+  for (int visit = 0; visit < visits(depth); ++visit)
+    cycle(operation, depth, level.b.data(), level.x.data(), visit == 0);
 }
 
 int Hierarchy::visits(std::size_t depth) const {
@@ -81,7 +70,6 @@ void Hierarchy::replay_small_levels() {
 // Boxes interpolate poorly, but their coarse level is cheap, so a second visit to it pays.
 void Hierarchy::choose_cycle() {
   visits_twice_ = context_.settings.cycle == Cycle::Auto && levels_[0].is_scalar_stencil() && !levels_[1].inverse;
-  if (visits_twice_ && over_corrects(1)) visits_twice_ = false;
 
   // A scalar stencil that has only boxes is diagonally dominant on every level.
   const auto is_safe = [](const Level &level) { return !level.coarsening || level.is_scalar_stencil(); };
@@ -90,27 +78,6 @@ void Hierarchy::choose_cycle() {
     levels_.pop_back();
     levels_.back().coarsening.reset();
   }
-}
-
-// With B for one visit, two make 2 B - B A B, which is definite only while the eigenvalues of B A stay under two. Boxes
-// can exceed that, on a few smooth modes, if thin barriers lie between them. Power steps look for those.
-bool Hierarchy::over_corrects(std::size_t depth) {
-  constexpr int kSteps = 3;
-  constexpr Real kLargestEigenvalue = 1.8;
-  const Executor &exec = context_.exec;
-  Level &level = levels_[depth];
-  Scalar *const b = level.b.data(), *const x = level.x.data();
-  fill_with_noise(exec, level.rows, context_.ranks.seed(), x);
-  context_.ranks.check();
-  cycle(Operation::Plain, depth, x, b, true);
-  cycle(Operation::Plain, depth, b, x, true);
-  Real before = 0;
-  for (int step = 1; step <= kSteps; ++step) {
-    if (step == kSteps) before = norm_of(depth, x);
-    level.matrix->apply(Operation::Plain, {x, nullptr, b});
-    cycle(Operation::Plain, depth, b, x, true);
-  }
-  return !(norm_of(depth, x) <= kLargestEigenvalue * before);
 }
 
 // Whether a cycle multiplies some error many times over. A solver that watches the preconditioned residual could then

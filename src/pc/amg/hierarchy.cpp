@@ -114,7 +114,7 @@ std::optional<Bordered> Hierarchy::coarsen(std::size_t depth, const LevelMatrix 
   if (!coarse) level.coarsening.reset(), levels_.resize(depth + 1);
   if (!coarse && level.size.rows <= context_.settings.coarse_size) adopt(gather_level(context_, matrix));
   if (!coarse && has_live_points && guide.grid && context_.settings.tries_boxes)
-    adopt(context_.in_phase(Phase::Boxes, [&] { return coarsen_by_boxes(context_, matrix, *guide.grid); }));
+    adopt(context_.in_phase(Phase::Boxes, [&] { return coarsen_by_boxes(context_, matrix, guide); }));
   context_.in_phase(Phase::Smoother, [&] { set_up_smoother(depth, matrix); });
   if (!coarse && has_live_points) adopt(coarsen_by_aggregates(context_, matrix, guide, level.smoother->pivots()));
   return coarse;

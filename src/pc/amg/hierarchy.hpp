@@ -72,8 +72,6 @@ private:
   void replay_small_levels();
   void set_up_smoother(std::size_t depth, const LevelMatrix &matrix);
   void choose_cycle();
-  bool is_anisotropic() const;
-  bool over_corrects(std::size_t depth);
   bool amplifies();
   Real norm_of(std::size_t depth, const Scalar *x) const;
 
