@@ -27,6 +27,20 @@ constexpr auto kNoCap = std::numeric_limits<std::size_t>::max();
 Count allocation_count = 0;
 std::size_t device_cap = kNoCap;
 
+constexpr CsrIndex kSaturated = std::numeric_limits<CsrIndex>::max();
+
+// For counts, which are never negative.
+struct SaturatingSum {
+  SLANT_HD CsrIndex operator()(CsrIndex a, CsrIndex b) const { return a > kSaturated - b ? kSaturated : a + b; }
+};
+
+CsrIndex unsaturated(CsrIndex total) {
+  if (total < kSaturated) return total;
+  throw Error(Error::Cause::TooLarge,
+              "a list of " + std::to_string(total) +
+                  " entries or more on one rank needs a PETSc with 64-bit indices, or more ranks");
+}
+
 Error out_of_memory(std::size_t bytes, const char *where) {
   return {Error::Cause::OutOfMemory, "cannot allocate " + std::to_string(bytes) + " bytes of " + where + " memory"};
 }
@@ -128,13 +142,14 @@ CsrIndex Executor::exclusive_scan(CsrIndex *counts, Count n) const {
 #ifdef __CUDACC__
   if (on_device_) {
     run_cub(*this, "scan", [&](void *scratch, std::size_t &bytes) {
-      return cub::DeviceScan::ExclusiveSum(scratch, bytes, counts, counts, n + 1, current_stream());
+      return cub::DeviceScan::ExclusiveScan(scratch, bytes, counts, counts, SaturatingSum{}, CsrIndex(0), n + 1,
+                                            current_stream());
     });
-    return fetch(*this, counts + n);
+    return unsaturated(fetch(*this, counts + n));
   }
 #endif
-  std::exclusive_scan(counts, counts + n + 1, counts, CsrIndex(0));
-  return counts[n];
+  std::exclusive_scan(counts, counts + n + 1, counts, CsrIndex(0), SaturatingSum{});
+  return unsaturated(counts[n]);
 }
 
 #ifdef __CUDACC__

@@ -38,7 +38,8 @@ public:
   // Waits for all queued work.
   void synchronize() const;
 
-  // Replaces counts[0..n] by the sums of the counts before each, and returns counts[n], the total.
+  // Replaces counts[0..n] by the sums of the counts before each, and returns counts[n], the total. Throws if
+  // CsrIndex cannot hold that.
   CsrIndex exclusive_scan(CsrIndex *counts, Count n) const;
 
 private:

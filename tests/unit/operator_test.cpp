@@ -62,6 +62,17 @@ TEST(Buffers, RunningOutOfMemoryStatesTheSizeAndLeavesTheExecutorUsable) {
   EXPECT_EQ(largest_magnitude(exec, 3, Buffer<Scalar>(exec, Values{1, -3, 2}).data()), 3);
 }
 
+TEST(Buffers, AScanRefusesATotalThatWouldWrapAround) {
+  constexpr Count kLists = 1 << 16;
+  const auto total_of = [](CsrIndex length) {
+    return exec.exclusive_scan(Buffer<CsrIndex>(exec, std::vector<CsrIndex>(kLists + 1, length)).data(), kLists);
+  };
+  constexpr CsrIndex kLongest = std::numeric_limits<CsrIndex>::max() / kLists;
+  EXPECT_EQ(total_of(kLongest), kLongest * kLists);
+  EXPECT_THROW(total_of(kLongest + 1), Error);
+  EXPECT_THROW(total_of(2 * kLongest + 3), Error); // which would look like a small one
+}
+
 TEST(Vectors, InvertADiagonalAndNoticeAConstant) {
   Values values(3000, Scalar(-4));
   EXPECT_EQ(invert_diagonal(exec, 3000, Buffer<Scalar>(exec, values).data(), true, 1), Scalar(0.25));
