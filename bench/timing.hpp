@@ -73,7 +73,7 @@ PetscErrorCode TimeMedian(Vec y, const Call &call, double *seconds) {
 // Bytes read and written in a second by a copy between two vectors much larger than any cache.
 inline PetscErrorCode MeasureCopy(VecType type, double *bandwidth) {
   constexpr PetscInt kLength = 1 << 26;
-  OwnedVec from, to;
+  OwnedVec from, to, small; // whose norm waits for the device, and takes no time itself
   double seconds;
 
   PetscFunctionBeginUser;
@@ -82,8 +82,11 @@ inline PetscErrorCode MeasureCopy(VecType type, double *bandwidth) {
   PetscCall(VecSetType(from, type));
   PetscCall(VecDuplicate(from, to.address()));
   PetscCall(VecSet(from, 1.0 / 3));
+  PetscCall(VecCreate(PETSC_COMM_WORLD, small.address()));
+  PetscCall(VecSetSizes(small, 1, PETSC_DETERMINE));
+  PetscCall(VecSetType(small, type));
   PetscCall(TimeMedian(
-      to, [&] { return VecCopy(from, to); }, &seconds));
+      small, [&] { return VecCopy(from, to); }, &seconds));
   *bandwidth = 2.0 * kLength * sizeof(PetscScalar) / seconds;
   PetscFunctionReturn(kSuccess);
 }
