@@ -3,8 +3,7 @@
 #include "glue/log.hpp"
 #include "mat/aij/lifecycle.hpp"
 #include "mat/aij/products.hpp"
-
-#include <array>
+#include "mat/aij/stock.hpp"
 
 namespace slant {
 namespace {
@@ -157,12 +156,6 @@ PetscErrorCode ParallelProductNumeric(Mat C) {
   prepared_block = nullptr;
   PetscCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-using ProductName = std::array<char, 128>;
-
-PetscErrorCode NameProduct(const char *sparse, const char *dense, ProductName *name) {
-  return PetscSNPrintf(name->data(), name->size(), "MatProductSetFromOptions_%s_%s_C", sparse, dense);
 }
 
 PetscErrorCode SetUpStockParallelProduct(Mat C) {

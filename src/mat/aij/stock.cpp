@@ -36,4 +36,8 @@ PetscErrorCode GetStockOperations(MatType type, const _MatOps **operations) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode NameProduct(MatType left, MatType right, ProductName *name) {
+  return PetscSNPrintf(name->data(), name->size(), "MatProductSetFromOptions_%s_%s_C", left, right);
+}
+
 } // namespace slant

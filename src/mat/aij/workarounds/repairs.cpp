@@ -65,12 +65,15 @@ PetscErrorCode WrapRetrieveValues(Mat A) {
 // AIJCUSPARSE has no parallel product with AIJ, though AIJ's own serves both.
 PetscErrorCode ComposeMixedProducts(Mat A) {
   const _MatOps *on_host;
+  ProductName name;
 
   PetscFunctionBegin;
   PetscCall(GetStockOperations(MATMPIAIJ, &on_host));
-  for (const char *name : {"MatProductSetFromOptions_" MATMPIAIJCUSPARSE "_" MATMPIAIJ "_C",
-                           "MatProductSetFromOptions_" MATMPIAIJ "_" MATMPIAIJCUSPARSE "_C"})
-    PetscCall(PetscObjectComposeFunction(AsObject(A), name, on_host->productsetfromoptions));
+  for (const auto &[left, right] :
+       {std::pair<MatType, MatType>{MATMPIAIJCUSPARSE, MATMPIAIJ}, {MATMPIAIJ, MATMPIAIJCUSPARSE}}) {
+    PetscCall(NameProduct(left, right, &name));
+    PetscCall(PetscObjectComposeFunction(AsObject(A), name.data(), on_host->productsetfromoptions));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
