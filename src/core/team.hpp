@@ -64,6 +64,16 @@ struct Team {
     return std::exchange(next, next + CsrIndex(asks));
 #endif
   }
+
+  // Calls store(k, position) for each k of the span that keeps(k) accepts, with positions that count up from `next`.
+  template <class Span, class Keeps, class Store>
+  SLANT_HD void compact(Span span, CsrIndex next, const Keeps &keeps, const Store &store) const {
+    for (CsrIndex first = span.begin; first < span.end; first += size) {
+      const CsrIndex k = first + lane;
+      const bool is_kept = k < span.end && keeps(k);
+      if (const CsrIndex position = claim(is_kept, next); is_kept) store(k, position);
+    }
+  }
 };
 
 // A team that suits lists of this total length.

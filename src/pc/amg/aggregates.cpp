@@ -81,8 +81,8 @@ OwnedMutualLinks mutual_links(const Executor &exec, const OwnLinks &own) {
   float *const kept_pull = mutual.pulls.data();
   for_each_row(
       exec, traces, SLANT_LAMBDA(Count i, Team team) {
-        compact(
-            team, own.row(i), start[i], [&](CsrIndex k) { return pull[k] > 0; },
+        team.compact(
+            own.row(i), start[i], [&](CsrIndex k) { return pull[k] > 0; },
             [&](CsrIndex k, CsrIndex out) { column[out] = traces.column[k], kept_pull[out] = pull[k]; });
       });
   return mutual;

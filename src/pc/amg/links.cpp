@@ -141,8 +141,8 @@ OwnedBlockCsr strong_part(const Executor &exec, const Links &links, Real strengt
         total = team.sum(total), all = team.sum(all);
         const Real excess = std::max(std::min(links.excess[i], links.diagonal[i] - all), Real(0));
         const Real norm = 2 * total + excess, scale = norm > 0 ? 1 / norm : 0;
-        compact(
-            team, row, start[i], [&](CsrIndex k) { return traces.column[k] == i || reaches(links.weight(i, k), bar); },
+        team.compact(
+            row, start[i], [&](CsrIndex k) { return traces.column[k] == i || reaches(links.weight(i, k), bar); },
             [&](CsrIndex k, CsrIndex out) {
               column[out] = traces.column[k];
               value[out] = scale * (traces.column[k] == i ? total + excess : -links.weight(i, k));

@@ -20,14 +20,4 @@ SLANT_HD inline Real strongest_link(const Links &links, Count i, Team team) {
 
 SLANT_HD inline bool reaches(Real weight, Real bar) { return (weight > 0) & (weight >= bar); }
 
-// Calls store(k, position) for the entries of a row that keeps(k) accepts, with positions that count up from `next`.
-template <class Keeps, class Store>
-SLANT_HD void compact(Team team, Span row, CsrIndex next, const Keeps &keeps, const Store &store) {
-  for (CsrIndex first = row.begin; first < row.end; first += team.size) {
-    const CsrIndex k = first + team.lane;
-    const bool is_kept = k < row.end && keeps(k);
-    if (const CsrIndex position = team.claim(is_kept, next); is_kept) store(k, position);
-  }
-}
-
 } // namespace slant::amg

@@ -62,16 +62,13 @@ OwnedSplit filtered(const Executor &exec, const Split &factors, Cutoffs cutoffs)
   Scalar *const value = result.value.data();
   for_each_row(
       exec, factors, SLANT_LAMBDA(Count i, Team team) {
-        const Span row = factors.row(i);
-        CsrIndex next = start[i];
-        for (CsrIndex k = row.begin + team.lane; k - team.lane < row.end; k += team.size) {
-          const bool is_kept = k < row.end && keeps(i, k);
-          const CsrIndex entry = team.claim(is_kept, next);
-          if (!is_kept) continue;
-          column[entry] = factors.column[k];
-          value[entry] = factors.value[k];
-          if (factors.column[k] == i) diagonal[i] = entry;
-        }
+        team.compact(
+            factors.row(i), start[i], [&](CsrIndex k) { return keeps(i, k); },
+            [&](CsrIndex k, CsrIndex entry) {
+              column[entry] = factors.column[k];
+              value[entry] = factors.value[k];
+              if (factors.column[k] == i) diagonal[i] = entry;
+            });
       });
   return result;
 }

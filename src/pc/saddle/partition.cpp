@@ -27,13 +27,11 @@ OwnedBlockCsr submatrix(const Executor &exec, const Csr &matrix, const Buffer<In
   Scalar *const value = result.value.data();
   for_each_team(
       exec, rows.size(), team_size, SLANT_LAMBDA(Count i, Team team) {
-        const Span span = matrix.row(row[i]);
-        CsrIndex next = start[i];
-        for (CsrIndex k = span.begin + team.lane; k - team.lane < span.end; k += team.size) {
-          const Index j = k < span.end ? number[matrix.column[k]] : -1;
-          const CsrIndex place = team.claim(j >= 0, next);
-          if (j >= 0) column[place] = j, value[place] = matrix.value[k];
-        }
+        team.compact(
+            matrix.row(row[i]), start[i], [&](CsrIndex k) { return number[matrix.column[k]] >= 0; },
+            [&](CsrIndex k, CsrIndex entry) {
+              column[entry] = number[matrix.column[k]], value[entry] = matrix.value[k];
+            });
       });
   return result;
 }
@@ -124,8 +122,8 @@ Buffer<Index> mark_constraints(const Executor &exec, const RowMeasures &rows, bo
 
 Partition::Partition(const Executor &exec, Ranks &ranks, const Share &matrix, const Buffer<Scalar> &diagonal,
                      const Buffer<Index> &marks)
-    : exec_(exec), ranks_(ranks), whole_(exec, ranks, matrix), matrix_(whole_.view()), points_(whole_.points()) {
-  const Halo halo(exec, ranks, points_);
+    : exec_(exec), ranks_(ranks), whole_(exec, ranks, matrix) {
+  const Halo halo(exec, ranks, whole_.points());
   marks_ = halo.extended(marks);
   diagonal_ = halo.extended(diagonal);
   for (const Part part : {Part::Primal, Part::Constraints}) selections_[int(part)] = number(part, halo);
@@ -137,30 +135,30 @@ Buffer<Index> Partition::select_rows(Part part, Index among) const {
 
 // Ghosts keep their order, since their owners' numbers do.
 Partition::Selection Partition::number(Part part, const Halo &halo) const {
-  const Buffer<Index> own = rows_of(part), all = select_rows(part, points_.size());
-  const Buffer<Index> at_owner = halo.extended(positions_in(exec_, own, points_.owned()));
+  const Buffer<Index> own = rows_of(part), all = select_rows(part, whole_.points().size());
+  const Buffer<Index> at_owner = halo.extended(positions_in(exec_, own, whole_.points().owned()));
   const Buffer<Address> ghosts =
-      addresses_of(exec_, points_.view(), all.data() + own.size(), all.size() - own.size(), at_owner.data());
-  return {{exec_, ranks_, Index(own.size()), ghosts}, positions_in(exec_, all, points_.size())};
+      addresses_of(exec_, whole_.points().view(), all.data() + own.size(), all.size() - own.size(), at_owner.data());
+  return {{exec_, ranks_, Index(own.size()), ghosts}, positions_in(exec_, all, whole_.points().size())};
 }
 
 Distributed Partition::primal_rows(Part columns) const {
   const auto &[points, number] = selection(columns);
-  return {submatrix(exec_, matrix_, rows_of(Part::Primal), number.data(), points.size()),
+  return {submatrix(exec_, whole_.view(), rows_of(Part::Primal), number.data(), points.size()),
           selection(Part::Primal).points.without_ghosts(), points};
 }
 
 Buffer<Scalar> Partition::schur_diagonal(Real weight) const {
-  return diagonal_of_schur(exec_, matrix_, rows_of(Part::Constraints), marks_.data(), diagonal_.data(), weight);
+  return diagonal_of_schur(exec_, whole_.view(), rows_of(Part::Constraints), marks_.data(), diagonal_.data(), weight);
 }
 
 // Each rank has the own columns of | B C | in full, and so can sum their terms.
 Distributed Partition::schur_complement() const {
   const auto &[points, number] = selection(Part::Constraints);
-  const OwnedBlockCsr left = submatrix(exec_, matrix_, select_rows(Part::Constraints, points_.size()),
-                                       own_points_only(exec_, points_.view()).data(), points_.owned());
+  const OwnedBlockCsr left = submatrix(exec_, whole_.view(), select_rows(Part::Constraints, whole_.points().size()),
+                                       own_points_only(exec_, whole_.points().view()).data(), whole_.points().owned());
   const OwnedBlockCsr right =
-      elimination(exec_, matrix_, points_.owned(), diagonal_.data(), number.data(), points.size());
+      elimination(exec_, whole_.view(), whole_.points().owned(), diagonal_.data(), number.data(), points.size());
   const SharedPattern pattern = shared(*product_pattern(exec_, left.pattern->view(), right.pattern->view()));
   return redistributed(exec_, ranks_, {product_on(exec_, pattern, left.view(), right.view()), points, points},
                        Owners::OfRows);

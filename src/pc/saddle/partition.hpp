@@ -22,7 +22,7 @@ public:
             const Buffer<Index> &marks);
 
   // The own rows of a part.
-  Buffer<Index> rows_of(Part part) const { return select_rows(part, points_.owned()); }
+  Buffer<Index> rows_of(Part part) const { return select_rows(part, whole_.points().owned()); }
   // K or G.
   Distributed primal_rows(Part columns) const;
   // Of C - weight B diag(K)^-1 G, for the own constraints.
@@ -44,8 +44,6 @@ private:
   Executor exec_;
   Ranks &ranks_;
   BorderedShare whole_;
-  Csr matrix_; // these two are its parts
-  Numbering points_;
   Buffer<Index> marks_; // these two cover the ghosts
   Buffer<Scalar> diagonal_;
   std::array<Selection, 2> selections_;
