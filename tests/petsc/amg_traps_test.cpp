@@ -27,6 +27,20 @@ TEST(AmgTraps, SingularCoarseLevels) {
     }
 }
 
+// The last level's null pivot holds the rounding errors of the large rows, even where no large row is left.
+TEST(AmgTraps, ASingularMatrixWithJumps) {
+  for (const PetscInt m : {40, 100})
+    for (const double contrast : {1e4, 1e6}) {
+      SCOPED_TRACE(testing::Message() << m << " " << contrast);
+      const Matrix A = RealMatrix(Islands(m, contrast));
+      const Solver ksp = MakeSolver(A, kAmg + "-ksp_type cg -ksp_norm_type preconditioned");
+      EXPECT_LE(IterationsToConverge(ksp, InRangeOf(A)), 20);
+      PetscReal largest;
+      OK(VecNorm(Applied(PcOf(ksp), Ones(A)), NORM_INFINITY, &largest));
+      EXPECT_LT(largest, 100 * double(m * m) * contrast);
+    }
+}
+
 TEST(AmgTraps, CoarseningThatStalls) {
   const auto identity = [](PetscInt n) { return Banded(n, n, {0}, [](PetscInt, PetscInt) { return 1; }); };
   const Problem pairs{4000, 4000, 1, [](PetscInt i, Row &row) { row = {{i, 2}, {i ^ 1, -1}}; }};

@@ -35,6 +35,15 @@ inline Conductance Harmonic(const std::function<double(PetscInt)> &conductivity)
   return [=](PetscInt i, PetscInt j, int) { return 2 / (1 / conductivity(i) + 1 / conductivity(j < 0 ? i : j)); };
 }
 
+// Pressure in a closed square of m by m cells, where islands conduct `contrast` times as well as the rest.
+inline Problem Islands(PetscInt m, double contrast) {
+  const Conductance inside = Harmonic([=](PetscInt i) {
+    const PetscInt column = i % m, row = i / m;
+    return std::sin(20 * double(column) / double(m)) * std::sin(17 * double(row) / double(m)) > 0.5 ? 1 : 1 / contrast;
+  });
+  return Cells(m, 2, [=](PetscInt i, PetscInt j, int axis) { return j < 0 ? 0 : inside(i, j, axis); });
+}
+
 // Each entry becomes change(i, j, value).
 inline Problem Changed(Problem problem, const std::function<double(PetscInt, PetscInt, double)> &change) {
   problem.fill = [change, base = problem.fill](PetscInt i, Row &row) {

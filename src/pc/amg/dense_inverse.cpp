@@ -3,20 +3,40 @@
 #include "pc/dense_block.hpp"
 #include "sparse/rows.hpp"
 
+#include <limits>
+
 namespace slant::amg {
 namespace {
 
 // Above the rounding errors that the sums of all finer levels leave in a null vector.
 constexpr Real kVanishingPivot = sizeof(Real) == sizeof(double) ? 1e-11 : 1e-5;
+// The same for the last pivot of a matrix that is known to be singular.
+constexpr Real kVanishingLastPivot = 1e-2;
 
-Buffer<Real> unit_diagonal_scales(const Executor &exec, const Csr &a) {
+Buffer<Real> diagonal_sizes(const Executor &exec, const Csr &a) {
   return tabulate<Real>(
       exec, a.rows, SLANT_LAMBDA(Count i) {
         const CsrIndex middle = find(a.column, a.row(i), i);
         Real size = middle < 0 ? 0 : magnitude(a.value[middle]);
         if (size == 0)
           for (CsrIndex k = a.row(i).begin; k < a.row(i).end; ++k) size += magnitude(a.value[k]);
-        return size > 0 ? 1 / std::sqrt(size) : 1;
+        return size;
+      });
+}
+
+// Gives each row its turn, by ascending size, and lists the rows in that order. Those of about one size keep theirs,
+// whatever the rounding.
+void order_by_size(const Executor &exec, Index n, const Real *size, Index *turn, Index *order) {
+  constexpr Real kOfEmptyRow = std::numeric_limits<Real>::lowest();
+  const Buffer<Real> grades = tabulate<Real>(
+      exec, n, SLANT_LAMBDA(Count i) { return size[i] > 0 ? std::round(std::log(size[i])) : kOfEmptyRow; });
+  const Real *const grade = grades.data();
+  for_each_team(
+      exec, n, kLargestTeam, SLANT_LAMBDA(Count i, Team team) {
+        Index earlier = 0;
+        team.share(Span{0, n}, [&](CsrIndex j) { earlier += j < i ? grade[j] <= grade[i] : grade[j] < grade[i]; });
+        earlier = team.sum(earlier);
+        if (team.lane == 0) turn[i] = earlier, order[earlier] = Index(i);
       });
 }
 
@@ -35,12 +55,12 @@ SLANT_HD CsrIndex choose_pivot(const Scalar *column, Index k, Index n, Team team
 
 // Step k, from one matrix into another, both by columns. Every team finds the pivot for itself, so a step is a single
 // kernel. `order` follows the exchanges of rows.
-void eliminate(const Executor &exec, Index n, Index k, const Scalar *from, Scalar *to, Index *order) {
+void eliminate(const Executor &exec, Index n, Index k, Real vanishing, const Scalar *from, Scalar *to, Index *order) {
   for_each_team(
       exec, n, kLargestTeam, SLANT_LAMBDA(Count c, Team team) {
         const Scalar *const pivots = from + Count(k) * n, *const column = from + c * n;
         const CsrIndex p = choose_pivot(pivots, k, n, team);
-        const Scalar inverse = magnitude(pivots[p]) > kVanishingPivot ? reciprocal(pivots[p]) : Scalar(1);
+        const Scalar inverse = magnitude(pivots[p]) > vanishing ? reciprocal(pivots[p]) : Scalar(1);
         const Scalar factor = c == k ? inverse : column[p] * inverse;
         const auto entry = [&](CsrIndex r) { return (c == k ? Scalar(0) : column[r]) - pivots[r] * factor; };
         Scalar *const out = to + c * n;
@@ -53,38 +73,47 @@ void eliminate(const Executor &exec, Index n, Index k, const Scalar *from, Scala
       });
 }
 
-Buffer<Scalar> inverse_of(const Executor &exec, const Csr &a) {
+Buffer<Scalar> inverse_of(const Executor &exec, const Csr &a, bool is_singular) {
   const Index n = a.rows;
-  const Buffer<Real> scales = unit_diagonal_scales(exec, a);
+  const Buffer<Real> sizes = diagonal_sizes(exec, a);
+  const Real *const size = sizes.data();
+  const Buffer<Real> scales = tabulate<Real>(
+      exec, n, SLANT_LAMBDA(Count i) { return size[i] > 0 ? 1 / std::sqrt(size[i]) : 1; });
+  Buffer<Index> turns(exec, n), orders(exec, n);
+  order_by_size(exec, n, size, turns.data(), orders.data());
+
   const Real *const scale = scales.data();
+  const Index *const turn = turns.data();
   auto current = Buffer<Scalar>::zeros(exec, Count(n) * n);
   Scalar *const dense = current.data();
   for_each_row(
       exec, a, SLANT_LAMBDA(Count i, Team team) {
-        team.share(a.row(i),
-                   [&](CsrIndex k) { dense[Count(a.column[k]) * n + i] = a.value[k] * scale[i] * scale[a.column[k]]; });
+        team.share(a.row(i), [&](CsrIndex k) {
+          dense[Count(turn[a.column[k]]) * n + turn[i]] = a.value[k] * scale[i] * scale[a.column[k]];
+        });
       });
 
   Buffer<Scalar> next(exec, current.size());
-  Buffer<Index> orders = ascending<Index>(exec, n);
   for (Index k = 0; k < n; ++k, std::swap(current, next))
-    eliminate(exec, n, k, current.data(), next.data(), orders.data());
+    eliminate(exec, n, k, is_singular && k == n - 1 ? kVanishingLastPivot : kVanishingPivot, current.data(),
+              next.data(), orders.data());
 
   const Index *const order = orders.data();
   const Scalar *const eliminated = current.data();
   Scalar *const inverse = next.data();
   for_each(
       exec, next.size(), SLANT_LAMBDA(Count t) {
-        const Index i = Index(t) % n, j = order[Index(t) / n];
-        inverse[Count(i) * n + j] = eliminated[t] * scale[i] * scale[j];
+        const Index i = Index(t) % n, column = Index(t) / n, j = order[column];
+        inverse[Count(i) * n + j] = eliminated[Count(column) * n + turn[i]] * scale[i] * scale[j];
       });
   return next;
 }
 
 } // namespace
 
-DenseInverse::DenseInverse(const Executor &exec, const Csr &matrix)
-    : exec_(exec), rows_(matrix.rows), inverse_(matrix.rows > 0 ? inverse_of(exec, matrix) : Buffer<Scalar>()) {}
+DenseInverse::DenseInverse(const Executor &exec, const Csr &matrix, bool is_singular)
+    : exec_(exec), rows_(matrix.rows),
+      inverse_(matrix.rows > 0 ? inverse_of(exec, matrix, is_singular) : Buffer<Scalar>()) {}
 
 void DenseInverse::apply(Operation operation, const Scalar *b, Scalar *x) const {
   const Index n = rows_, across = operation == Operation::Plain ? 1 : n, down = operation == Operation::Plain ? n : 1;

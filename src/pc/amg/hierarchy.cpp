@@ -4,6 +4,7 @@
 #include "pc/amg/aggregation.hpp"
 #include "pc/amg/boxes.hpp"
 #include "pc/amg/finite.hpp"
+#include "pc/amg/row_sums.hpp"
 
 #include <algorithm>
 
@@ -26,9 +27,16 @@ std::optional<Index> Hierarchy::update(const Csr &matrix) {
     const Entries outside = std::exchange(outside_, {});
     return BorderedShare(exec, context_.ranks, {matrix, &outside}, context_.settings.block);
   });
-  const std::optional<Index> failed = context_.in_phase(
-      Phase::Links, [&] { return first_row_not_finite(exec, first_rows(exec, whole.view(), matrix.rows)); });
-  if (context_.ranks.any(failed.has_value())) return levels_.clear(), failed;
+  std::optional<Index> failed;
+  const RowSums any = context_.in_phase(Phase::Links, [&] {
+    const Csr own_rows = first_rows(exec, whole.view(), matrix.rows);
+    const RowSums found = check_row_sums(exec, own_rows);
+    if (found.is_not_finite) failed = first_row_not_finite(exec, own_rows);
+    return found;
+  });
+  const auto [failures, with_sums] = context_.ranks.totals(failed.has_value(), any.is_not_zero);
+  if (failures > 0) return levels_.clear(), failed;
+  annihilates_constants_ = with_sums == 0;
 
   build_levels(whole.view(), whole.points());
   context_.in_phase(Phase::Pack, [&] { replay_small_levels(); });
@@ -75,7 +83,8 @@ std::optional<Bordered> Hierarchy::set_up_level(std::size_t depth, const BothFor
   }
   Level &level = levels_[depth];
   if (level.size.rows <= context_.settings.coarse_size && level.size.ranks <= 1) {
-    context_.in_phase(Phase::Invert, [&] { level.inverse.emplace(exec, plain); });
+    context_.in_phase(Phase::Invert,
+                      [&] { level.inverse.emplace(exec, plain, annihilates_constants_ && modes() == 0); });
     return std::nullopt;
   }
 

@@ -85,6 +85,7 @@ private:
   Entries outside_;
   std::optional<Buffer<Scalar>> scaling_mode_; // a single mode that the scaling turns into the constants
   Scaling scaling_;
+  bool annihilates_constants_ = false;
   std::deque<Level> levels_;
   bool visits_twice_ = false; // level 1, in the automatic cycle
   int dropped_levels_ = 0;
