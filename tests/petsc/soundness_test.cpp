@@ -1,12 +1,8 @@
 // A positive reason means a sound answer, with any of Slant's solvers or preconditioners.
-#include "preconditioners.hpp"
-
-#include <gmock/gmock.h>
+#include "automatic.hpp"
 
 namespace slant::test {
 namespace {
-
-using testing::HasSubstr;
 
 // The identity plus a skew matrix has a condition number of about 2 |skew|, and no dominance to speak of.
 Problem SkewAdvection(PetscInt n, double skew) {
@@ -113,6 +109,58 @@ TEST(Soundness, APenaltyFormulationIsNotFailed) {
         EXPECT_LT(Distance(outcome.x, expected.x), 1e-5) << solver << pc;
         EXPECT_THAT(ViewOf(PcOf(ksp)), testing::Not(HasSubstr("stable")));
       }
+}
+
+void ExpectNothingGivenUp(KSP ksp) { EXPECT_THAT(ViewOf(ksp), testing::Not(HasSubstr("gave up"))); }
+
+// CG's first residual is thousands of times b, and the last ones of any method are rounding errors far above the
+// tolerance.
+TEST(Soundness, SolvesALongRod) {
+  constexpr PetscInt n = 20000;
+  const auto value = [](PetscInt i, PetscInt j) { return 0.3 * (i != j ? -1 : i == 0 ? 3 : i == n - 1 ? 1 : 2); };
+  const Matrix A = Stock(Banded(n, n, {-1, 0, 1}, value));
+  for (const char *options : {"-ksp_divtol 10", "-ksp_slant_method gmres"}) {
+    SCOPED_TRACE(options);
+    const Solver ksp = Automatic(A, options);
+    const Outcome outcome = Solve(ksp, Ones(A));
+    PetscReal at_the_end;
+    OK(VecNorm(outcome.x, NORM_INFINITY, &at_the_end));
+    EXPECT_GT(outcome.reason, 0);
+    EXPECT_NEAR(0.6 * at_the_end / n / n, 1, 1e-5);
+    ExpectNothingGivenUp(ksp);
+  }
+}
+
+Vector WithoutMean(Vector v) {
+  PetscScalar sum;
+  PetscInt n;
+  OK(VecSum(v, &sum));
+  OK(VecGetSize(v, &n));
+  OK(VecShift(v, -sum / PetscReal(n)));
+  return v;
+}
+
+TEST(Soundness, SolvesASingularSystemWithJumpsDownToRounding) {
+  for (const auto &[contrast, factor] : {std::pair{1e4, 0.3}, {1e6, 0.7}, {1e7, -0.3}}) {
+    SCOPED_TRACE(contrast);
+    const Matrix A = Stock(Times(factor, Islands(60, contrast)));
+    const Solver ksp = Automatic(A, "-ksp_rtol 1e-12");
+    const Outcome outcome = Solve(ksp, WithoutMean(Rhs(A)));
+    EXPECT_GT(outcome.reason, 0);
+    EXPECT_LT(outcome.residual, 1e-12 * contrast);
+    ExpectNothingGivenUp(ksp);
+  }
+}
+
+TEST(Soundness, RefusesAnInconsistentUnsymmetricSystemWithItsFirstPreconditioner) {
+  const Matrix A = Stock(
+      Changed(Cells(30, 2, Insulated), [](PetscInt i, PetscInt, double value) { return value * (1 + Noise(i, 0)); }));
+  const Vector b = Times(A, Rhs(A));
+  OK(VecShift(b, 1e-3));
+  const Solver ksp = Automatic(A);
+  EXPECT_EQ(Solve(ksp, b).reason, KSP_DIVERGED_BREAKDOWN);
+  ExpectNothingGivenUp(ksp);
+  ExpectSolves(ksp);
 }
 
 } // namespace

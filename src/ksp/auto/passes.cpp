@@ -120,9 +120,11 @@ PetscErrorCode Passes::Test(PetscInt iteration, PetscReal norm, KSPConvergedReas
   norm *= unit_;
   PetscCall(referee.Step(norm));
   SlantCall(progress_.note(norm));
-  // A pass may start far above |b|, where that is all rounding.
+  // A pass may start far above |b|, where that is all rounding. And while CG's error falls, its residual may rise by
+  // the root of the condition number.
+  const Real rise = method_ == Method::Cg ? 1 / PETSC_SQRT_MACHINE_EPSILON : 1;
   const bool is_false_alarm =
-      referee.verdict() == KSP_DIVERGED_DTOL && referee.has_default_test() && norm <= progress_.first();
+      referee.verdict() == KSP_DIVERGED_DTOL && referee.has_default_test() && norm <= rise * progress_.first();
   const bool is_too_soon = is_of_tolerance(referee.verdict()) && norm > goal_;
   if (!(is_false_alarm || is_too_soon) || referee.iterations_left() <= 0) *reason = referee.verdict();
   is_exhausted_ =

@@ -15,6 +15,9 @@ constexpr Real kGainOfGoodPass = 1e-6;
 constexpr Real kLeewayOfOwnTest = 100;
 // Finite differences give a null vector no more exactly, relative to the rows.
 constexpr Real kNullImage = 1e-6;
+// The shares of the bound on its rounding errors up to which an entry of a residual is dropped. One that is left just
+// under the bound, and is not corrected, may be pushed over it by the rounding of x + d.
+constexpr Real kKeepsRounding = 0, kToCorrect = 0.5, kToJudge = 1;
 
 const NullBasis kNoBasis{false, {}}, kConstants{true, {}};
 
@@ -67,22 +70,22 @@ PetscErrorCode Refinement::FindNullSpace() {
 // Sets a reason if the solve is over before any pass.
 PetscErrorCode Refinement::Begin() {
   const Traits *const traits = problem_->matrix ? &problem_->matrix->traits() : nullptr;
-  const bool is_hermitian = traits && traits->is_hermitian, is_declared = null_space_ == &problem_->null_space;
+  const bool is_declared = null_space_ == &problem_->null_space;
   const auto weigh = [&](const Buffer<Scalar> &b) {
     reference_ = weigh_rows(exec_, place_.leaders(), rows_, problem_->row_size(), b.data());
   };
 
   PetscFunctionBegin;
-  is_x_zero_ = problem_->is_guess_zero, is_first_pass_ = true, was_misled_ = false;
-  if (is_hermitian && is_declared) SlantCall(remove(*null_space_, b_));
+  is_x_zero_ = problem_->is_guess_zero, is_first_pass_ = true, was_misled_ = has_tested_range_ = false;
+  if (is_hermitian() && is_declared) SlantCall(remove(*null_space_, b_));
   SlantCall(weigh(b_));
   if (!is_x_zero_) {
-    PetscCall(Measure(x_, false, false, &quality_));
+    PetscCall(Measure(x_, false, kKeepsRounding, &quality_));
     is_x_zero_ = referee_->is_far_off(quality_.norms.plain, reference_.norms.plain);
   }
   if (is_x_zero_) {
     SlantCall(exec_.zero(x_.data(), x_.bytes()));
-    PetscCall(Measure(x_, true, false, &quality_));
+    PetscCall(Measure(x_, true, kKeepsRounding, &quality_));
   }
   if (reference_.norms.plain == 0) SlantCall(weigh(r_));
   PetscCall(referee_->Begin(quality_.norms.plain));
@@ -90,18 +93,17 @@ PetscErrorCode Refinement::Begin() {
 
   outcome_.reason = referee_->verdict();
   if (outcome_.reason > 0 && referee_->has_default_test() && !is_exempt(outcome_.reason)) {
-    PetscCall(Measure(x_, is_x_zero_, true, &quality_));
+    PetscCall(Measure(x_, is_x_zero_, kToJudge, &quality_));
     was_misled_ = !is_sound(), is_first_pass_ = false;
     if (was_misled_) outcome_.reason = referee_->iterations_left() > 0 ? KSP_CONVERGED_ITERATING : KSP_DIVERGED_ITS;
   }
   if (outcome_.reason) PetscFunctionReturn(PETSC_SUCCESS);
   Real outside_range = 0;
-  if (is_hermitian && null_space_ == &kConstants && referee_->has_default_test())
+  if (is_hermitian() && null_space_ == &kConstants && referee_->has_default_test())
     SlantCall(outside_range = remove(kConstants, r_));
   if (!std::isfinite(quality_.norms.plain) || (traits && !traits->is_finite)) outcome_.reason = KSP_DIVERGED_NANORINF;
   else if (quality_.norms.plain == 0) outcome_.reason = KSP_CONVERGED_ATOL;
-  else if (outside_range > std::max<Real>(tolerance_, PETSC_SQRT_MACHINE_EPSILON * reference_.norms.plain))
-    outcome_.reason = KSP_DIVERGED_BREAKDOWN;
+  else if (outside_range > most_outside_range()) outcome_.reason = KSP_DIVERGED_BREAKDOWN;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -109,6 +111,7 @@ PetscErrorCode Refinement::Begin() {
 // or noise counts as a happy breakdown.
 PetscErrorCode Refinement::Improve(const Attempt &attempt, bool *is_over) {
   const Norms before = quality_.left;
+  const bool has_kept_to_range = keeps_to_range();
   Ending ending;
   bool is_trusted;
 
@@ -137,18 +140,39 @@ PetscErrorCode Refinement::Improve(const Attempt &attempt, bool *is_over) {
   const bool has_gained = quality_.left.weighted <= kGainOfGoodPass * before.weighted ||
                           quality_.left.scaled < kGainOfGoodPass * before.scaled;
   if (has_claimed ? !has_stalled : has_gained) PetscFunctionReturn(PETSC_SUCCESS);
-  const bool may_be_inconsistent =
-      null_space_ == &problem_->null_space && !(problem_->matrix && problem_->matrix->traits().is_hermitian);
+  if (keeps_to_range() && !has_kept_to_range) PetscFunctionReturn(PETSC_SUCCESS);
+  if (null_space_ == &kConstants && !is_hermitian() && !std::exchange(has_tested_range_, true))
+    PetscCall(RefuseIfInconsistent(attempt, is_over));
+  if (*is_over) PetscFunctionReturn(PETSC_SUCCESS);
+  const bool may_be_inconsistent = null_space_ == &problem_->null_space && !is_hermitian();
   if (!may_be_inconsistent || std::exchange(projects_, true)) PetscFunctionReturn(tactics_->GiveUp(ending.failure));
-  PetscCall(Measure(x_, is_x_zero_, true, &quality_));
+  PetscCall(Measure(x_, is_x_zero_, kToJudge, &quality_));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Turns r, as it was judged, into what a pass corrects. Rounding errors, or the lack of some, leave a part of it
+// outside the range, on which CG would diverge.
+PetscErrorCode Refinement::PrepareResidual(Norms *norms) {
+  Quality corrected = quality_;
+
+  PetscFunctionBegin;
+  if (quality_.left.weighted < quality_.norms.weighted / 2) PetscCall(Measure(x_, is_x_zero_, kToCorrect, &corrected));
+  *norms = corrected.left;
+  if (!keeps_to_range()) PetscFunctionReturn(PETSC_SUCCESS);
+  SlantCall(null_space_->remove_by_size(exec_, place_.leaders(), rows_, problem_->row_size(), r_.data()));
+  SlantCall(remove(*null_space_, r_); *norms = norms_of(exec_, place_.leaders(), rows_, reference_.weights, r_.data()));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // The first pass reports the plain residual, as monitors expect.
 PetscErrorCode Refinement::RunPass(const Attempt &attempt, Ending *ending) {
+  Norms norms;
+
   PetscFunctionBegin;
-  PetscCall(passes_.Run({*problem_, attempt, *referee_, r_.data(), d_.data(), quality_.left, !is_first_pass_,
-                         projects_ ? null_space_ : nullptr, tolerance_, was_misled_ && referee_->has_default_test()},
+  PetscCall(PrepareResidual(&norms));
+  PetscCall(passes_.Run({*problem_, attempt, *referee_, r_.data(), d_.data(), norms, !is_first_pass_,
+                         projects_ || keeps_to_range() ? null_space_ : nullptr, tolerance_,
+                         was_misled_ && referee_->has_default_test()},
                         ending));
   SlantCall(remove(*null_space_, d_), remove(*null_space_, d_)); // the rounding errors of a huge part are a part too
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -162,7 +186,7 @@ PetscErrorCode Refinement::KeepIfBetter(KSPConvergedReason ending, bool *is_trus
   *is_trusted = ending > 0 && is_exempt(ending);
   if (!is_x_zero_) SlantCall(multiply_by_identity(exec_, rows_, {d_.data(), x_.data(), d_.data()}));
   if (*is_trusted) trial.norms.plain = referee_->norm();
-  else PetscCall(Measure(d_, false, true, &trial));
+  else PetscCall(Measure(d_, false, kToJudge, &trial));
   if (ending > 0 && !*is_trusted && !referee_->has_default_test())
     *is_trusted = !problem_->matrix || trial.left.weighted <= kLeewayOfOwnTest * std::max(tolerance_, referee_->norm());
   if (*is_trusted || trial.left.weighted < quality_.left.weighted ||
@@ -170,7 +194,7 @@ PetscErrorCode Refinement::KeepIfBetter(KSPConvergedReason ending, bool *is_trus
     std::swap(x_, d_);
     is_x_zero_ = false, quality_ = trial;
   } else {
-    PetscCall(Measure(x_, is_x_zero_, true, &quality_));
+    PetscCall(Measure(x_, is_x_zero_, kToJudge, &quality_));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -184,7 +208,7 @@ PetscErrorCode Refinement::Confirm(const Attempt &attempt) {
   PetscFunctionBegin;
   if (quality_.norms.scaled <= kDoubtfulRoundingError * reference_.norms.scaled || referee_->iterations_left() <= 0)
     PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(Measure(x_, false, false, &quality_));
+  PetscCall(Measure(x_, false, kKeepsRounding, &quality_));
   PetscCall(RunPass(attempt, &ending));
   SlantCall(change = norms_of(exec_, place_.leaders(), rows_, {}, d_.data()).plain;
             size = norms_of(exec_, place_.leaders(), rows_, {}, x_.data()).plain);
@@ -192,8 +216,38 @@ PetscErrorCode Refinement::Confirm(const Attempt &attempt) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// For constants that only a matrix that is not Hermitian annihilates. A pass that leaves them out ends with a residual
+// c + e, where c is constant. If b is in the range, w' c = -w' e for the left null vector w. With a diagonal of one
+// sign, w is taken to have one too, and then |c| <= sqrt(n) |e|. It leaves x as it is.
+PetscErrorCode Refinement::RefuseIfInconsistent(const Attempt &attempt, bool *is_over) {
+  const Traits &traits = problem_->matrix->traits();
+  Ending ending;
+  Quality trial;
+  Real constant, rest;
+
+  PetscFunctionBegin;
+  if (!referee_->has_default_test() || traits.constraints() > 0) PetscFunctionReturn(PETSC_SUCCESS);
+  projects_ = true;
+  PetscCall(Measure(x_, is_x_zero_, kToJudge, &quality_));
+  PetscCall(RunPass(attempt, &ending));
+  projects_ = false;
+  SlantCall(multiply_by_identity(exec_, rows_, {d_.data(), x_.data(), d_.data()}));
+  PetscCall(Measure(d_, false, kKeepsRounding, &trial));
+  SlantCall(constant = remove(kConstants, r_); rest = norms_of(exec_, place_.leaders(), rows_, {}, r_.data()).plain);
+  PetscCall(Measure(x_, is_x_zero_, kToJudge, &quality_));
+  const bool is_inconsistent = constant > std::max(most_outside_range(), std::sqrt(Real(traits.rows)) * rest);
+  *is_over = is_inconsistent || referee_->iterations_left() <= 0;
+  if (*is_over) outcome_.reason = is_inconsistent ? KSP_DIVERGED_BREAKDOWN : KSP_DIVERGED_ITS;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Of b, before it is refused.
+Real Refinement::most_outside_range() const {
+  return std::max<Real>(tolerance_, PETSC_SQRT_MACHINE_EPSILON * reference_.norms.plain);
+}
+
 // Leaves the residual in r.
-PetscErrorCode Refinement::Measure(const Buffer<Scalar> &x, bool is_zero, bool drops_rounding, Quality *quality) {
+PetscErrorCode Refinement::Measure(const Buffer<Scalar> &x, bool is_zero, Real dropped_share, Quality *quality) {
   const auto norms = [&] { return norms_of(exec_, place_.leaders(), rows_, reference_.weights, r_.data()); };
 
   PetscFunctionBegin;
@@ -201,10 +255,11 @@ PetscErrorCode Refinement::Measure(const Buffer<Scalar> &x, bool is_zero, bool d
   else SlantCall(exec_.copy(r_.data(), b_.data(), b_.bytes()));
   if (projects_) SlantCall(remove(*null_space_, r_));
   SlantCall(quality->left = quality->norms = norms());
-  if (drops_rounding && problem_->matrix && quality->norms.weighted > tolerance_ &&
+  if (dropped_share > 0 && problem_->matrix && quality->norms.weighted > tolerance_ &&
       quality->norms.scaled <= kHighestRoundingError * reference_.norms.scaled)
-    SlantCall(drop_rounding_errors(exec_, problem_->matrix->share().corner, b_.data(), x.data(), r_.data());
-              quality->left = norms());
+    SlantCall(
+        drop_rounding_errors(exec_, problem_->matrix->share().corner, dropped_share, b_.data(), x.data(), r_.data());
+        quality->left = norms());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -23,17 +23,23 @@ public:
 private:
   struct Quality {
     Norms norms; // of the residual
-    Norms left;  // of the same without its rounding errors, which is how it is kept
+    Norms left;  // of the same without its rounding errors
   };
 
   PetscErrorCode FindNullSpace();
   PetscErrorCode Begin();
   PetscErrorCode Improve(const Attempt &attempt, bool *is_over);
+  PetscErrorCode PrepareResidual(Norms *norms);
   PetscErrorCode RunPass(const Attempt &attempt, Ending *ending);
   PetscErrorCode KeepIfBetter(KSPConvergedReason ending, bool *is_trusted);
   PetscErrorCode Confirm(const Attempt &attempt);
-  PetscErrorCode Measure(const Buffer<Scalar> &x, bool is_zero, bool drops_rounding, Quality *quality);
+  PetscErrorCode RefuseIfInconsistent(const Attempt &attempt, bool *is_over);
+  PetscErrorCode Measure(const Buffer<Scalar> &x, bool is_zero, Real dropped_share, Quality *quality);
   bool is_exempt(KSPConvergedReason verdict) const;
+  bool is_hermitian() const { return problem_->matrix && problem_->matrix->traits().is_hermitian; }
+  // Whether a pass keeps to the range, which a Hermitian matrix's null space tells. The first saves that work.
+  bool keeps_to_range() const { return !is_first_pass_ && is_hermitian() && !null_space_->is_empty(); }
+  Real most_outside_range() const;
   bool is_sound() const { return quality_.left.weighted <= tolerance_; }
   Real remove(const NullBasis &space, Buffer<Scalar> &from) {
     return space.remove(exec_, place_.leaders(), rows_, from.data());
@@ -57,7 +63,7 @@ private:
   Reference reference_{};
   Real tolerance_ = 0;
   Quality quality_{}; // of x
-  bool is_x_zero_ = false, is_first_pass_ = false, was_misled_ = false;
+  bool is_x_zero_ = false, is_first_pass_ = false, was_misled_ = false, has_tested_range_ = false;
 };
 
 } // namespace slant::automatic

@@ -30,14 +30,15 @@ void tabulate_sizes(const Executor &exec, Count rows, const Real *size, Scalar *
       SLANT_LAMBDA(Count i) { values[i] = size[i] > 0 ? size[i] : 1, reciprocals[i] = reciprocal(values[i]); });
 }
 
-void drop_rounding_errors(const Executor &exec, const Csr &corner, const Scalar *b, const Scalar *x, Scalar *r) {
+void drop_rounding_errors(const Executor &exec, const Csr &corner, Real share, const Scalar *b, const Scalar *x,
+                          Scalar *r) {
   constexpr Real kEpsilon = std::numeric_limits<Real>::epsilon();
   for_each_row(
       exec, corner, SLANT_LAMBDA(Count i, Team team) {
         Real terms = 0;
         team.share(corner.row(i), [&](CsrIndex k) { terms += magnitude(corner.value[k] * x[corner.column[k]]); });
         const Real bound = Real(corner.row(i).size() + 1) * kEpsilon * (magnitude(b[i]) + team.sum(terms));
-        if (team.lane == 0 && magnitude(r[i]) <= bound && std::isfinite(bound)) r[i] = 0;
+        if (team.lane == 0 && magnitude(r[i]) <= share * bound && std::isfinite(bound)) r[i] = 0;
       });
 }
 

@@ -35,7 +35,8 @@ Reference weigh_rows(const Executor &exec, Ranks &ranks, Count rows, const Real 
 void tabulate_sizes(const Executor &exec, Count rows, const Real *size, Scalar *values, Scalar *reciprocals);
 
 // Clears each entry of r = b - A x that the rounding errors of its own row can explain: Oettli and Prager, Numer. Math.
-// 6, 1964. No correction can remove those, and they may hide the rest.
-void drop_rounding_errors(const Executor &exec, const Csr &corner, const Scalar *b, const Scalar *x, Scalar *r);
+// 6, 1964. No correction can remove those, and they may hide the rest. It takes the given share of their bound.
+void drop_rounding_errors(const Executor &exec, const Csr &corner, Real share, const Scalar *b, const Scalar *x,
+                          Scalar *r);
 
 } // namespace slant::automatic
