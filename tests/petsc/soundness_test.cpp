@@ -152,6 +152,20 @@ TEST(Soundness, SolvesASingularSystemWithJumpsDownToRounding) {
   }
 }
 
+// b has no part in the constants, but each half has a net source. Only a huge x can hide that in its rounding errors.
+TEST(Soundness, RefusesSourcesInTwoClosedRegions) {
+  for (const double contrast : {1.0, 1e4, 1e7}) {
+    const Matrix A = Stock(Times(0.3, Beside(Islands(30, contrast), Times(0.7, Islands(30, contrast)))));
+    const Vector sources =
+        Times(Stock(Banded(1800, 1800, {0}, [](PetscInt i, PetscInt) { return i < 900 ? 1 : -1; })), Ones(A));
+    for (const double excess : {3e-5, 1e-5, 3e-6}) {
+      const Vector b = Times(Stock(Beside(Islands(30, 1), Islands(30, 1))), Rhs(A));
+      OK(VecAXPY(b, excess, sources));
+      EXPECT_LT(Solve(Automatic(A, "-ksp_max_it 100"), b).reason, 0) << contrast << " " << excess;
+    }
+  }
+}
+
 TEST(Soundness, RefusesAnInconsistentUnsymmetricSystemWithItsFirstPreconditioner) {
   const Matrix A = Stock(
       Changed(Cells(30, 2, Insulated), [](PetscInt i, PetscInt, double value) { return value * (1 + Noise(i, 0)); }));

@@ -129,7 +129,9 @@ PetscErrorCode Passes::Test(PetscInt iteration, PetscReal norm, KSPConvergedReas
   if (!(is_false_alarm || is_too_soon) || referee.iterations_left() <= 0) *reason = referee.verdict();
   is_exhausted_ =
       !*reason && referee.wants_convergence() && progress_.exhausts(pass_->attempt.choice.patience, pass_->tolerance);
-  if (is_exhausted_) *reason = KSP_DIVERGED_BREAKDOWN;
+  const bool has_relapsed =
+      !*reason && pass_->ends_on_relapse && referee.wants_convergence() && progress_.is_relapse(norm);
+  if (is_exhausted_ || has_relapsed) *reason = KSP_DIVERGED_BREAKDOWN;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -32,7 +32,8 @@ struct Pass {
   bool weighs;               // the referee then sees the weighted norm, as far as the method's own falls alike
   const NullBasis *left_out; // of every product, or null
   Real tolerance;
-  bool aims_lower; // than the referee asks, which has been satisfied too soon before
+  bool aims_lower;      // than the referee asks, which has been satisfied too soon before
+  bool ends_on_relapse; // as when rounding errors have led the residual out of the range
 };
 
 struct Ending {

@@ -18,6 +18,11 @@ bool Progress::exhausts(const Patience &patience, Real goal) const {
   return pace > patience.iterations_per_digit && pace * digits_between(least_.back(), goal) > patience.grace;
 }
 
+bool Progress::is_relapse(Real norm) const {
+  constexpr Real kGain = 1e-4, kRise = 30;
+  return least_.back() < kGain * first() && norm > kRise * least_.back();
+}
+
 double digits_between(Real norm, Real goal) {
   constexpr double kLeast = 0.1;
   return std::clamp<double>(norm > 0 ? std::log10(norm / goal) : 0, kLeast, std::numeric_limits<Real>::digits10);

@@ -27,6 +27,8 @@ public:
   double iterations_per_digit() const;
   // Not if the goal is nearer than the grace.
   bool exhausts(const Patience &patience, Real goal) const;
+  // Whether this norm lies far above the least, after several digits were gained.
+  bool is_relapse(Real norm) const;
 
 private:
   std::vector<Real> least_; // so far, after each iteration

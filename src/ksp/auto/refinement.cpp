@@ -6,7 +6,9 @@ namespace {
 // A singular system's huge x would excuse any residual as rounding. So that never counts above the first share of b,
 // with all rows scaled to one size, and above the second only once a further pass has confirmed x.
 constexpr Real kHighestRoundingError = 1e-3, kDoubtfulRoundingError = 1e-9;
-constexpr Real kMostConfirmingChange = 1e-2;
+// The second for the rows as they are, if the matrix is singular for certain. Scaling hides errors in the large ones.
+constexpr Real kDoubtfulPlainError = 1e-6;
+constexpr Real kMostConfirmingChange = 1e-2, kGainOfConfirmation = 1e-3;
 // The first limit, for the errors of an operator that is only known by its products.
 constexpr Real kHighestNoise = 1e-1;
 // A pass that ends badly after gaining so much has met its own rounding errors, and another can go on from there.
@@ -18,6 +20,8 @@ constexpr Real kNullImage = 1e-6;
 // The shares of the bound on its rounding errors up to which an entry of a residual is dropped. One that is left just
 // under the bound, and is not corrected, may be pushed over it by the rounding of x + d.
 constexpr Real kKeepsRounding = 0, kToCorrect = 0.5, kToJudge = 1;
+// The share that is added to confirm x.
+constexpr Real kToConfirm = 0.1;
 
 const NullBasis kNoBasis{false, {}}, kConstants{true, {}};
 
@@ -133,7 +137,8 @@ PetscErrorCode Refinement::Improve(const Attempt &attempt, bool *is_over) {
   else if (verdict < 0 && !(is_default && verdict == KSP_DIVERGED_DTOL)) outcome_.reason = verdict;
   else if (referee_->iterations_left() <= 0) outcome_.reason = KSP_DIVERGED_ITS;
   else *is_over = false;
-  if (*is_over && !is_trusted && is_sound() && quality_.norms.weighted > tolerance_) PetscCall(Confirm(attempt));
+  if (*is_over && outcome_.reason > 0 && !is_trusted && is_sound() && quality_.norms.weighted > tolerance_)
+    PetscCall(Confirm(attempt));
   if (*is_over) PetscFunctionReturn(PETSC_SUCCESS);
 
   outcome_.reason = has_claimed ? KSP_DIVERGED_BREAKDOWN : ending.reason;
@@ -172,7 +177,7 @@ PetscErrorCode Refinement::RunPass(const Attempt &attempt, Ending *ending) {
   PetscCall(PrepareResidual(&norms));
   PetscCall(passes_.Run({*problem_, attempt, *referee_, r_.data(), d_.data(), norms, !is_first_pass_,
                          projects_ || keeps_to_range() ? null_space_ : nullptr, tolerance_,
-                         was_misled_ && referee_->has_default_test()},
+                         was_misled_ && referee_->has_default_test(), knows_range() && is_first_pass_},
                         ending));
   SlantCall(remove(*null_space_, d_), remove(*null_space_, d_)); // the rounding errors of a huge part are a part too
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -200,19 +205,36 @@ PetscErrorCode Refinement::KeepIfBetter(KSPConvergedReason ending, bool *is_trus
 }
 
 // The correction for a residual of rounding errors estimates the error of x: Wilkinson, Rounding Errors in Algebraic
-// Processes, 1963. It is as large as x if the matrix is singular.
+// Processes, 1963. Random errors have little part along any one vector, so aligned ones join them. If the matrix is
+// singular beyond its known null space, the correction is then as large as x, or cannot be found.
 PetscErrorCode Refinement::Confirm(const Attempt &attempt) {
+  const auto norms = [&](RowWeights weights, const Buffer<Scalar> &v) {
+    return norms_of(exec_, place_.leaders(), rows_, weights, v.data());
+  };
+  const bool is_doubtful = quality_.norms.scaled > kDoubtfulRoundingError * reference_.norms.scaled ||
+                           (problem_->matrix->traits().annihilates_constants &&
+                            quality_.norms.plain > kDoubtfulPlainError * reference_.norms.plain);
+  const Quality of_answer = quality_;
   Ending ending;
   Real change, size;
 
   PetscFunctionBegin;
-  if (quality_.norms.scaled <= kDoubtfulRoundingError * reference_.norms.scaled || referee_->iterations_left() <= 0)
+  if (!is_doubtful) PetscFunctionReturn(PETSC_SUCCESS);
+  if (referee_->iterations_left() <= 0) {
+    outcome_.reason = KSP_DIVERGED_ITS;
     PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(Measure(x_, false, kKeepsRounding, &quality_));
+  }
+  PetscCall(problem_->multiply({x_.data(), b_.data(), r_.data(), -1}));
+  SlantCall(add_aligned_errors(exec_, problem_->matrix->share().corner, kToConfirm, b_.data(), x_.data(), r_.data()));
+  const bool did_project = std::exchange(projects_, !is_hermitian() && !null_space_->is_empty());
+  if (projects_) SlantCall(remove(*null_space_, r_));
+  SlantCall(quality_.left = quality_.norms = norms(reference_.weights, r_));
   PetscCall(RunPass(attempt, &ending));
-  SlantCall(change = norms_of(exec_, place_.leaders(), rows_, {}, d_.data()).plain;
-            size = norms_of(exec_, place_.leaders(), rows_, {}, x_.data()).plain);
-  if (!(change <= kMostConfirmingChange * size)) outcome_.reason = KSP_DIVERGED_BREAKDOWN;
+  SlantCall(change = norms({}, d_).plain; size = norms({}, x_).plain);
+  const bool is_found = ending.reason > 0 || referee_->norm() <= kGainOfConfirmation * quality_.norms.weighted;
+  if (!is_found || !(change <= kMostConfirmingChange * size))
+    outcome_.reason = referee_->iterations_left() > 0 ? KSP_DIVERGED_BREAKDOWN : KSP_DIVERGED_ITS;
+  projects_ = did_project, quality_ = of_answer;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

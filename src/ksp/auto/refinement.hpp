@@ -37,8 +37,9 @@ private:
   PetscErrorCode Measure(const Buffer<Scalar> &x, bool is_zero, Real dropped_share, Quality *quality);
   bool is_exempt(KSPConvergedReason verdict) const;
   bool is_hermitian() const { return problem_->matrix && problem_->matrix->traits().is_hermitian; }
-  // Whether a pass keeps to the range, which a Hermitian matrix's null space tells. The first saves that work.
-  bool keeps_to_range() const { return !is_first_pass_ && is_hermitian() && !null_space_->is_empty(); }
+  bool knows_range() const { return is_hermitian() && !null_space_->is_empty(); }
+  // The first pass saves that work, which it needs only if it comes down to its rounding errors.
+  bool keeps_to_range() const { return knows_range() && !is_first_pass_; }
   Real most_outside_range() const;
   bool is_sound() const { return quality_.left.weighted <= tolerance_; }
   Real remove(const NullBasis &space, Buffer<Scalar> &from) {

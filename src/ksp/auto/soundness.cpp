@@ -6,6 +6,17 @@
 #include <limits>
 
 namespace slant::automatic {
+namespace {
+
+// On the errors of entry i of b - A x.
+SLANT_HD Real rounding_bound(const Csr &a, const Scalar *b, const Scalar *x, Count i, Team team) {
+  constexpr Real kEpsilon = std::numeric_limits<Real>::epsilon();
+  Real terms = 0;
+  team.share(a.row(i), [&](CsrIndex k) { terms += magnitude(a.value[k] * x[a.column[k]]); });
+  return Real(a.row(i).size() + 1) * kEpsilon * (magnitude(b[i]) + team.sum(terms));
+}
+
+} // namespace
 
 Norms norms_of(const Executor &exec, Ranks &ranks, Count rows, RowWeights weights, const Scalar *r) {
   const auto own = sum_of(
@@ -32,13 +43,19 @@ void tabulate_sizes(const Executor &exec, Count rows, const Real *size, Scalar *
 
 void drop_rounding_errors(const Executor &exec, const Csr &corner, Real share, const Scalar *b, const Scalar *x,
                           Scalar *r) {
-  constexpr Real kEpsilon = std::numeric_limits<Real>::epsilon();
   for_each_row(
       exec, corner, SLANT_LAMBDA(Count i, Team team) {
-        Real terms = 0;
-        team.share(corner.row(i), [&](CsrIndex k) { terms += magnitude(corner.value[k] * x[corner.column[k]]); });
-        const Real bound = Real(corner.row(i).size() + 1) * kEpsilon * (magnitude(b[i]) + team.sum(terms));
+        const Real bound = rounding_bound(corner, b, x, i, team);
         if (team.lane == 0 && magnitude(r[i]) <= share * bound && std::isfinite(bound)) r[i] = 0;
+      });
+}
+
+void add_aligned_errors(const Executor &exec, const Csr &corner, Real share, const Scalar *b, const Scalar *x,
+                        Scalar *r) {
+  for_each_row(
+      exec, corner, SLANT_LAMBDA(Count i, Team team) {
+        const Real bound = rounding_bound(corner, b, x, i, team);
+        if (team.lane == 0) r[i] += sign_of(x[i]) * (share * bound);
       });
 }
 

@@ -38,5 +38,8 @@ void tabulate_sizes(const Executor &exec, Count rows, const Real *size, Scalar *
 // 6, 1964. No correction can remove those, and they may hide the rest. It takes the given share of their bound.
 void drop_rounding_errors(const Executor &exec, const Csr &corner, Real share, const Scalar *b, const Scalar *x,
                           Scalar *r);
+// Adds that share of the bound to each entry, with the sign of x's. If x is mostly a null vector, no errors are worse.
+void add_aligned_errors(const Executor &exec, const Csr &corner, Real share, const Scalar *b, const Scalar *x,
+                        Scalar *r);
 
 } // namespace slant::automatic
