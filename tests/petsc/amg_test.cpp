@@ -64,6 +64,29 @@ TEST(Amg, StaysDefiniteWithThinBarriers) {
   EXPECT_LE(IterationsIfInsulated(m, 2, rooms(16, 0.1)), 15);
 }
 
+TEST(Amg, StaysDefiniteWithWallsAndDoors) {
+  constexpr PetscInt m = 32;
+  const Problem rooms = Cells(
+      m, 3,
+      [](PetscInt i, PetscInt j, int axis) {
+        const PetscInt last = std::max(i, j), within_room[] = {last % 8, last / m % 8, last / m / m % 8};
+        const bool is_door = within_room[(axis + 1) % 3] < 4 && within_room[(axis + 2) % 3] < 4;
+        return j >= 0 && (within_room[axis] > 0 || is_door) ? 1 : 0;
+      },
+      1e-5);
+  EXPECT_LE(AmgIterations(With(rooms,
+                               [](PetscInt, Row &row) {
+                                 row.erase(std::remove_if(row.begin(), row.end(),
+                                                          [](const model::Entry &entry) { return entry.value == 0; }),
+                                           row.end());
+                               })),
+            15);
+}
+
+TEST(Amg, StaysDefiniteWithOneSmoothingStep) {
+  EXPECT_LE(AmgIterations(Cells(32, 3, Insulated, 1e-5), kAmgCg + "-pc_slantamg_smoothing_steps 1"), 35);
+}
+
 TEST(Amg, StaysDefiniteWithJumpsBetweenBoxes) {
   constexpr PetscInt m = 32;
   for (const double contrast : {7, 100}) {

@@ -21,6 +21,7 @@ constexpr int kDirections = 27, kSameBox = 13, kNowhere = kDirections;
 
 // What the survey looks up.
 struct Surroundings {
+  Grid whole;
   Places places;
   Spacing spacing;
   const Address *box;               // of each point and ghost; null if one rank has all points
@@ -43,10 +44,17 @@ SLANT_HD int partners(const BoxGrid &grid, const Surroundings &around, Count poi
   return count;
 }
 
+SLANT_HD int neighbours(const Grid &grid, Grid::Place place) {
+  int count = 0;
+  for (int axis = 0; axis < 3; ++axis) count += (place.along[axis] > 0) + (place.along[axis] + 1 < grid.side[axis]);
+  return count;
+}
+
 // What a lane has seen of a point's links.
 struct Neighbourhood {
   Real strongest = 0, weakest = std::numeric_limits<Real>::max(), outgoing = 0, incoming = 0;
-  int edges = 0;
+  Real to_live_points = 0;
+  int faces = 0, edges = 0;
   std::uint32_t directions = 0;
   bool fits = true;
 };
@@ -74,6 +82,7 @@ bool survey_stencil(const Executor &exec, const Links &links, const BoxGrid &gri
           direction[k] = kNowhere;
           if (!links.is_live[j]) return;
           seen.fits &= forth >= 0;
+          seen.to_live_points += forth;
           int towards = 0, steps = 0;
           for (int axis = 2; axis >= 0; --axis) {
             const Index distance = std::abs(there.along[axis] - here.along[axis]);
@@ -82,7 +91,7 @@ bool survey_stencil(const Executor &exec, const Links &links, const BoxGrid &gri
             towards = 3 * towards + (distance == 1 ? (there.along[axis] >> 1) - (here.along[axis] >> 1) : 0) + 1;
           }
           const bool is_edge = steps == 1 && towards == kSameBox;
-          seen.edges += is_edge;
+          seen.faces += steps == 1, seen.edges += is_edge;
           if (is_edge || (steps == 1 && around.is_revisited)) seen.weakest = std::min(seen.weakest, mean);
           if (links.is_ghost(j) || !around.has_own_box(i) || !around.has_own_box(j)) return;
           direction[k] = Bearing(towards);
@@ -93,6 +102,9 @@ bool survey_stencil(const Executor &exec, const Links &links, const BoxGrid &gri
         const int edges = team.sum(seen.edges);
         const std::uint32_t all = team.reduce(seen.directions, std::bit_or<>{});
         if (team.lane == 0) directions[i] = all;
+        // A missing face is a wall, and so as weak as can be, unless a fixed value lies behind it.
+        if (around.is_revisited && team.sum(seen.faces) < neighbours(around.whole, here))
+          seen.weakest = std::min(seen.weakest, links.diagonal[i] - team.sum(seen.to_live_points));
         if (!seen.fits || seen.weakest < least_share * strongest || edges != partners(grid, around, i, here) ||
             std::min(outgoing, incoming) > kOutweighed * links.diagonal[i])
           *has_failed = 1;
@@ -207,7 +219,7 @@ Coarsened coarsen_by_boxes(const Context &context, const LevelMatrix &matrix, co
   Buffer<Bearing> direction(exec, traces.entries);
   Buffer<std::uint32_t> directions(exec, traces.rows);
   const OwnedPlaces places(exec, matrix.halo, boxes.fine);
-  const Surroundings around{places.view(),  guide.spacing, addresses.data(),
+  const Surroundings around{grid.whole,     places.view(), guide.spacing,     addresses.data(),
                             corners.data(), ranks.own(),   guide.is_revisited};
   if (ranks.any(!survey_stencil(exec, matrix.links, boxes, around, direction.data(), directions.data()))) return {};
 

@@ -67,9 +67,13 @@ void Hierarchy::replay_small_levels() {
       return void(small_levels_.emplace(context_.exec, [this] { solve_coarse(Operation::Plain, first_small_); }));
 }
 
-// Boxes interpolate poorly, but their coarse level is cheap, so a second visit to it pays.
+// Boxes interpolate poorly, but their coarse level is cheap, so a second visit to it pays. With a single step of
+// Jacobi, the first visit over-corrects too far for that.
 void Hierarchy::choose_cycle() {
-  visits_twice_ = context_.settings.cycle == Cycle::Auto && levels_[0].is_scalar_stencil() && !levels_[1].inverse;
+  const Settings &settings = context_.settings;
+  const bool smooths_enough = settings.smoothing_steps > 1 || settings.smoothing == Smoothing::Lusgs;
+  visits_twice_ =
+      settings.cycle == Cycle::Auto && smooths_enough && levels_[0].is_scalar_stencil() && !levels_[1].inverse;
 
   // A scalar stencil that has only boxes is diagonally dominant on every level.
   const auto is_safe = [](const Level &level) { return !level.coarsening || level.is_scalar_stencil(); };
