@@ -46,7 +46,7 @@ slant_unit(slant_objects factors PLANS
     pc/parilut/sorted_rows.cpp pc/parilut/threshold.cpp)
 slant_unit(slant_objects amg PLANS
     pc/amg/aggregates.cpp pc/amg/aggregation.cpp pc/amg/box_diffusion.cpp pc/amg/box_transfers.cpp pc/amg/boxes.cpp
-    pc/amg/dense_inverse.cpp pc/amg/finite.cpp pc/amg/knots.cpp pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp
+    pc/amg/dense_inverse.cpp pc/amg/knots.cpp pc/amg/likeness.cpp pc/amg/links.cpp pc/amg/modes.cpp
     pc/amg/places.cpp pc/amg/row_scales.cpp pc/amg/row_sums.cpp pc/amg/scaling.cpp pc/amg/smoother.cpp
     ksp/auto/analysis.cpp ksp/auto/null_basis.cpp ksp/auto/soundness.cpp pc/saddle/block_triangular.cpp pc/saddle/partition.cpp)
 

@@ -3,7 +3,6 @@
 
 #include "pc/amg/aggregation.hpp"
 #include "pc/amg/boxes.hpp"
-#include "pc/amg/finite.hpp"
 #include "pc/amg/row_sums.hpp"
 
 #include <algorithm>
@@ -27,15 +26,10 @@ std::optional<Index> Hierarchy::update(const Csr &matrix) {
     const Entries outside = std::exchange(outside_, {});
     return BorderedShare(exec, context_.ranks, {matrix, &outside}, context_.settings.block);
   });
-  std::optional<Index> failed;
-  const RowSums any = context_.in_phase(Phase::Links, [&] {
-    const Csr own_rows = first_rows(exec, whole.view(), matrix.rows);
-    const RowSums found = check_row_sums(exec, own_rows);
-    if (found.is_not_finite) failed = first_row_not_finite(exec, own_rows);
-    return found;
-  });
-  const auto [failures, with_sums] = context_.ranks.totals(failed.has_value(), any.is_not_zero);
-  if (failures > 0) return levels_.clear(), failed;
+  const RowSums sums = context_.in_phase(
+      Phase::Links, [&] { return check_row_sums(exec, first_rows(exec, whole.view(), matrix.rows)); });
+  const auto [failures, with_sums] = context_.ranks.totals(sums.first_not_finite.has_value(), !sums.all_vanish);
+  if (failures > 0) return levels_.clear(), sums.first_not_finite;
   annihilates_constants_ = with_sums == 0;
 
   build_levels(whole.view(), whole.points());

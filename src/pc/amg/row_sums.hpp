@@ -1,17 +1,19 @@
-// What the setup needs to know of a matrix before it begins.
+// What the rows' sums tell of a matrix before the setup begins.
 #pragma once
 
 #include "core/executor.hpp"
 #include "sparse/csr.hpp"
 
+#include <optional>
+
 namespace slant::amg {
 
-// Whether any row's sum is so.
 struct RowSums {
-  int is_not_finite, is_not_zero; // the second by more than rounding
+  std::optional<Index> first_not_finite; // row with an entry that is infinite or not a number
+  bool all_vanish;                       // but for rounding
 };
 
-// In one pass. It waits.
+// It waits. A finite matrix takes one pass.
 RowSums check_row_sums(const Executor &exec, const Csr &matrix);
 
 } // namespace slant::amg
