@@ -114,11 +114,12 @@ bool Factorization::reuse_pattern() {
 // Waves reflect where a block was cut, which no probe of the block shows. Half their mass term damps them.
 Scalar Factorization::damping_of_cut_waves() const {
   constexpr Real kLeastAbsorption = 1e-6; // of the mass term; less is the rounding of a Hermitian matrix's sum
+  constexpr Real kMostMass = 2;           // of the diagonal; more comes from an uneven scaling
   if (std::is_same_v<Scalar, Real> || !settings_.is_cut || !is_symmetric_) return 0;
   const Scalar sum = matrix_->signed_sum();
-  const Real mass = -real_part(sum);
-  if (!(mass > 0 && std::abs(imaginary_part(sum)) > kLeastAbsorption * mass)) return 0;
-  return directions_for(sum).front() * (mass / Real(2 * matrix_->view().rows));
+  const Real mass = -real_part(sum), rows = Real(matrix_->view().rows);
+  if (!(mass > 0 && mass < kMostMass * rows && std::abs(imaginary_part(sum)) > kLeastAbsorption * mass)) return 0;
+  return directions_for(sum).front() * (mass / (2 * rows));
 }
 
 void Factorization::factor_with_safeguards() {
