@@ -1,7 +1,7 @@
 #include "pc/amg/box_diffusion.hpp"
 
-#include "core/parallel.hpp"
 #include "pc/amg/places.hpp"
+#include "sparse/rows.hpp"
 
 namespace slant::amg {
 namespace {
@@ -57,12 +57,11 @@ Faces measure_faces(const Executor &exec, const BlockCsr &a, const Halo &halo, c
   Faces faces{{exec, a.pattern.entries}, {exec, a.pattern.entries}, {exec, a.pattern.rows}};
   Real *const share = faces.share.data(), *const conductivity = faces.conductivity.data();
   Real *const strongest = faces.strongest.data();
-  for_each(
-      exec, a.pattern.rows, SLANT_LAMBDA(Count box) {
-        const Span row = a.pattern.row(box);
+  for_each_row(
+      exec, a.pattern, SLANT_LAMBDA(Count box, Team team) {
         const Grid::Place here = geometry.places.of(box);
         Real largest = 0;
-        for (CsrIndex k = row.begin; k < row.end; ++k) {
+        team.share(a.pattern.row(box), [&](CsrIndex k) {
           const Grid::Place there = geometry.places.of(a.pattern.column[k]);
           Real trace = 0;
           if (Geometry::share_a_face(here, there))
@@ -70,8 +69,9 @@ Faces measure_faces(const Executor &exec, const BlockCsr &a, const Halo &halo, c
           share[k] = geometry.ratio_of_distances(here, there);
           conductivity[k] = geometry.of_boxes.as_between_cubes(share[k] * trace, here, there);
           largest = std::max(largest, conductivity[k]);
-        }
-        strongest[box] = largest;
+        });
+        largest = team.max(largest);
+        if (team.lane == 0) strongest[box] = largest;
       });
   halo.fill(strongest);
   return faces;
@@ -87,7 +87,7 @@ SLANT_HD Real share_kept(Real share, Real conductivity, Real strongest_here, Rea
 
 } // namespace
 
-// A thread takes one position of the blocks in a box's row.
+// A team takes one position of the blocks in a box's row.
 Bordered with_diffusion_reduced(const Executor &exec, Ranks &ranks, const Bordered &summed, GridShare boxes,
                                 const Spacing &of_points, const Spacing &of_boxes) {
   const BlockCsr a = summed.local.view();
@@ -98,22 +98,24 @@ Bordered with_diffusion_reduced(const Executor &exec, Ranks &ranks, const Border
   const int b = a.height;
   OwnedBlockCsr reduced(exec, summed.local.pattern, b, b);
   Scalar *const value = reduced.value.data();
-  for_each(
-      exec, a.rows() * b, SLANT_LAMBDA(Count t) {
+  for_each_team(
+      exec, a.rows() * b, team_size_for(a.pattern.entries, a.rows() * b), SLANT_LAMBDA(Count t, Team team) {
         const auto box = Index(t / (b * b));
         const int position = int(t - Count(box) * b * b), r = position / b, c = position % b;
         const Span row = a.pattern.row(box);
         Scalar moved = 0;
-        for (CsrIndex k = row.begin; k < row.end; ++k) {
+        team.share(row, [&](CsrIndex k) {
           const Index other = a.pattern.column[k];
-          if (other == box) continue;
+          if (other == box) return;
           const Real kept = share_kept(share[k], conductivity[k], strongest[box], strongest[other]);
           const Scalar part = diffusion_of(a, box, k, r, c) * (1 - kept);
           value[a.block(row, k)(r, c)] = a.value[a.block(row, k)(r, c)] - part;
           moved += part;
-        }
+        });
+        moved = team.sum(moved);
         const CsrIndex middle = find(a.pattern.column, row, box, row.size() / 2); // which a ghost row lacks
-        if (middle >= 0) value[a.block(row, middle)(r, c)] = a.value[a.block(row, middle)(r, c)] + moved;
+        if (middle >= 0 && team.lane == 0)
+          value[a.block(row, middle)(r, c)] = a.value[a.block(row, middle)(r, c)] + moved;
       });
   return {std::move(reduced), summed.points};
 }
